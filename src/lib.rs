@@ -1,0 +1,31 @@
+//! Moves MCP servers to protocol revision 2026-07-28.
+//!
+//! The command line is the interface; the library exposes only its entry point.
+
+#![allow(dead_code, unused_imports)]
+
+mod analyze;
+mod catalog;
+mod cli;
+mod config;
+mod edit;
+mod finding;
+mod grade;
+mod lang;
+mod manifest;
+mod patch;
+mod planning;
+mod process;
+mod protocol;
+mod report;
+mod snapshot;
+mod syntax;
+mod transcript;
+mod transport;
+mod verify;
+mod workspace;
+
+/// Runs `mcp-migrate` on this process's arguments, and returns its exit code.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

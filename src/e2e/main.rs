@@ -1,0 +1,4 @@
+//! Tests of the built binary, as a user runs it.
+
+// A failed `unwrap` in a test's helper is a failed test.
+#![allow(clippy::unwrap_used)]

@@ -1,0 +1,1 @@
+//! Probes a live server and judges what it answered.

@@ -1,0 +1,10 @@
+//! The `deprecations` subcommand.
+
+use super::Exit;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_args: Args) -> anyhow::Result<Exit> {
+    anyhow::bail!("`deprecations` is not built yet")
+}

@@ -1,0 +1,79 @@
+//! Arguments, a file per subcommand, and the only code that prints.
+
+mod analyze;
+mod completions;
+mod deprecations;
+mod gate;
+mod grade_client;
+mod output;
+mod patch;
+mod plan;
+mod rules;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Moves MCP servers to protocol revision 2026-07-28, and proves that nothing broke.
+#[derive(Debug, Parser)]
+#[command(name = "mcp-migrate", version, max_term_width = 110, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  mcp-migrate analyze -- node server.js     Is this server ready?
+  mcp-migrate patch .                       Show the diff that migrates it
+  mcp-migrate verify -- node server.js      Compare it before and after that diff
+  mcp-migrate patch . --write               Apply the diff
+
+Exit codes: 0 passed, 1 failed the gate, 2 no verdict.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Probe a live server and report what stands between it and 2026-07-28
+    Analyze(Box<analyze::Args>),
+    /// Propose the diff that migrates a source tree, or apply it
+    Patch(Box<patch::Args>),
+    /// Run a server before and after its migration, and compare the answers
+    Verify(Box<verify::Args>),
+    /// List the deprecated features in use, with their removal dates
+    Deprecations(Box<deprecations::Args>),
+    /// List the migration's steps in order, with what is done and what is left
+    Plan(Box<plan::Args>),
+    /// List the rules, or print one rule's page
+    Rules(Box<rules::Args>),
+    /// Serve a correct server and judge the client that calls it
+    GradeClient(Box<grade_client::Args>),
+    /// Print shell completions or the man page
+    Completions(Box<completions::Args>),
+}
+
+/// How a command ended. An error is [`Exit::NoVerdict`] too. The order is from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Passed = 0,
+    Failed = 1,
+    NoVerdict = 2,
+}
+
+pub(crate) fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Analyze(args) => analyze::run(*args),
+        Command::Patch(args) => patch::run(*args),
+        Command::Verify(args) => verify::run(*args),
+        Command::Deprecations(args) => deprecations::run(*args),
+        Command::Plan(args) => plan::run(*args),
+        Command::Rules(args) => rules::run(*args),
+        Command::GradeClient(args) => grade_client::run(*args),
+        Command::Completions(args) => completions::run(*args),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        output::say(&format!("error: {error:#}"));
+        Exit::NoVerdict
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,10 @@
+//! The `plan` subcommand.
+
+use super::Exit;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_args: Args) -> anyhow::Result<Exit> {
+    anyhow::bail!("`plan` is not built yet")
+}

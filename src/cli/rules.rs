@@ -1,0 +1,10 @@
+//! The `rules` subcommand.
+
+use super::Exit;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_args: Args) -> anyhow::Result<Exit> {
+    anyhow::bail!("`rules` is not built yet")
+}

@@ -1,0 +1,1 @@
+//! Serves a correct server and judges the client that calls it.

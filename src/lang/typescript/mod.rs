@@ -1,0 +1,1 @@
+//! What names and calls in typescript source refer to.

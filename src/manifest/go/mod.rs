@@ -1,0 +1,1 @@
+//! Manifests of the go ecosystem, read with spans.

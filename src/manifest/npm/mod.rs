@@ -1,0 +1,1 @@
+//! Manifests of the npm ecosystem, read with spans.

@@ -1,0 +1,1 @@
+//! Manifests of the other ecosystem, read with spans.

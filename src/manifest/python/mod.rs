@@ -1,0 +1,1 @@
+//! Manifests of the python ecosystem, read with spans.

@@ -1,0 +1,1 @@
+//! Rewrites for TypeScript and JavaScript source.

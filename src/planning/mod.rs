@@ -1,0 +1,1 @@
+//! Deprecations in use and the migration plan, from evidence already gathered.

@@ -1,0 +1,1 @@
+//! Names and shapes that the specification fixes.

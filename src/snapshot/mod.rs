@@ -1,0 +1,1 @@
+//! What a server offers and answers, saved and compared.

@@ -1,0 +1,1 @@
+//! Sends exactly the bytes given, and records exactly what returns.

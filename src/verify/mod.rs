@@ -1,0 +1,1 @@
+//! Runs a server before and after its migration, and compares the two.

@@ -1,0 +1,128 @@
+//! The files that `patch` may read, and the only code that writes them.
+
+mod file;
+pub(crate) mod paths;
+mod root;
+mod text;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+
+pub(crate) use file::{File, Unreadable};
+
+#[derive(Debug)]
+pub(crate) struct Workspace {
+    root: Arc<Path>,
+    scope: String,
+    enclosing_package: Option<String>,
+    /// Sorted by path.
+    files: Vec<File>,
+    problems: Vec<String>,
+}
+
+/// Where the project around a path begins, and the path's place in it.
+pub(crate) struct Project {
+    /// Absolute. Above the path when that is a part of a package or a member of a workspace.
+    pub(crate) root: PathBuf,
+    target: PathBuf,
+    package: Option<PathBuf>,
+}
+
+impl Project {
+    pub(crate) fn around(path: &Path) -> anyhow::Result<Self> {
+        let target = path.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
+        let folder = if target.is_dir() { &target } else { target.parent().unwrap_or(&target) };
+        let package = root::package_folder(folder);
+        let root = root::workspace_folder(package.unwrap_or(folder)).or(package).unwrap_or(folder).to_owned();
+        Ok(Self { root, package: package.map(Path::to_owned), target })
+    }
+}
+
+impl Workspace {
+    /// Lists the files of the project. Nothing is read until it is asked for.
+    pub(crate) fn open(project: &Project) -> Self {
+        let root: Arc<Path> = project.root.as_path().into();
+        let from_root = |path: &Path| {
+            path.strip_prefix(&root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        };
+        let scope = from_root(&project.target);
+        let mut listing = walk::Listing::default();
+        // A lone script has no project: its neighbours may be a whole home folder.
+        if project.package.is_some() || project.target.is_dir() {
+            listing.add(&root, &root);
+        }
+        // What the user names is read even when git ignores it.
+        if !scope.is_empty() {
+            listing.add(&root, &project.target);
+        }
+        listing.drop_compiler_output(&root, &scope);
+        Self {
+            enclosing_package: project.package.as_deref().map(from_root),
+            files: listing.files.into_iter().map(|path| File::new(root.clone(), path)).collect(),
+            problems: listing.problems.into_iter().collect(),
+            scope,
+            root,
+        }
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The file or folder that the user named.
+    pub(crate) fn scope(&self) -> &str {
+        &self.scope
+    }
+
+    /// The nearest folder with a manifest at or above the scope.
+    pub(crate) fn enclosing_package(&self) -> Option<&str> {
+        self.enclosing_package.as_deref()
+    }
+
+    /// Every file of any kind, sorted by path.
+    pub(crate) fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    pub(crate) fn file(&self, path: &str) -> Option<&File> {
+        self.files.binary_search_by(|file| file.path().cmp(path)).ok().map(|index| &self.files[index])
+    }
+
+    /// The files at any depth below `folder`, found without a scan.
+    pub(crate) fn files_under(&self, folder: &str) -> &[File] {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let rest = &self.files[self.files.partition_point(|file| file.path() < prefix.as_str())..];
+        &rest[..rest.partition_point(|file| file.path().starts_with(&prefix))]
+    }
+
+    /// The text of a file that may be unlisted, such as an ignored lock file. Only listed files can be edited.
+    pub(crate) fn peek(&self, path: &str) -> Option<String> {
+        let path = Some(self.root.join(path)).filter(|path| path.is_file())?;
+        Some(file::read_text(&path).ok()?.as_str().to_owned())
+    }
+
+    /// Whether anything is at `path`, listed or not.
+    pub(crate) fn exists(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    /// What the walk could not list.
+    pub(crate) fn problems(&self) -> &[String] {
+        &self.problems
+    }
+
+    /// A workspace of the given paths and texts, which lasts as long as the returned folder.
+    #[cfg(test)]
+    pub(crate) fn of(files: &[(&str, &str)]) -> (tempfile::TempDir, Self) {
+        let folder = tempfile::tempdir().unwrap();
+        for (path, text) in files {
+            std::fs::create_dir_all(folder.path().join(paths::parent(path))).unwrap();
+            std::fs::write(folder.path().join(path), text).unwrap();
+        }
+        let workspace = Self::open(&Project::around(folder.path()).unwrap());
+        (folder, workspace)
+    }
+}
