@@ -2,3 +2,6 @@
 
 // A failed `unwrap` in a test's helper is a failed test.
 #![allow(clippy::unwrap_used)]
+
+#[allow(dead_code, unused_imports, unused_macros)]
+mod support;
