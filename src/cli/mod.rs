@@ -9,6 +9,7 @@ mod output;
 mod patch;
 mod plan;
 mod rules;
+mod target;
 mod verify;
 
 use std::process::ExitCode;

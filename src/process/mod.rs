@@ -1,1 +1,182 @@
-//! Child processes that never outlive the run.
+//! Child processes that cannot outlive the run: each has its own group, which dies with its handle.
+
+mod group;
+mod interrupt;
+mod tail;
+
+use std::path::PathBuf;
+use std::process::{ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::time::timeout;
+
+use group::Group;
+pub(crate) use interrupt::block_on;
+use tail::Tail;
+
+/// How long a process has between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// A command line, run without a shell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Launch {
+    pub(crate) program: String,
+    pub(crate) args: Vec<String>,
+    pub(crate) cwd: Option<PathBuf>,
+    /// Set on top of the inherited environment.
+    pub(crate) env: Vec<(String, String)>,
+}
+
+impl Launch {
+    /// The first word is the program.
+    pub(crate) fn new(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let mut words = words.into_iter().map(Into::into);
+        Self { program: words.next().unwrap_or_default(), args: words.collect(), ..Self::default() }
+    }
+
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.program).chain(&self.args).map(String::as_str)
+    }
+
+    /// The command as it would be typed. It may hold secrets.
+    pub(crate) fn command_line(&self) -> String {
+        let plain =
+            |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:=@,+%".contains(c));
+        let quote =
+            |word: &str| if plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) };
+        self.words().map(quote).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct SpawnError(String);
+
+pub(crate) struct Process {
+    child: Child,
+    group: Group,
+    output: Tail,
+}
+
+impl Process {
+    /// Starts `launch` with no input, keeping the end of what it prints on both streams.
+    pub(crate) fn spawn(launch: &Launch) -> Result<Self, SpawnError> {
+        let mut process = Self::start(launch, Stdio::null())?;
+        process.output.follow(process.child.stdout.take());
+        Ok(process)
+    }
+
+    /// Starts `launch` for a conversation over its stdin and stdout, keeping the end of its stderr.
+    pub(crate) fn spawn_piped(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), SpawnError> {
+        let mut process = Self::start(launch, Stdio::piped())?;
+        let pipes = process.child.stdin.take().zip(process.child.stdout.take());
+        let (stdin, stdout) = pipes.ok_or_else(|| SpawnError("its pipes could not be opened".into()))?;
+        Ok((process, stdin, stdout))
+    }
+
+    fn start(launch: &Launch, stdin: Stdio) -> Result<Self, SpawnError> {
+        let mut command = Command::new(&launch.program);
+        command.args(&launch.args).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        // This token is for the server named by --url, and no child has a use for it.
+        command.env_remove("MCP_MIGRATE_TOKEN").envs(launch.env.iter().cloned());
+        if let Some(cwd) = &launch.cwd {
+            if !cwd.is_dir() {
+                return Err(SpawnError(format!("{} is not a directory", cwd.display())));
+            }
+            command.current_dir(cwd);
+        }
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut child = command.spawn().map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => SpawnError(format!("`{}` was not found", launch.program)),
+            _ => SpawnError(format!("`{}`: {error}", launch.program)),
+        })?;
+        let mut output = Tail::default();
+        output.follow(child.stderr.take());
+        Ok(Self { group: Group::led_by(child.id()), child, output })
+    }
+
+    /// Waits for the process itself, not for what it started. Safe to cancel.
+    pub(crate) async fn wait(&mut self) -> Option<ExitStatus> {
+        self.child.wait().await.ok()
+    }
+
+    /// Notes which processes descend from this one now, so that they are stopped even if it exits first.
+    pub(crate) fn note_descendants(&mut self) {
+        self.group.note_descendants();
+    }
+
+    /// Stops the process and all that it started, and returns the end of its output, unredacted.
+    pub(crate) async fn stop(mut self) -> String {
+        self.group.terminate();
+        let _ = timeout(GRACE, self.child.wait()).await;
+        self.group.kill();
+        let _ = self.child.start_kill();
+        let _ = timeout(GRACE, self.child.wait()).await;
+        self.output.finish().await
+    }
+}
+
+impl Drop for Process {
+    /// Reached with a live group on Ctrl-C. Wrappers such as `docker run` need the SIGTERM to pass it on.
+    fn drop(&mut self) {
+        self.group.terminate();
+        let deadline = Instant::now() + GRACE;
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self.group.kill();
+    }
+}
+
+/// A command that ran to its end or its deadline.
+pub(crate) struct Finished {
+    /// `None` if it was stopped at the deadline.
+    pub(crate) status: Option<ExitStatus>,
+    /// The end of stdout and stderr together, unredacted.
+    pub(crate) output: String,
+}
+
+pub(crate) async fn run(launch: &Launch, deadline: Duration) -> Result<Finished, SpawnError> {
+    let mut process = Process::spawn(launch)?;
+    let status = timeout(deadline, process.wait()).await.ok().flatten();
+    Ok(Finished { status, output: process.stop().await })
+}
+
+/// Completes "the process …", as in `exited with status 1`.
+pub(crate) fn describe_exit(status: Option<ExitStatus>) -> String {
+    match status.map(|status| (status, status.code())) {
+        Some((_, Some(code))) => format!("exited with status {code}"),
+        Some((status, None)) => format!("was killed ({status})"),
+        None => "exited".to_owned(),
+    }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, deadline: Duration) -> Finished {
+        block_on(run(&Launch::new(["sh", "-c", script]), deadline)).unwrap().unwrap()
+    }
+
+    #[test]
+    fn keeps_the_status_and_only_the_end_of_a_flood() {
+        let finished = shell("yes | head -c 2000000; echo last; exit 3", Duration::from_secs(60));
+        assert_eq!(describe_exit(finished.status), "exited with status 3");
+        assert!(finished.output.ends_with("last\n") && finished.output.len() < 200_000);
+    }
+
+    #[test]
+    fn a_deadline_stops_a_process_that_ignores_sigterm() {
+        assert!(shell("trap '' TERM; sleep 600", Duration::from_millis(100)).status.is_none());
+    }
+
+    #[test]
+    fn a_missing_program_is_named() {
+        let outcome = block_on(run(&Launch::new(["no-such-program"]), GRACE)).unwrap();
+        assert_eq!(outcome.err().unwrap().to_string(), "`no-such-program` was not found");
+    }
+}

@@ -1,0 +1,195 @@
+//! A small, well-behaved client of either era, for observing a server rather than probing it.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Connection, MAX_PAGES, Pager, Target, Timeouts, Until};
+use crate::protocol::json::elements;
+use crate::protocol::{Call, LEGACY_REVISION, List, REVISION, answers, code, header, method};
+use crate::transcript::{Exchange, Loss, Sent, Transport, Verb};
+
+const MAX_ROUNDS: usize = 8;
+const EXIT_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// Opens with `server/discover`.
+    Modern,
+    /// Opens with `initialize`.
+    Legacy,
+    /// Tries `server/discover`, ignores the answer, and sends `initialize` on the same connection.
+    Fallback,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub(crate) struct ClientError {
+    /// Quotes nothing that the server wrote.
+    pub(crate) cause: String,
+    /// `None` if the server did answer, with a refusal.
+    pub(crate) loss: Option<Loss>,
+    /// The end of the server's own output if it has been stopped, unredacted.
+    pub(crate) log: String,
+}
+
+impl From<Loss> for ClientError {
+    fn from(loss: Loss) -> Self {
+        Self { cause: loss.to_string(), loss: Some(loss), log: String::new() }
+    }
+}
+
+impl From<&Exchange> for ClientError {
+    fn from(failed: &Exchange) -> Self {
+        let cause = format!("`{}` gave {}", failed.method(), failed.summary());
+        Self { cause, loss: failed.reply.loss(), log: String::new() }
+    }
+}
+
+/// What a successful `initialize` agreed on.
+#[derive(Clone)]
+pub(crate) struct Session {
+    version: String,
+    id: Option<String>,
+}
+
+impl Session {
+    pub(crate) fn opened_by(initialize: &Exchange) -> Option<Self> {
+        let result = initialize
+            .result()
+            .filter(|result| result.get("protocolVersion").or(result.get("capabilities")).is_some())?;
+        let version = result["protocolVersion"].as_str().filter(|version| header::is_token(version));
+        Some(Self {
+            version: version.unwrap_or(LEGACY_REVISION).to_owned(),
+            id: initialize.reply.headers.get(header::SESSION_ID).map(str::to_owned),
+        })
+    }
+
+    pub(crate) fn request(&self, call: &Call) -> Sent {
+        self.stamp(Sent::legacy(call))
+    }
+
+    pub(crate) fn initialized(&self) -> Sent {
+        self.request(&Call::bare(method::INITIALIZED)).into_notification()
+    }
+
+    /// A GET for the session's stream or a DELETE for its end; `None` if the server gave it no id.
+    pub(crate) fn bodiless(&self, verb: Verb) -> Option<Sent> {
+        self.id.is_some().then(|| self.stamp(Sent::bodiless(verb)))
+    }
+
+    fn stamp(&self, sent: Sent) -> Sent {
+        let sent = sent.with_header(header::PROTOCOL_VERSION, &self.version);
+        self.id.iter().fold(sent, |sent, id| sent.with_header(header::SESSION_ID, id))
+    }
+}
+
+pub(crate) struct Client {
+    connection: Connection,
+    transport: Transport,
+    capabilities: Value,
+    /// `None` for a modern client.
+    session: Option<Session>,
+    greeting: Value,
+    /// From the last listing, for the headers that mirror arguments.
+    tools: Vec<Value>,
+}
+
+impl Client {
+    /// Connects, declaring `capabilities`. Requests for input get the fixed [`answers`].
+    pub(crate) async fn connect(
+        target: &Target,
+        dialect: Dialect,
+        capabilities: Value,
+        timeouts: Timeouts,
+    ) -> Result<Self, ClientError> {
+        let connection = Connection::open(target, timeouts)?;
+        let transport = target.transport();
+        let mut client =
+            Self { connection, transport, capabilities, session: None, greeting: Value::Null, tools: Vec::new() };
+        match client.greet(dialect).await {
+            Ok(()) => Ok(client),
+            Err(error) => Err(ClientError { log: client.close().await, ..error }),
+        }
+    }
+
+    async fn greet(&mut self, dialect: Dialect) -> Result<(), ClientError> {
+        if dialect != Dialect::Legacy {
+            let discover = self.request(&Call::bare(method::DISCOVER)).await;
+            if dialect == Dialect::Modern {
+                let offers = |result: &&Value| elements(&result["supportedVersions"]).iter().any(|v| v == REVISION);
+                self.greeting = discover.result().filter(offers).ok_or(&discover)?.clone();
+                return Ok(());
+            }
+        }
+        let initialize = self.connection.send(Sent::initialize(&self.capabilities), Until::Response).await;
+        let session = Session::opened_by(&initialize).ok_or(&initialize)?;
+        self.connection.send(session.initialized(), Until::Response).await;
+        self.greeting = initialize.result().cloned().unwrap_or_default();
+        self.session = Some(session);
+        Ok(())
+    }
+
+    /// The result of `server/discover` or `initialize`: capabilities, instructions and so on.
+    pub(crate) fn greeting(&self) -> &Value {
+        &self.greeting
+    }
+
+    /// Sends `call`, retries it while the server asks for input, and returns the last exchange.
+    pub(crate) async fn request(&mut self, call: &Call) -> Exchange {
+        let first = self.connection.send(self.dress(call), Until::Response).await;
+        self.finish(call, first).await
+    }
+
+    /// Like [`Self::request`] for each call, with all in flight at once over HTTP.
+    pub(crate) async fn request_together(&mut self, calls: &[Call]) -> Vec<Exchange> {
+        let requests = calls.iter().map(|call| self.dress(call)).collect();
+        let mut exchanges = Vec::new();
+        for (call, first) in calls.iter().zip(self.connection.send_together(requests).await) {
+            exchanges.push(self.finish(call, first).await);
+        }
+        exchanges
+    }
+
+    async fn finish(&mut self, call: &Call, mut latest: Exchange) -> Exchange {
+        for _ in 0..MAX_ROUNDS {
+            let Some(asked) = latest.input_required() else { break };
+            let retry = self.dress(&call.retry(asked, answers::input_responses(asked)));
+            latest = self.connection.send(retry, Until::Response).await;
+        }
+        latest
+    }
+
+    /// Every page of `list`; empty if the server does not have the method.
+    pub(crate) async fn list(&mut self, list: List) -> Result<Vec<Value>, ClientError> {
+        let (mut pager, mut items) = (Pager::new(list, MAX_PAGES), Vec::new());
+        let mut next = Some(pager.first());
+        while let Some(call) = next {
+            let page = self.request(&call).await;
+            if items.is_empty() && page.error_code() == Some(code::METHOD_NOT_FOUND) {
+                break;
+            }
+            items.extend_from_slice(list.items(page.result().ok_or(&page)?));
+            next = pager.after(&page)?;
+        }
+        if list == List::Tools && self.transport == Transport::Http {
+            self.tools.clone_from(&items);
+        }
+        Ok(items)
+    }
+
+    /// Ends the session, stops a stdio server, and returns the end of its stderr, unredacted.
+    pub(crate) async fn close(mut self) -> String {
+        if let Some(delete) = self.session.and_then(|session| session.bodiless(Verb::Delete)) {
+            self.connection.send(delete, Until::Head).await;
+        }
+        self.connection.close(EXIT_PATIENCE).await.stderr
+    }
+
+    fn dress(&self, call: &Call) -> Sent {
+        match &self.session {
+            Some(session) => session.request(call),
+            None => Sent::modern(call).declaring(self.capabilities.clone()).mirroring(&self.tools),
+        }
+    }
+}
