@@ -30,6 +30,13 @@ pub(crate) struct Location {
     pub(crate) highlight: (usize, usize),
 }
 
+impl Location {
+    /// A file as a whole, with no line to show.
+    pub(crate) fn of_file(path: String) -> Self {
+        Self { path, line: 1, column: 1, excerpt: String::new(), highlight: (0, 0) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Source {
     /// A URL or a command, already free of secrets.

@@ -1,17 +1,25 @@
 //! Turns a workspace into a plan: the edits that migrate it, and the work that is left for a person.
 
 mod draft;
+mod error_codes;
+mod filter;
+mod gather;
 mod go;
 mod handwritten;
+mod identity;
+mod merge;
 mod npm;
 mod other_sdks;
 mod package;
 mod plan;
 mod python;
 pub(crate) mod rules;
+mod seal;
 mod typescript;
 
 pub(crate) use draft::Draft;
+pub(crate) use filter::Filter;
+pub(crate) use identity::start_command;
 pub(crate) use package::{Package, Status};
 pub(crate) use plan::{Plan, Request, plan};
 

@@ -1,15 +1,38 @@
-//! Runs every unit and gathers the results.
+//! What a run is asked, what it finds, and the steps between.
 
-use super::{Draft, ECOSYSTEMS, Options, Package};
+use anyhow::{bail, ensure};
+use rayon::prelude::*;
+
+use super::gather::Gathered;
+use super::{ECOSYSTEMS, Filter, Options, Package, Status, Unit};
 use crate::edit::FileChange;
+use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_CODE};
 use crate::finding::{Finding, Selection};
-use crate::workspace::Workspace;
+use crate::workspace::{File, Unreadable, Workspace, paths};
+
+/// Enough for code that recurses once for each level of the deepest tree allowed.
+const STACK_BYTES: usize = 64 * 1024 * 1024;
+
+/// Whether the user has marked this finding's line as one to leave alone.
+pub(crate) type IsIgnored = fn(&File, &Finding) -> bool;
 
 /// What the user asked `patch` to consider.
 #[derive(Default)]
 pub(crate) struct Request {
     pub(crate) options: Options,
     pub(crate) selection: Selection,
+    pub(crate) filter: Filter,
+    /// Threads to use; 0 is one for each core.
+    pub(crate) jobs: usize,
+    pub(crate) is_ignored: Option<IsIgnored>,
+}
+
+impl Request {
+    /// The error-code rewrites run alone when `--only` names nothing else.
+    pub(crate) fn is_error_codes_only(&self) -> bool {
+        let only = &self.selection.only;
+        !only.is_empty() && only.iter().all(|id| [RESOURCE_NOT_FOUND_CODE.id, ERROR_CODE_LEGACY_RANGE.id].contains(id))
+    }
 }
 
 /// Paths are relative to the workspace's root.
@@ -20,16 +43,82 @@ pub(crate) struct Plan {
     pub(crate) notes: Vec<String>,
     /// Each group is written wholly or not at all.
     pub(crate) groups: Vec<Vec<FileChange>>,
+    /// Source files that were searched.
+    pub(crate) files_read: usize,
+    /// What could not be examined. With any of these the run has no verdict.
+    pub(crate) problems: Vec<String>,
+}
+
+impl Plan {
+    /// Takes back what the plan said of a group that could not be written.
+    pub(crate) fn record_unwritten(&mut self, group: &[FileChange], why: &str) {
+        self.problems.push(format!("{why}. None of the files that move with it was changed."));
+        let in_group = |path: &str| group.iter().any(|change| change.path == path);
+        for finding in
+            self.findings.iter_mut().filter(|finding| finding.location().is_some_and(|at| in_group(&at.path)))
+        {
+            finding.autofix = false;
+        }
+        let is_moving = |package: &Package| matches!(package.status, Status::Migrated | Status::Partial);
+        let nearest = |change: &FileChange| {
+            paths::ancestors(&change.path)
+                .find(|folder| self.packages.iter().any(|package| package.path == *folder))
+                .map(str::to_owned)
+        };
+        let folders: Vec<String> = group.iter().filter_map(nearest).collect();
+        for package in self.packages.iter_mut().filter(|package| is_moving(package) && folders.contains(&package.path))
+        {
+            (package.status, package.edits) = (Status::Held, 0);
+            package.next_steps.clear();
+        }
+    }
 }
 
 /// `progress` is told how many units are done, and how many there are.
-pub(crate) fn plan(workspace: &Workspace, request: &Request, _progress: &(dyn Fn(usize, usize) + Sync)) -> Plan {
-    let mut plan = Plan::default();
-    for unit in ECOSYSTEMS.iter().flat_map(|discover| discover(workspace, &request.options)) {
-        let mut draft = Draft::default();
-        (unit.migrate)(&mut draft);
-        plan.packages.extend(draft.packages);
-        plan.findings.extend(draft.findings);
+pub(crate) fn plan(
+    workspace: &Workspace,
+    request: &Request,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> anyhow::Result<Plan> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(request.jobs).stack_size(STACK_BYTES).build()?;
+    pool.install(|| {
+        let sources: Vec<&File> = workspace.files().iter().filter(|file| file.language().is_some()).collect();
+        let relevant: Vec<&File> = sources.par_iter().copied().filter(|file| file.mentions_mcp()).collect();
+        let is_covered = |file: &&File| request.filter.covers_file(workspace, file.path());
+        let mut plan = Plan { files_read: sources.into_iter().filter(is_covered).count(), ..Plan::default() };
+        plan.problems.extend_from_slice(workspace.problems());
+        for file in relevant.iter().copied().filter(is_covered) {
+            if let Err(why @ Unreadable::Io(_)) = file.text() {
+                plan.problems.push(format!("{} {why}", file.path()));
+            }
+        }
+
+        let mut gathered = Gathered::new(workspace, request, plan);
+        gathered.add_units(units(workspace, request)?, progress);
+        if !request.options.pin {
+            gathered.add_error_codes(&relevant);
+        }
+        let plan = gathered.finish();
+        ensure!(
+            plan.files_read > 0 || !plan.packages.is_empty() || !plan.problems.is_empty(),
+            "nothing to read in {}: no MCP package, and no TypeScript, JavaScript, Python or Go file that is not ignored or excluded",
+            workspace.root().join(workspace.scope()).display()
+        );
+        Ok(plan)
+    })
+}
+
+fn units<'w>(workspace: &'w Workspace, request: &'w Request) -> anyhow::Result<Vec<Unit<'w>>> {
+    if request.is_error_codes_only() {
+        return Ok(Vec::new());
     }
-    plan
+    let mut units: Vec<Unit<'w>> =
+        ECOSYSTEMS.par_iter().flat_map_iter(|discover| discover(workspace, &request.options)).collect();
+    let folders: Vec<&str> = units.iter().flat_map(|unit| &unit.paths).map(String::as_str).collect();
+    if let Some(name) = request.filter.unknown_package(workspace, &folders) {
+        bail!("no MCP package is called `{name}`; run without --package to list them");
+    }
+    units.retain(|unit| unit.paths.iter().any(|path| request.filter.covers_package(workspace, path)));
+    units.sort_by(|a, b| a.paths.cmp(&b.paths));
+    Ok(units)
 }

@@ -1,6 +1,8 @@
 //! The files that `patch` may read, and the only code that writes them.
 
+mod apply;
 mod file;
+mod journal;
 pub(crate) mod paths;
 mod root;
 mod text;
@@ -11,7 +13,9 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
+pub(crate) use apply::Writer;
 pub(crate) use file::{File, Unreadable};
+pub(crate) use journal::Recovery;
 
 #[derive(Debug)]
 pub(crate) struct Workspace {
@@ -21,6 +25,7 @@ pub(crate) struct Workspace {
     /// Sorted by path.
     files: Vec<File>,
     problems: Vec<String>,
+    interrupted: Vec<String>,
 }
 
 /// Where the project around a path begins, and the path's place in it.
@@ -41,18 +46,21 @@ impl Project {
     }
 }
 
+fn from_root(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 impl Workspace {
     /// Lists the files of the project. Nothing is read until it is asked for.
     pub(crate) fn open(project: &Project) -> Self {
         let root: Arc<Path> = project.root.as_path().into();
-        let from_root = |path: &Path| {
-            path.strip_prefix(&root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-        };
-        let scope = from_root(&project.target);
+        let scope = from_root(&root, &project.target);
         let mut listing = walk::Listing::default();
         // A lone script has no project: its neighbours may be a whole home folder.
         if project.package.is_some() || project.target.is_dir() {
             listing.add(&root, &root);
+        } else if root.join(journal::FILE_NAME).is_file() {
+            listing.interrupted.insert(String::new());
         }
         // What the user names is read even when git ignores it.
         if !scope.is_empty() {
@@ -60,9 +68,10 @@ impl Workspace {
         }
         listing.drop_compiler_output(&root, &scope);
         Self {
-            enclosing_package: project.package.as_deref().map(from_root),
+            enclosing_package: project.package.as_deref().map(|package| from_root(&root, package)),
             files: listing.files.into_iter().map(|path| File::new(root.clone(), path)).collect(),
             problems: listing.problems.into_iter().collect(),
+            interrupted: listing.interrupted.into_iter().collect(),
             scope,
             root,
         }
@@ -112,6 +121,11 @@ impl Workspace {
     /// What the walk could not list.
     pub(crate) fn problems(&self) -> &[String] {
         &self.problems
+    }
+
+    /// Folders where a write was cut short, or is still going on.
+    pub(crate) fn interrupted_writes(&self) -> &[String] {
+        &self.interrupted
     }
 
     /// A workspace of the given paths and texts, which lasts as long as the returned folder.

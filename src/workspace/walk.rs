@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ignore::WalkBuilder;
 
-use super::{file, paths, root};
+use super::{file, journal, paths, root};
 use crate::syntax::Language;
 
 /// Never a project's own source, wherever they stand.
@@ -35,7 +35,6 @@ const FOREIGN_FOLDERS: &[&str] = &[
     ".turbo",
     ".vercel",
     ".wrangler",
-    ".mcp-migrate",
 ];
 
 /// A folder with one of these in it is an installed environment, a cache or vendored code.
@@ -49,6 +48,8 @@ pub(super) struct Listing {
     pub(super) files: BTreeSet<String>,
     /// Folders and names that could not be listed.
     pub(super) problems: BTreeSet<String>,
+    /// Folders with a journal, which is looked for by name since git may ignore it.
+    pub(super) interrupted: BTreeSet<String>,
 }
 
 pub(super) fn is_foreign(folder: &Path) -> bool {
@@ -81,6 +82,9 @@ impl Listing {
         for entry in walk {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => self.add_file(root, entry.path()),
+                Ok(entry) if entry.path().join(journal::FILE_NAME).is_file() && !entry.path_is_symlink() => {
+                    self.interrupted.insert(super::from_root(root, entry.path()));
+                }
                 Err(error) if error.is_io() => drop(self.problems.insert(error.to_string())),
                 _ => {}
             }

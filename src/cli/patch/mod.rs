@@ -1,0 +1,154 @@
+//! The `patch` subcommand.
+
+mod summary;
+mod view;
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Exit;
+use super::gate::GateArgs;
+use super::output::{OutputArgs, say};
+use crate::finding::Finding;
+use crate::patch::rules::LEGACY_ENTRY_POINT;
+use crate::patch::{self, Filter, Options, Plan, Request};
+use crate::report::Format;
+use crate::workspace::{Project, Recovery, Workspace, Writer};
+use summary::Summary;
+pub(super) use view::View;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-migrate patch .                         Show the diff; nothing is written
+  mcp-migrate patch . --write                 Apply it
+  mcp-migrate patch . --check                 In CI: exit 1 while work is left
+  mcp-migrate patch . --pin --write           Only keep a Python server on the SDK that it runs on
+  mcp-migrate patch . --package billing --format json | jq '.packages[]'";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The folder or file to migrate [default: .]
+    #[arg(value_name = "PATH", conflicts_with = "path")]
+    positional_path: Option<PathBuf>,
+    /// The same as PATH
+    #[arg(long, value_name = "PATH")]
+    path: Option<PathBuf>,
+    /// Apply the diff, all of a package or none of it
+    #[arg(long, conflicts_with = "check")]
+    write: bool,
+    /// Exit 1 while an edit or breaking manual work is left
+    #[arg(long)]
+    check: bool,
+    /// Only cap an open-ended SDK requirement below the new major version
+    #[arg(long, conflicts_with = "sdk_only")]
+    pin: bool,
+    /// Upgrade the SDK, and leave the entry point for a second run
+    #[arg(long)]
+    sdk_only: bool,
+    /// Cover only packages with a file that matches (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Never edit files that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Cover only this package, by name or folder (repeatable)
+    #[arg(long, value_name = "NAME")]
+    package: Vec<String>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+    /// List every finding in the text report, the fixed ones too
+    #[arg(long, short)]
+    verbose: bool,
+    /// No effect: every proposal involved is final
+    #[arg(long)]
+    allow_pending: bool,
+    #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    let path = args.path.clone().or(args.positional_path.clone()).unwrap_or_else(|| ".".into());
+    let project = Project::around(&path)?;
+    let request = request(&args, &project)?;
+    let writer = args.write.then(|| Writer::lock(&project)).transpose()?;
+    let workspace = open_settled(&project, writer.as_ref())?;
+    let mut plan = plan_with_progress(&workspace, &request)?;
+    if let Some(writer) = &writer {
+        write_groups(writer, &mut plan);
+    }
+
+    let has_edits = !plan.groups.is_empty();
+    let problems = plan.problems.clone();
+    let summary = Summary { workspace: &workspace, request: &request, path: &path, written: args.write };
+    let mut report = summary.report(plan);
+    report.verbose = args.verbose;
+    let manual: Vec<Finding> = report.findings.iter().filter(|finding| !finding.autofix).cloned().collect();
+    args.output.deliver(&report, Format::Diff)?;
+
+    problems.iter().for_each(|problem| say(&format!("error: {problem}")));
+    let fails = (args.check && has_edits) || ((args.check || args.write) && args.gate.fails(&manual));
+    Ok(match (problems.is_empty(), fails) {
+        (false, _) => Exit::NoVerdict,
+        (true, true) => Exit::Failed,
+        (true, false) => Exit::Passed,
+    })
+}
+
+fn request(args: &Args, project: &Project) -> anyhow::Result<Request> {
+    let selection = args.gate.selection()?;
+    let origin = view::current_folder();
+    Ok(Request {
+        options: Options { pin: args.pin, sdk_only: args.sdk_only || !selection.includes(&LEGACY_ENTRY_POINT) },
+        filter: Filter::new(&args.include, &args.exclude, &args.package, &origin, &view::slashed(&project.root))?,
+        jobs: args.jobs.map_or(0, usize::from),
+        is_ignored: None,
+        selection,
+    })
+}
+
+/// Lists the project, once any interrupted write in it is settled. Only a run that may write can settle one.
+fn open_settled(project: &Project, writer: Option<&Writer>) -> anyhow::Result<Workspace> {
+    let workspace = Workspace::open(project);
+    for folder in workspace.interrupted_writes() {
+        let place = project.root.join(folder);
+        let Some(writer) = writer else {
+            bail!(
+                "a `patch --write` in {} was interrupted, or is still running; run `patch --write` to finish or undo it",
+                place.display()
+            );
+        };
+        let result = match writer.recover(folder)? {
+            Recovery::Finished => "finished",
+            Recovery::Undone => "undone",
+        };
+        say(&format!("An earlier write in {} was interrupted. It has now been {result}.", place.display()));
+    }
+    Ok(if workspace.interrupted_writes().is_empty() { workspace } else { Workspace::open(project) })
+}
+
+/// The bar draws itself only on a terminal.
+fn plan_with_progress(workspace: &Workspace, request: &Request) -> anyhow::Result<Plan> {
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} packages")?);
+    let plan = patch::plan(workspace, request, &|done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    plan
+}
+
+/// A group that cannot be written stops no other.
+fn write_groups(writer: &Writer, plan: &mut Plan) {
+    for group in std::mem::take(&mut plan.groups) {
+        match writer.write(&group) {
+            Ok(()) => plan.groups.push(group),
+            Err(error) => plan.record_unwritten(&group, &format!("{error:#}")),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Turns workspace paths into the ones that the user would type.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use crate::finding::{Finding, Source};
+use crate::workspace::{Workspace, paths};
+
+pub(super) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+pub(super) fn current_folder() -> String {
+    slashed(&Path::new(".").canonicalize().unwrap_or_default())
+}
+
+pub(crate) struct View {
+    root: String,
+    /// The folder that shown paths start from, when it is the current one. Otherwise they start from the root.
+    current: Option<String>,
+}
+
+impl View {
+    /// Counts from the current folder, unless the named path or a changed file is outside it: `git apply` refuses `..`.
+    pub(crate) fn new<'a>(workspace: &'a Workspace, changed: impl Iterator<Item = &'a str>) -> Self {
+        let (root, current) = (slashed(workspace.root()), current_folder());
+        let is_below = |path: &str| !paths::relative(&current, &paths::join(&root, path)).starts_with("..");
+        let is_usable = changed.chain([workspace.scope()]).all(is_below);
+        Self { current: is_usable.then_some(current), root }
+    }
+
+    /// The folder that shown paths start from, when it is not the current one.
+    pub(super) fn foreign_base(&self) -> Option<&str> {
+        self.current.is_none().then_some(&self.root)
+    }
+
+    pub(crate) fn show(&self, path: &str) -> String {
+        let shown = match &self.current {
+            Some(current) => paths::relative(current, &paths::join(&self.root, path)),
+            None => path.to_owned(),
+        };
+        if shown.is_empty() { ".".to_owned() } else { shown }
+    }
+
+    pub(crate) fn relocate(&self, findings: &mut [Finding]) {
+        for finding in findings {
+            if let Source::Static(at) = &mut finding.source {
+                at.path = self.show(&at.path);
+            }
+        }
+    }
+
+    /// A workspace path as a command in the current folder would name it.
+    pub(super) fn argument(&self, path: &str) -> String {
+        match self.current {
+            Some(_) => self.show(path),
+            None => slashed(Path::new(&self.root).join(path).components().as_path()),
+        }
+    }
+}
