@@ -1,5 +1,9 @@
 //! Every rule of every command, by id.
 
+mod names;
+
+pub(crate) use names::{nearest, resolve};
+
 use crate::finding::{Rule, shared_rules};
 use crate::patch;
 

@@ -1,12 +1,14 @@
 //! Where a report goes, and in which formats.
 
+use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use clap::{ColorChoice, ValueEnum};
 
 use crate::finding::printable;
-use crate::report::{Format, Report};
+use crate::report::{Format, Report, Screen};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -17,27 +19,93 @@ pub(super) struct OutputArgs {
     /// Write the result to a file instead of stdout
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Also write the result in this format to this file (repeatable)
+    #[arg(long, value_name = "FORMAT:FILE", value_parser = parse_emit)]
+    emit: Vec<(Format, PathBuf)>,
+    #[command(flatten)]
+    colour: ColourArgs,
+}
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub(super) struct ColourArgs {
+    /// When to use colour; NO_COLOR is honoured
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t)]
+    color: ColorChoice,
+    /// The same as --color never
+    #[arg(long, hide = true)]
+    no_color: bool,
 }
 
 impl OutputArgs {
     /// Writes the report as the flags ask. Without `--format` it is `piped`, or text on a terminal.
     /// When the result is not for a person, the summary also goes to stderr.
     pub(super) fn deliver(&self, report: &Report, piped: Format) -> anyhow::Result<()> {
-        let on_terminal = self.output.is_none() && io::stdout().is_terminal();
-        let format = self.format.unwrap_or(if on_terminal && piped != Format::Diff { Format::Text } else { piped });
-        let mut bytes = Vec::new();
-        report.write(format, &mut bytes)?;
-        match &self.output {
-            Some(path) => std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?,
-            None => to_stdout(&bytes)?,
+        let format = self.format(piped);
+        // One file that cannot be written must not cost the others.
+        let mut outcomes: Vec<anyhow::Result<()>> =
+            self.emit.iter().map(|(format, path)| to_file(path, &report.render(*format, Screen::default()))).collect();
+        outcomes.push(match self.file() {
+            Some(path) => to_file(path, &report.render(format, Screen::default())),
+            None => to_stdout(&report.render(format, self.colour.stdout(format))),
+        });
+        if format != Format::Text || self.file().is_some() {
+            let _ = io::stderr().write_all(report.summary(format, self.colour.stderr()).as_bytes());
         }
-        match format {
-            Format::Diff => drop(report.write(Format::Text, &mut io::stderr())),
-            Format::Text if self.output.is_none() => {}
-            _ => say(&report.headline),
-        }
-        Ok(())
+        outcomes.into_iter().collect()
     }
+
+    fn format(&self, piped: Format) -> Format {
+        let on_terminal = self.file().is_none() && io::stdout().is_terminal();
+        self.format.unwrap_or(if on_terminal && piped != Format::Diff { Format::Text } else { piped })
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+}
+
+impl ColourArgs {
+    /// A diff in a pipe is going to `git apply`, whatever the environment says about colour.
+    pub(super) fn stdout(self, format: Format) -> Screen {
+        let stdout = io::stdout();
+        let may_guess = format != Format::Diff || stdout.is_terminal();
+        let wanted = may_guess && anstream::AutoStream::choice(&stdout) != anstream::ColorChoice::Never;
+        self.screen(wanted, stdout.is_terminal().then(|| terminal_size::terminal_size_of(&stdout)))
+    }
+
+    fn stderr(self) -> Screen {
+        let stderr = io::stderr();
+        let wanted = anstream::AutoStream::choice(&stderr) != anstream::ColorChoice::Never;
+        self.screen(wanted, stderr.is_terminal().then(|| terminal_size::terminal_size_of(&stderr)))
+    }
+
+    fn screen(self, wanted: bool, terminal: Option<Option<(terminal_size::Width, terminal_size::Height)>>) -> Screen {
+        let colour = match self.color {
+            _ if self.no_color => false,
+            ColorChoice::Auto => wanted,
+            choice => choice == ColorChoice::Always,
+        };
+        Screen { colour, width: terminal.map(|size| size.map_or(100, |(width, _)| width.0.into())) }
+    }
+}
+
+fn parse_emit(value: &str) -> Result<(Format, PathBuf), String> {
+    let (name, path) = value
+        .split_once(':')
+        .filter(|(_, path)| !path.is_empty() && *path != "-")
+        .ok_or("give a format and a file, such as sarif:report.sarif")?;
+    let format = Format::from_str(name, true).map_err(|_| {
+        let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
+        let names: Vec<String> = formats.map(|format| format.get_name().to_owned()).collect();
+        format!("`{name}` is not a format; use one of {}", names.join(", "))
+    })?;
+    Ok((format, path.into()))
+}
+
+/// Creates the file's folder when it is missing.
+pub(super) fn to_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.and_then(|()| fs::write(path, bytes)).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// A closed pipe is the reader's choice, not an error.

@@ -1,1 +1,5 @@
-//! What a team stores to adopt the tool: settings, baselines and server lists.
+//! What a team stores: `mcp-migrate.toml`, the baseline, ignore comments and lists of servers.
+
+mod gate;
+
+pub(crate) use gate::{FailOn, Strictness, Threshold};

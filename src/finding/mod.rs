@@ -1,9 +1,11 @@
 //! A finding: one thing wrong in one place, the same for the wire and for source.
 
+mod fingerprint;
 mod outcome;
 mod redact;
 mod rule;
 pub(crate) mod shared_rules;
+mod suppression;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
@@ -11,6 +13,7 @@ use serde_json::json;
 pub(crate) use outcome::{Outcome, RuleOutcome, Selection};
 pub(crate) use redact::{Redactor, printable, shorten};
 pub(crate) use rule::{Enforcement, Guidance, Level, Owner, Rule, Severity};
+pub(crate) use suppression::{Stale, Suppressed, Suppressions, Suppressor};
 
 /// The revision that every rule is about.
 pub(crate) const SPEC_TARGET: &str = "2026-07-28";

@@ -1,11 +1,21 @@
 //! The result of any command, and the formats that it can be written in.
 
-use std::io::{self, Write};
+mod groups;
+mod json;
+mod markdown;
+mod prose;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod text;
 
 use serde_json::{Map, Value, json};
 
+pub(crate) use prose::count;
+pub(crate) use text::Screen;
+
 use crate::edit::FileChange;
-use crate::finding::{Finding, RuleOutcome, printable};
+use crate::finding::{Finding, RuleOutcome, Suppressions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -15,7 +25,10 @@ pub(crate) enum Format {
     Text,
     /// The whole report
     Json,
-    /// A unified diff that `git apply` accepts
+    /// For a pull-request comment or a job summary
+    #[value(alias = "md")]
+    Markdown,
+    /// A unified diff that `git apply` accepts (patch only)
     Diff,
 }
 
@@ -46,6 +59,16 @@ pub(crate) enum Section {
     },
 }
 
+impl Section {
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Notes { lines, .. } => lines.is_empty(),
+            Self::Table { rows, .. } => rows.is_empty(),
+            Self::Diff { text, .. } => text.is_empty(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Report {
     /// The subcommand, such as `analyze`.
@@ -64,6 +87,7 @@ pub(crate) struct Report {
     /// Shown after the findings, in the formats for people.
     pub(crate) sections: Vec<Section>,
     pub(crate) changes: Vec<FileChange>,
+    pub(crate) suppressions: Suppressions,
     /// Whether the text format lists what it would otherwise count.
     pub(crate) verbose: bool,
 }
@@ -87,6 +111,7 @@ impl Report {
             rules: Vec::new(),
             sections: Vec::new(),
             changes: Vec::new(),
+            suppressions: Suppressions::default(),
             verbose: false,
         }
     }
@@ -95,36 +120,26 @@ impl Report {
         self.fields.insert(field.to_owned(), json!(value));
     }
 
-    pub(crate) fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn render(&self, format: Format, screen: Screen) -> Vec<u8> {
         match format {
-            Format::Jsonl => self.findings.iter().try_for_each(|finding| writeln!(out, "{}", json!(finding))),
-            Format::Json => {
-                let mut object = Map::from_iter([
-                    ("schema".to_owned(), json!(self.schema)),
-                    ("target".to_owned(), json!(self.target)),
-                ]);
-                object.extend(self.fields.clone());
-                object.extend([("findings".to_owned(), json!(self.findings)), ("rules".to_owned(), json!(self.rules))]);
-                writeln!(out, "{:#}", Value::Object(object))
-            }
-            Format::Diff => self.changes.iter().try_for_each(|change| out.write_all(&change.exact_diff())),
-            Format::Text => {
-                for finding in &self.findings {
-                    let place = finding.location().map(|at| format!("{}:{}: ", at.path, at.line)).unwrap_or_default();
-                    writeln!(
-                        out,
-                        "{}",
-                        printable(&format!(
-                            "{place}{} [{}] {}",
-                            finding.severity.name(),
-                            finding.rule.id,
-                            finding.message
-                        ))
-                    )?;
-                }
-                self.sections.iter().try_for_each(|section| writeln!(out, "{section:?}"))?;
-                writeln!(out, "{}", printable(&self.headline))
-            }
+            Format::Jsonl => json::lines(self).into_bytes(),
+            Format::Json => json::document(self).into_bytes(),
+            Format::Text => text::report(self, screen).into_bytes(),
+            Format::Markdown => markdown::report(self).into_bytes(),
+            Format::Diff if screen.is_for_reading() => text::diffs(self, screen).into_bytes(),
+            Format::Diff => self.changes.iter().flat_map(FileChange::exact_diff).collect(),
         }
+    }
+
+    /// What a person still needs to be told when the result went out in `format`.
+    pub(crate) fn summary(&self, format: Format, screen: Screen) -> String {
+        match format {
+            Format::Diff => text::beside_diff(self, screen),
+            _ => text::verdict(self, screen),
+        }
+    }
+
+    fn shown_sections(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(|section| !section.is_empty())
     }
 }

@@ -1,0 +1,65 @@
+//! Small pieces of English that every format for people uses.
+
+use crate::finding::printable;
+
+/// "1 file", "2 files".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "2 passed, 1 failed", without the parts that are zero.
+pub(super) fn nonzero<'a>(parts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
+    let named = parts.into_iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
+    named.collect::<Vec<_>>().join(", ")
+}
+
+/// `text` on one line, so that it cannot pass for a line of the report.
+pub(super) fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Span<'a> {
+    Plain(&'a str),
+    Code(&'a str),
+}
+
+/// Splits `text` at its backticks, the only markup that messages have. Unpaired ones leave it plain.
+pub(super) fn spans(text: &str) -> Vec<Span<'_>> {
+    if text.contains("``") || text.matches('`').count() % 2 == 1 {
+        return vec![Span::Plain(text)];
+    }
+    let span = |(index, piece)| if index % 2 == 0 { Span::Plain(piece) } else { Span::Code(piece) };
+    text.split('`').enumerate().map(span).collect()
+}
+
+/// What a line of a unified diff is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum DiffLine {
+    Header,
+    Hunk,
+    Added,
+    Removed,
+    Context,
+}
+
+pub(super) fn diff_lines(diff: &str) -> impl Iterator<Item = (DiffLine, &str)> {
+    // Further down, `--- x` is a removed line that starts with two dashes.
+    let headers = if diff.starts_with("--- ") && diff.contains("\n+++ ") { 2 } else { 0 };
+    diff.split_terminator('\n').enumerate().map(move |(index, line)| {
+        let kind = match line.bytes().next() {
+            _ if index < headers => DiffLine::Header,
+            Some(b'@') => DiffLine::Hunk,
+            Some(b'+') => DiffLine::Added,
+            Some(b'-') => DiffLine::Removed,
+            _ => DiffLine::Context,
+        };
+        (kind, line)
+    })
+}
+
+/// "+3 -1".
+pub(super) fn diff_size(diff: &str) -> String {
+    let lines = |wanted| diff_lines(diff).filter(|(kind, _)| *kind == wanted).count();
+    format!("+{} -{}", lines(DiffLine::Added), lines(DiffLine::Removed))
+}
