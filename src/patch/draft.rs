@@ -37,7 +37,7 @@ impl<'w> Draft<'w> {
     }
 
     pub(crate) fn report_unreadable(&mut self, file: &File, why: &Unreadable) {
-        self.report(Finding::in_source(&SOURCE_UNREADABLE, file.location(0..0), format!("The file {why}.")));
+        self.report(unreadable(file, why));
     }
 
     /// A sentence for the summary about a choice that the edits make, such as an old behaviour kept.
@@ -72,4 +72,8 @@ impl<'w> Draft<'w> {
             self.edits.get(path).map(|(file, edits)| crate::edit::apply(file.text().unwrap(), edits.clone()).unwrap());
         edited.or_else(|| self.new_files.get(path).cloned())
     }
+}
+
+pub(super) fn unreadable(file: &File, why: &Unreadable) -> Finding {
+    Finding::in_source(&SOURCE_UNREADABLE, file.location(0..0), format!("The file {why}."))
 }

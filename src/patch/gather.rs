@@ -96,6 +96,12 @@ impl<'w> Gathered<'w> {
         {
             package.status = package.status.max(Status::Migrated);
         }
+        if let Some((package, _)) =
+            owner.filter(|_| sealed.findings.iter().any(|finding| finding.is_blocking() && !finding.autofix))
+        {
+            let package = &mut self.plan.packages[package];
+            package.status = package.status.max(Status::Partial);
+        }
         self.add(sealed, owner.map(|(_, group)| group));
     }
 

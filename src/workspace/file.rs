@@ -33,6 +33,12 @@ static MCP_WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         "tools/call",
         "resources/read",
         "protocolVersion",
+        "32001",
+        "32002",
+        "32003",
+        "32004",
+        "32042",
+        "32_0",
     ])
     .ok()
 });

@@ -107,6 +107,13 @@ impl Workspace {
         &rest[..rest.partition_point(|file| file.path().starts_with(&prefix))]
     }
 
+    /// The nearest folder above `file` with a manifest, or else the root.
+    pub(crate) fn package_folder_of<'f>(&self, file: &'f File) -> &'f str {
+        let has_manifest =
+            |folder: &&str| root::MANIFESTS.iter().any(|name| self.file(&paths::join(folder, name)).is_some());
+        paths::ancestors(file.folder()).find(has_manifest).unwrap_or_default()
+    }
+
     /// The text of a file that may be unlisted, such as an ignored lock file. Only listed files can be edited.
     pub(crate) fn peek(&self, path: &str) -> Option<String> {
         let path = Some(self.root.join(path)).filter(|path| path.is_file())?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-const MANIFESTS: &[&str] = &[
+pub(super) const MANIFESTS: &[&str] = &[
     "package.json",
     "deno.json",
     "deno.jsonc",

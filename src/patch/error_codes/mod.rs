@@ -1,8 +1,25 @@
-//! Rewrites retired error numbers.
+//! Rewrites a retired error number only where it is sent, its meaning shows, and nothing else depends on it.
+//!
+//! Most uses of these numbers in public code belong to other protocols or to the application, so anything less is left and reported.
+
+mod codes;
+mod flow;
+mod meaning;
+mod source;
+#[cfg(test)]
+mod tests;
+mod ties;
+
+use tree_sitter::Node;
 
 use crate::edit::Edit;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
+use crate::syntax::{self, NodeExt};
 use crate::workspace::{File, Workspace};
+use codes::{Code, NOT_FOUND};
+use flow::Flow;
+use meaning::Evidence;
+use source::{Literal, Source};
 
 /// One retired number, with its edit when the change is safe.
 pub(super) struct Site {
@@ -10,6 +27,173 @@ pub(super) struct Site {
     pub(super) edit: Option<Edit>,
 }
 
-pub(super) fn examine(_workspace: &Workspace, _file: &File) -> Vec<Site> {
-    Vec::new()
+enum Verdict {
+    Rewrite,
+    /// It is sent with the retired meaning, and this depends on its value.
+    Tied(String),
+    /// Something depends on its value, and it was not seen to be sent with the retired meaning.
+    Entangled(String),
+    Received,
+    InTest,
+    ChosenByVersion,
+    MeaningNotShown,
+    NotSeenSent,
+    NotMcp,
+}
+
+pub(super) fn examine(workspace: &Workspace, file: &File) -> Vec<Site> {
+    if !file.text().is_ok_and(codes::may_occur_in) {
+        return Vec::new();
+    }
+    let tree = match file.parse() {
+        Ok(tree) => tree,
+        Err(why) if file.contains("resources/read") => {
+            return vec![Site { finding: super::draft::unreadable(file, &why), edit: None }];
+        }
+        Err(_) => return Vec::new(),
+    };
+    let Some(source) = Source::read(file, &tree) else { return Vec::new() };
+    let package = ties::Package::new(workspace, &source);
+    source.literals.iter().filter_map(|literal| site(&source, literal, judge(&package, &source, literal))).collect()
+}
+
+fn judge(package: &ties::Package<'_>, source: &Source<'_>, literal: &Literal<'_>) -> Verdict {
+    let (code, text) = (literal.code, source.text);
+    let flow = flow::follow(literal.value, text);
+    let verdict = match flow {
+        Flow::Named { name, declaration } if !source.is_test() => {
+            judge_constant(package, source, code, name, declaration)
+        }
+        Flow::Sent(carrier) if !source.is_mcp() && !source.is_test() => {
+            let is_likely = meaning::of_sent(code, carrier, source) == Evidence::Shown && package.has_mcp_code();
+            return if is_likely {
+                Verdict::Entangled("nothing in this file shows that it speaks MCP".into())
+            } else {
+                Verdict::NotMcp
+            };
+        }
+        _ if !source.is_mcp() => Verdict::NotMcp,
+        _ if source.is_test() => Verdict::InTest,
+        Flow::Received => Verdict::Received,
+        _ if meaning::is_chosen_by_version(code, literal.value, text) => Verdict::ChosenByVersion,
+        Flow::Sent(carrier) if meaning::of_sent(code, carrier, source) == Evidence::Shown => Verdict::Rewrite,
+        Flow::Sent(_) => Verdict::MeaningNotShown,
+        Flow::Computed => Verdict::Entangled("other values are computed from it".into()),
+        Flow::Named { .. } | Flow::Unknown => Verdict::NotSeenSent,
+    };
+    if !matches!(verdict, Verdict::Rewrite) {
+        return verdict;
+    }
+    if is_in_broken_statement(source.root, literal.value) {
+        return Verdict::Tied("its statement has a syntax error".into());
+    }
+    package.own_comparison(code).map_or(verdict, |place| Verdict::Tied(format!("{place} tests for the old number")))
+}
+
+fn judge_constant(
+    package: &ties::Package<'_>,
+    source: &Source<'_>,
+    code: &Code,
+    name: Node<'_>,
+    declaration: Node<'_>,
+) -> Verdict {
+    let spelling = name.text(source.text);
+    if !source.is_mcp() && !package.has_mcp_code() {
+        return Verdict::NotMcp;
+    }
+    let uses = package.uses(code, name);
+    let is_shown = !uses.sent.contains(&Evidence::Contradicted)
+        && (code.is_named_by(spelling)
+            || (*code == NOT_FOUND && !uses.sent.is_empty() && !uses.sent.contains(&Evidence::Silent)));
+    let in_use = uses.other.map(|place| format!("{place} depends on the value of `{spelling}`"));
+    let tie = ties::in_declaration(code, declaration, source.text).map(str::to_owned).or(in_use);
+    match tie {
+        _ if !source.is_mcp() && !uses.is_in_mcp_code => Verdict::NotMcp,
+        _ if uses.is_chosen_by_version || codes::has_any(spelling, &["legacy", "deprecated"]) => {
+            Verdict::ChosenByVersion
+        }
+        _ if !is_shown => Verdict::MeaningNotShown,
+        Some(tie) if uses.sent.is_empty() => Verdict::Entangled(tie),
+        Some(tie) => Verdict::Tied(tie),
+        None if uses.sent.is_empty() => Verdict::NotSeenSent,
+        None => Verdict::Rewrite,
+    }
+}
+
+fn is_in_broken_statement(root: Node<'_>, value: Node<'_>) -> bool {
+    let is_statement = |node: &Node<'_>| node.kind().ends_with("_statement") || node.kind().ends_with("_declaration");
+    value.ancestors().find(is_statement).unwrap_or(root).has_error()
+        || syntax::error_ranges(root).iter().any(|range| range.contains(&value.start_byte()))
+}
+
+fn site(source: &Source<'_>, literal: &Literal<'_>, verdict: Verdict) -> Option<Site> {
+    let Code { old, meaning, rule, .. } = literal.code;
+    let finding = |message: String| Finding::in_source(rule, source.file.location(literal.value.byte_range()), message);
+    // The other numbers were only ever drafts, so without their meaning they are the application's own.
+    let doubt = if *literal.code == NOT_FOUND { Severity::Warning } else { Severity::Info };
+    let left = |severity: Severity, reason: &str, remedy: &str| {
+        finding(format!("-{old} is left alone: {reason}.")).severity(severity).remediation(remedy)
+    };
+    let Some(new) = literal.code.new else {
+        let severity = if matches!(verdict, Verdict::Received | Verdict::InTest | Verdict::ChosenByVersion) {
+            Severity::Info
+        } else {
+            Severity::Warning
+        };
+        let finding = left(
+            severity,
+            "it is retired, and no number replaces it",
+            "For new clients, return an `input_required` result with a URL elicitation.",
+        );
+        return (!matches!(verdict, Verdict::NotMcp)).then_some(Site { finding, edit: None });
+    };
+    let send_new =
+        format!("If it is sent for {meaning}, send -{new}. Otherwise pick a number outside -32768 to -32000.");
+    let mut edit = None;
+    let finding = match verdict {
+        Verdict::NotMcp => return None,
+        Verdict::Rewrite => {
+            edit = Some(Edit::replace(
+                literal.digits.byte_range(),
+                literal.code.respell(literal.digits.text(source.text))?,
+            ));
+            finding(format!("-{old} is sent for {meaning}, which is now -{new}."))
+        }
+        Verdict::Tied(tie) => left(
+            rule.severity,
+            &format!("it is sent for {meaning}, but {tie}"),
+            &format!("Send -{new}, and keep the old number only where errors are received."),
+        ),
+        Verdict::Entangled(tie) => left(doubt, &tie, &send_new).inferred(),
+        Verdict::Received if accepts_successor(source, literal) => {
+            left(Severity::Info, &format!("it is received, and -{new} is handled too"), "Nothing to do.")
+        }
+        Verdict::Received => left(
+            doubt,
+            "it is received here, and older servers still send it",
+            &format!("If it stands for {meaning}, accept -{new} as well."),
+        )
+        .inferred(),
+        Verdict::InTest => left(
+            Severity::Info,
+            "it is in a test, which may play or expect an old server",
+            &format!("Expect -{new} from a migrated server."),
+        ),
+        Verdict::ChosenByVersion => {
+            left(Severity::Info, "the code keeps it for old clients on purpose", "Nothing to do.")
+        }
+        Verdict::MeaningNotShown => {
+            left(doubt, &format!("nothing shows that it means {meaning}"), &send_new).inferred()
+        }
+        Verdict::NotSeenSent => left(doubt, "it was not seen to be sent", &send_new).inferred(),
+    };
+    Some(Site { finding, edit })
+}
+
+fn accepts_successor(source: &Source<'_>, literal: &Literal<'_>) -> bool {
+    let scope = literal
+        .value
+        .ancestors()
+        .find(|node| node.kind().ends_with("_statement") || node.kind().ends_with("_declaration"));
+    scope.is_some_and(|scope| literal.code.has_successor_in(scope.text(source.text)))
 }

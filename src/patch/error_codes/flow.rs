@@ -1,0 +1,169 @@
+//! Where a value goes: into an error that is sent, into a comparison, or into a name.
+//!
+//! The three grammars name their nodes differently and never clash, so one table serves them all.
+
+use tree_sitter::Node;
+
+use super::codes::{has_any, squash};
+use crate::syntax::NodeExt;
+
+const TRANSPARENT: &[&str] = &[
+    "parenthesized_expression",
+    "as_expression",
+    "satisfies_expression",
+    "type_assertion",
+    "non_null_expression",
+    "literal_element",
+    "type_conversion_expression",
+    "computed_property_name",
+];
+pub(super) const CHOICES: &[&str] = &["ternary_expression", "conditional_expression"];
+const TESTS_A_VALUE: &[&str] = &[
+    "comparison_operator",
+    "switch_case",
+    "expression_case",
+    "subscript",
+    "subscript_expression",
+    "index_expression",
+    "literal_type",
+    "assert_statement",
+];
+const COLLECTIONS: &[&str] = &["array", "list", "tuple", "set", "literal_value"];
+const FUNCTIONS: &[&str] = &[
+    "function_declaration",
+    "function_expression",
+    "arrow_function",
+    "method_definition",
+    "function_definition",
+    "method_declaration",
+    "func_literal",
+];
+const CODE_FIELDS: &[&str] = &["code", "errorcode", "errcode", "rpccode", "jsonrpccode"];
+const SENDING_WORDS: &[&str] =
+    &["err", "exception", "fault", "fail", "reject", "respon", "reply", "send", "raise", "throw", "super", "init"];
+const TESTING_WORDS: &[&str] =
+    &["is", "has", "assert", "expect", "equal", "match", "include", "contain", "get", "check", "to"];
+
+pub(super) enum Flow<'t> {
+    /// It becomes the code of the error that this node builds.
+    Sent(Node<'t>),
+    /// It is compared, matched or looked up.
+    Received,
+    /// A constant, an enum member or an entry of a table of codes.
+    Named {
+        name: Node<'t>,
+        declaration: Node<'t>,
+    },
+    /// Other values are computed from it.
+    Computed,
+    Unknown,
+}
+
+pub(super) fn is_function(node: &Node<'_>) -> bool {
+    FUNCTIONS.contains(&node.kind())
+}
+
+/// The part of a dotted name after the last dot.
+pub(super) fn last_word(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name).trim_matches(['"', '\''])
+}
+
+pub(super) fn callee(call: Node<'_>) -> Option<Node<'_>> {
+    call.field("function").or(call.field("constructor")).or(call.field("type"))
+}
+
+pub(super) fn follow<'t>(mut value: Node<'t>, text: &str) -> Flow<'t> {
+    while let Some(parent) = value.parent() {
+        let is_part = |field: &str| parent.field(field) == Some(value);
+        let operator = parent.field("operator").map(|operator| operator.kind()).unwrap_or_default();
+        value = match parent.kind() {
+            kind if TRANSPARENT.contains(&kind) || CHOICES.contains(&kind) => parent,
+            kind if TESTS_A_VALUE.contains(&kind) || kind.ends_with("_pattern") || COLLECTIONS.contains(&kind) => {
+                return Flow::Received;
+            }
+            "binary_expression" | "binary_operator" | "boolean_operator" => match operator {
+                "??" | "||" | "or" => parent,
+                "==" | "===" | "!=" | "!==" | "<" | "<=" | ">" | ">=" => return Flow::Received,
+                _ => return Flow::Computed,
+            },
+            "expression_list"
+                if parent.parts().len() == 1
+                    || parent.parent().is_some_and(|case| case.kind() == "expression_case") =>
+            {
+                parent
+            }
+            // `Code.NOT_FOUND` stands for its member, and so does `.value` or `.code` after it.
+            "member_expression" | "attribute" | "selector_expression" => match last_word(parent.text(text)) {
+                "value" | "code" | "Code" => parent,
+                _ if value.end_byte() == parent.end_byte() => parent,
+                _ => return Flow::Unknown,
+            },
+            "pair" | "keyed_element" if is_part("key") => return Flow::Received,
+            "arguments" | "argument_list" => match parent.parent() {
+                Some(call) if parent.parts().len() == 1 && is_conversion(call, text) => call,
+                Some(call) => return through_call(call, text),
+                None => break,
+            },
+            _ => return through_binding(parent, value, text),
+        };
+    }
+    Flow::Unknown
+}
+
+fn is_conversion(call: Node<'_>, text: &str) -> bool {
+    let name = callee(call).map(|callee| last_word(callee.text(text))).unwrap_or_default();
+    matches!(name, "int" | "int32" | "int64" | "Number" | "Code" | "ErrorCode")
+}
+
+fn through_call<'t>(call: Node<'t>, text: &str) -> Flow<'t> {
+    let path = callee(call).map(|callee| callee.text(text)).unwrap_or_default();
+    let name = last_word(path);
+    let starts_word = |word: &&str| {
+        let rest = name.get(word.len()..).filter(|_| name.to_ascii_lowercase().starts_with(word));
+        rest.is_some_and(|rest| !rest.starts_with(|next: char| next.is_lowercase() && next != 's'))
+    };
+    match () {
+        () if TESTING_WORDS.iter().any(starts_word) || has_any(path, &["assert", "expect"]) => Flow::Received,
+        () if has_any(name, SENDING_WORDS) => Flow::Sent(call),
+        () => Flow::Unknown,
+    }
+}
+
+/// A value given to a field, a keyword, a variable or a constant.
+fn through_binding<'t>(binding: Node<'t>, value: Node<'t>, text: &str) -> Flow<'t> {
+    let is_value = ["value", "right"].iter().any(|field| binding.field(field) == Some(value));
+    let name = ["name", "key", "left", "pattern"].iter().find_map(|field| binding.field(field));
+    let Some(name) = name.filter(|_| is_value) else { return Flow::Unknown };
+    if !CODE_FIELDS.contains(&squash(last_word(name.text(text))).as_str()) {
+        return if binding.kind() == "keyword_argument" {
+            Flow::Unknown
+        } else {
+            Flow::Named { name, declaration: binding }
+        };
+    }
+    let is_plain_variable = !matches!(binding.kind(), "pair" | "keyed_element" | "keyword_argument");
+    let Some(fields) = binding.parent().filter(|_| !is_plain_variable) else {
+        let is_module_constant =
+            !binding.ancestors().any(|node| is_function(&node) || node.kind().starts_with("class"));
+        // The message is assigned in a neighbouring statement.
+        let block = binding.ancestors().find(|node| {
+            matches!(node.kind(), "statement_block" | "block" | "class_body" | "statement_list" | "switch_case")
+        });
+        return match block.filter(|_| !is_module_constant) {
+            Some(block) if block.parts().len() <= 4 => Flow::Sent(block),
+            Some(_) => Flow::Sent(binding),
+            None => Flow::Named { name, declaration: binding },
+        };
+    };
+    let outer = fields.parent().unwrap_or(fields);
+    let call = if outer.kind() == "arguments" || outer.kind() == "argument_list" {
+        outer.parent().unwrap_or(outer)
+    } else {
+        outer
+    };
+    match (callee(call), through_call(call, text)) {
+        (Some(_), Flow::Received) => Flow::Received,
+        (Some(_), _) => Flow::Sent(call),
+        (None, _) => Flow::Sent(fields),
+    }
+}
