@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::process::{Command, Stdio};
 
 use ignore::WalkBuilder;
 
@@ -42,6 +43,9 @@ const FOREIGN_MARKS: &[&str] = &["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
 /// Vendored code beside a manifest. Deeper down the name can be a part of the application.
 const VENDOR_FOLDERS: &[&str] = &["vendor", "vendored", "third_party", "third-party"];
+
+/// Generated when a pattern ignores them, even where they are committed too.
+const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "out"];
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -87,6 +91,29 @@ impl Listing {
                 }
                 Err(error) if error.is_io() => drop(self.problems.insert(error.to_string())),
                 _ => {}
+            }
+        }
+        if in_repository && start.is_dir() {
+            self.add_tracked_despite_patterns(root, start);
+        }
+    }
+
+    /// Git does not ignore a file that it tracks, as when a stock `lib/` pattern also matches `src/lib/`.
+    fn add_tracked_despite_patterns(&mut self, root: &Path, start: &Path) {
+        // A repository's own settings must not get to run a program.
+        let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+        let Ok(listed) = Command::new("git").args(arguments).current_dir(start).stdin(Stdio::null()).output() else {
+            return;
+        };
+        for name in String::from_utf8_lossy(&listed.stdout).split_terminator('\0') {
+            let is_skipped = |folder: &str| {
+                let path = start.join(folder);
+                OUTPUT_FOLDERS.contains(&paths::file_name(folder)) || path.is_symlink() || is_foreign(&path)
+            };
+            if start.join(name).is_file()
+                && !paths::ancestors(name).any(|folder| !folder.is_empty() && is_skipped(folder))
+            {
+                self.add_file(root, &start.join(name));
             }
         }
     }

@@ -2,6 +2,8 @@ use serde_json::json;
 
 use super::OLD;
 use crate::support::project::Project;
+use crate::support::run::run;
+use crate::support::toolchain::require;
 
 fn changed(project: &Project, flags: &[&str]) -> serde_json::Value {
     project.patch(flags).exits(0).json()["changed"].clone()
@@ -81,4 +83,14 @@ fn a_file_past_a_limit_is_named() {
             .any(|finding| finding["source"]["ref"] == file && finding["message"].as_str().unwrap().contains(limit))
     };
     assert!(said("deep.py", "500 levels") && said("large.py", "2 MB"), "{findings:?}");
+}
+
+#[test]
+fn source_that_git_tracks_is_read_even_when_a_pattern_matches_it() {
+    require!("git");
+    let project =
+        Project::new(&[(".gitignore", "lib/\ndist/\n"), ("src/lib/a.py", OLD), ("dist/a.py", OLD), ("lib/a.py", OLD)]);
+    run(&mut project.command("git", &["init", "--quiet"])).exits(0);
+    run(&mut project.command("git", &["add", "--force", "src", "dist"])).exits(0);
+    assert_eq!(changed(&project, &[]), json!(["src/lib/a.py"]));
 }

@@ -124,7 +124,7 @@ pub(crate) static SOURCE_UNREADABLE: Rule = Rule {
     level: Level::Advice,
     sep: None,
     expected: "The file opens and parses within the limits: 2 MB, 500 levels of nesting and 5 seconds.",
-    remediation: "Repair the file. If it is generated, list it in `.gitignore` or `.ignore`.",
+    remediation: "Repair the file. If it is generated, list it in an `.ignore` file.",
     details: "Nothing is known about a file that was not read. If it uses the SDK, its package is held.",
     ..BLOCKS_MIGRATION
 };
