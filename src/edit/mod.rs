@@ -74,6 +74,14 @@ pub(crate) fn apply(text: &str, edits: Vec<Edit>) -> Result<String, Overlap> {
     Ok(splice(text, &arrange(text, edits)?))
 }
 
+/// The part of `text` in `range`, after those of the `edits` that lie within it.
+pub(crate) fn apply_within(text: &str, range: Range<usize>, edits: &[Edit]) -> Result<String, Overlap> {
+    let within = edits.iter().filter(|edit| range.start <= edit.range.start && edit.range.end <= range.end);
+    let shifted =
+        within.map(|edit| Edit::replace(edit.range.start - range.start..edit.range.end - range.start, &edit.text));
+    apply(&text[range.clone()], shifted.collect())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

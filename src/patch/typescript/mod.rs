@@ -1,1 +1,133 @@
-//! Rewrites for TypeScript and JavaScript source.
+//! Moves the source of one unit from `@modelcontextprotocol/sdk` to the v2 packages.
+
+mod context;
+mod entry;
+mod helper_module;
+mod sdk;
+
+use std::collections::BTreeSet;
+
+use context::Context;
+use helper_module::Helper;
+
+use super::{Draft, Options};
+use crate::lang::typescript::{Program, Sources, is_test_path};
+use crate::workspace::Workspace;
+
+/// The packages that 1.x installs, and that a project may therefore import without declaring.
+const INHERITED: [&str; 17] = [
+    "@hono/node-server",
+    "ajv",
+    "ajv-formats",
+    "body-parser",
+    "content-type",
+    "cors",
+    "cross-spawn",
+    "eventsource",
+    "eventsource-parser",
+    "express",
+    "express-rate-limit",
+    "hono",
+    "jose",
+    "pkce-challenge",
+    "raw-body",
+    "zod",
+    "zod-to-json-schema",
+];
+
+/// What the manifest says about one package of the unit.
+pub(crate) struct Package {
+    pub(crate) dir: String,
+    /// Its sources, without those of nested packages.
+    pub(crate) files: Vec<String>,
+    /// The name under which other members import it.
+    pub(crate) name: Option<String>,
+    /// Whether it has `"type": "module"`.
+    pub(crate) is_module: bool,
+    pub(crate) zod: Zod,
+    /// The old SDK's name, and its aliases.
+    pub(crate) sdk_names: Vec<String>,
+    /// The oldest release of the SDK that it may be running on.
+    pub(crate) oldest_sdk: Option<semver::Version>,
+    /// Every dependency that it, or its workspace's root, declares.
+    pub(crate) declared: BTreeSet<String>,
+}
+
+/// The major version that `import … from "zod"` gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Zod {
+    V3,
+    V4,
+}
+
+/// What became of one package's source.
+#[derive(Debug, Default)]
+pub(crate) struct Outcome {
+    /// The packages that the new code imports, with the undeclared ones that came through the old SDK.
+    pub(crate) needs: BTreeSet<String>,
+    /// Those that only its tests import.
+    pub(crate) test_needs: BTreeSet<String>,
+    /// The paths of new files.
+    pub(crate) created: Vec<String>,
+    pub(crate) edited: bool,
+    pub(crate) held: bool,
+    pub(crate) partial: bool,
+}
+
+impl Outcome {
+    fn need(&mut self, package: &str, by_test: bool) {
+        if !by_test {
+            self.test_needs.remove(package);
+            self.needs.insert(package.to_owned());
+        } else if !self.needs.contains(package) {
+            self.test_needs.insert(package.to_owned());
+        }
+    }
+}
+
+/// Adds findings to the draft, and edits too unless a package is held. Returns an outcome for each package.
+pub(crate) fn migrate<'w>(
+    workspace: &'w Workspace,
+    packages: &[Package],
+    options: &Options,
+    draft: &mut Draft<'w>,
+) -> Vec<Outcome> {
+    let files = packages.iter().flat_map(|package| &package.files).filter_map(|path| workspace.file(path));
+    let names = packages.iter().filter_map(|package| Some((package.name.clone()?, package.dir.clone())));
+    let sources = Sources::new(files.collect(), names.collect());
+    let program = Program::new(&sources);
+    let mut cx = Context::new(workspace, &sources, &program, packages, options);
+
+    entry::rewrite(&mut cx);
+    let created = helper_module::generate(&mut cx);
+    let edits = cx.settle();
+    note_inherited(&mut cx, &sources);
+    for (file, why) in sources.unreadable().filter(|(file, _)| cx.sdk.is_named_in(file)).collect::<Vec<_>>() {
+        draft.report_unreadable(file, why);
+        cx.outcome(file.path()).held = true;
+    }
+
+    let (findings, mut outcomes) = cx.finish();
+    let is_held = outcomes.iter().any(|outcome| outcome.held);
+    findings.into_iter().filter(|finding| !(is_held && finding.autofix)).for_each(|finding| draft.report(finding));
+    if is_held {
+        outcomes.iter_mut().for_each(|outcome| *outcome = Outcome { held: outcome.held, ..Outcome::default() });
+    } else {
+        edits.into_iter().for_each(|(file, edits)| draft.edit(sources.origin(file), edits));
+        created.into_iter().for_each(|(path, text)| draft.create(path, text));
+    }
+    outcomes
+}
+
+fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {
+    if cx.old_files.is_empty() {
+        return;
+    }
+    let is_undeclared = |name: &&str| cx.packages.iter().any(|package| !package.declared.contains(*name));
+    let undeclared: Vec<_> = INHERITED.into_iter().filter(is_undeclared).collect();
+    for (path, name) in sources.importing(&undeclared) {
+        if !cx.packages[cx.owner(path)].declared.contains(name) {
+            cx.outcome(path).need(name, is_test_path(path));
+        }
+    }
+}

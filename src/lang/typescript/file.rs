@@ -1,0 +1,148 @@
+//! One parsed source file.
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use super::bindings::Names;
+use super::tree::FlatTree;
+use super::{Call, Node, Style};
+use crate::syntax::{self, Language};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ModuleSystem {
+    /// `import` and `export`.
+    Es,
+    /// `require` and `exports`.
+    CommonJs,
+}
+
+pub(crate) struct File {
+    /// Its place among the unit's files.
+    pub(super) number: usize,
+    pub(super) language: Language,
+    pub(super) syntax: tree_sitter::Tree,
+    pub(super) tree: FlatTree,
+    path: String,
+    text: String,
+    is_test: bool,
+    names: OnceCell<Names>,
+    style: OnceCell<Style>,
+}
+
+impl File {
+    pub(super) fn new(number: usize, path: &str, text: &str, language: Language, syntax: tree_sitter::Tree) -> Self {
+        Self {
+            number,
+            language,
+            tree: FlatTree::new(&syntax, language == Language::Tsx),
+            syntax,
+            path: path.to_owned(),
+            text: text.to_owned(),
+            is_test: is_test_path(path),
+            names: OnceCell::new(),
+            style: OnceCell::new(),
+        }
+    }
+
+    /// Relative to the workspace's root.
+    pub(crate) fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// `ts`, `mjs` and so on; empty for a script without one.
+    pub(crate) fn extension(&self) -> &str {
+        crate::workspace::paths::file_name(&self.path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    pub(crate) fn is_typescript(&self) -> bool {
+        self.language == Language::TypeScript || self.extension() == "tsx"
+    }
+
+    pub(crate) fn is_test(&self) -> bool {
+        self.is_test
+    }
+
+    /// The syntax in which the file imports, when its name or its text tells.
+    pub(crate) fn module_system(&self) -> Option<ModuleSystem> {
+        let has_es_syntax =
+            || self.root().children().any(|it| matches!(it.kind(), "import_statement" | "export_statement"));
+        let has_global = |name| self.spelled(name).any(|it| it.is("identifier") && it.binding().is_none());
+        match self.extension() {
+            "cjs" => Some(ModuleSystem::CommonJs),
+            "mjs" => Some(ModuleSystem::Es),
+            _ if self.is_typescript() || has_es_syntax() => Some(ModuleSystem::Es),
+            _ => ["require", "exports", "module"].into_iter().any(has_global).then_some(ModuleSystem::CommonJs),
+        }
+    }
+
+    pub(crate) fn style(&self) -> &Style {
+        self.style.get_or_init(|| Style::of(self))
+    }
+
+    pub(super) fn names(&self) -> &Names {
+        self.names.get_or_init(|| Names::of(self))
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node::new(self, 0)
+    }
+
+    /// The smallest node that covers the byte at `offset`.
+    pub(crate) fn node_at(&self, offset: usize) -> Node<'_> {
+        let last = Node::new(self, self.tree.last_starting_by(offset));
+        std::iter::once(last).chain(last.ancestors()).find(|node| offset < node.end()).unwrap_or(self.root())
+    }
+
+    /// Every named node of one kind, in source order.
+    pub(crate) fn nodes(&self, kind: &'static str) -> impl Iterator<Item = Node<'_>> {
+        self.root().descendants().filter(move |node| node.is(kind))
+    }
+
+    /// Every call and `new` expression, in source order.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = Call<'_>> {
+        self.root()
+            .descendants()
+            .filter(|node| matches!(node.kind(), "call_expression" | "new_expression"))
+            .filter_map(Node::call)
+    }
+
+    /// Where the grammar gave up.
+    pub(crate) fn errors(&self) -> Vec<Range<usize>> {
+        syntax::error_ranges(self.syntax.root_node())
+    }
+}
+
+pub(crate) fn is_test_path(path: &str) -> bool {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let words: Vec<_> = name.split(['.', '-', '_']).collect();
+    let is_marked = |word: &&str| matches!(*word, "test" | "spec");
+    folders.split('/').any(|folder| matches!(folder, "test" | "tests" | "__tests__" | "__mocks__" | "e2e"))
+        || name.split('.').skip(1).any(|word| is_marked(&word))
+        || words.first() == Some(&"test")
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Eq for File {}
+
+impl Hash for File {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
+impl fmt::Debug for File {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.path)
+    }
+}

@@ -1,0 +1,50 @@
+//! The habits of a file, so that new code looks like the code around it.
+
+use super::{File, Node};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Style {
+    pub(crate) quote: char,
+    /// `";"` or `""`.
+    pub(crate) semicolon: &'static str,
+    /// One level of indentation.
+    pub(crate) indent: String,
+}
+
+/// How many examples decide a habit.
+const SAMPLE: usize = 15;
+
+impl Style {
+    pub(super) fn of(file: &File) -> Self {
+        let is_directive = |node: &Node<'_>| node.inside("expression_statement").is_some();
+        let strings = file.nodes("string").filter(|node| node.string().is_some() && !is_directive(node));
+        let is_simple = |node: &Node<'_>| {
+            matches!(node.kind(), "import_statement" | "lexical_declaration" | "expression_statement")
+        };
+        let statements = file.root().descendants().filter(is_simple);
+        Self {
+            quote: if mostly(strings.map(|node| node.text().starts_with('\''))) { '\'' } else { '"' },
+            semicolon: if mostly(statements.map(|node| !node.text().ends_with(';'))) { "" } else { ";" },
+            indent: indent(file).unwrap_or("  ").to_owned(),
+        }
+    }
+
+    /// `text` as a string literal. It must need no escapes.
+    pub(crate) fn string(&self, text: &str) -> String {
+        format!("{0}{text}{0}", self.quote)
+    }
+}
+
+fn mostly(examples: impl Iterator<Item = bool>) -> bool {
+    examples.take(SAMPLE).map(|holds| if holds { 1 } else { -1 }).sum::<i32>() > 0
+}
+
+fn indent(file: &File) -> Option<&str> {
+    let is_block = |node: &Node<'_>| {
+        matches!(node.kind(), "statement_block" | "object" | "class_body" | "named_imports" | "interface_body")
+    };
+    file.root().descendants().filter(is_block).find_map(|block| {
+        let inner = block.first().filter(|inner| inner.starts_line())?;
+        inner.indentation().strip_prefix(block.indentation()).filter(|step| !step.is_empty())
+    })
+}

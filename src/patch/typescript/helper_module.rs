@@ -1,0 +1,162 @@
+//! Writes the helpers that a package needs into one module of its own, where its build will find it.
+
+use std::collections::BTreeMap;
+
+use super::{Context, Package, Zod};
+use crate::lang::typescript::{Dialect, File, compose, specifiers};
+use crate::patch::rules::REWRITE_WITHHELD;
+use crate::workspace::paths;
+
+/// Stands for the module in import requests until its place is known.
+pub(super) const PLACEHOLDER: &str = "./<helpers>";
+const STEM: &str = "mcp-compat";
+const HEADER: &str = "// Adapters between this project and version 2 of the MCP SDK.\n\
+    // Written by mcp-migrate, and yours to change: nothing regenerates this file.\n\n";
+
+/// A function or a type that generated code uses.
+pub(super) struct Helper {
+    pub(super) name: &'static str,
+    /// A TypeScript module that exports it: named imports only, double quotes, semicolons, two spaces.
+    pub(super) source: &'static str,
+    /// The helpers that the source imports.
+    pub(super) uses: &'static [&'static Helper],
+}
+
+impl Helper {
+    pub(super) fn is_type(&self) -> bool {
+        self.name.starts_with(char::is_uppercase)
+    }
+
+    /// Adds its source after those that it needs.
+    fn collect(&self, sources: &mut Vec<&'static str>) {
+        self.uses.iter().for_each(|used| used.collect(sources));
+        if !sources.contains(&self.source) {
+            sources.push(self.source);
+        }
+    }
+}
+
+/// Makes a module for each package and dialect that uses helpers, and returns their paths and texts.
+pub(super) fn generate(cx: &mut Context<'_>) -> Vec<(String, String)> {
+    let mut groups: BTreeMap<_, Vec<&File>> = BTreeMap::new();
+    for file in cx.changes.values().filter(|changes| !changes.helpers.is_empty()).map(|changes| changes.file) {
+        let dialect = Dialect { has_types: file.is_typescript(), system: cx.module_system(file) };
+        groups.entry((cx.owner(file.path()), extension(file), dialect)).or_default().push(file);
+    }
+    let mut created: Vec<(String, String)> = Vec::new();
+    for ((owner, extension, dialect), users) in groups {
+        let package = &cx.packages[owner];
+        let folder = folder(cx, package, &users);
+        let stems = std::iter::once(STEM.to_owned()).chain((2..).map(|number| format!("{STEM}-{number}")));
+        let is_free = |path: &String| !cx.workspace.exists(path) && created.iter().all(|(other, _)| other != path);
+        let path =
+            stems.map(|stem| paths::join(folder, &format!("{stem}.{extension}"))).find(is_free).unwrap_or_default();
+        let Some(text) = write(cx, &path, dialect, &users) else {
+            cx.hold(&REWRITE_WITHHELD, users[0].root(), "The helpers for this file could not be generated.");
+            continue;
+        };
+        let target = format!(
+            "{}{}",
+            path.strip_suffix(extension).unwrap_or(&path).trim_end_matches('.'),
+            import_suffix(cx, package, users[0])
+        );
+        for file in users {
+            let way = paths::relative(paths::parent(file.path()), &target);
+            cx.changes(file)
+                .imports
+                .relocate(PLACEHOLDER, &if way.starts_with("../") { way } else { format!("./{way}") });
+        }
+        cx.outcome(&path).created.push(path.clone());
+        created.push((path, text));
+    }
+    created
+}
+
+fn extension(file: &File) -> &str {
+    match file.extension() {
+        kept @ ("mts" | "cts" | "mjs" | "cjs") => kept,
+        _ if file.is_typescript() => "ts",
+        _ => "js",
+    }
+}
+
+fn write(cx: &mut Context<'_>, path: &str, dialect: Dialect, users: &[&File]) -> Option<String> {
+    let mut sources = Vec::new();
+    users
+        .iter()
+        .filter_map(|file| cx.changes.get(file.path()))
+        .flat_map(|changes| &changes.helpers)
+        .for_each(|helper| helper.collect(&mut sources));
+    // The compiler sees two copies of zod's types unless the helper names it as the project does.
+    let own_zod = if cx.package(users[0]).zod == Zod::V3 { "zod/v3" } else { "zod/v4" };
+    let respell = |source: &str| {
+        let respelled = |module: &str| cx.specifier(if module == own_zod { "zod" } else { module });
+        let modules = specifiers(source).map(|(_, module)| module);
+        modules.fold(source.to_owned(), |text, module| {
+            text.replace(&format!("from \"{module}\""), &format!("from \"{}\"", respelled(module)))
+        })
+    };
+    let sources: Vec<_> = sources.into_iter().map(respell).collect();
+    let composed = compose(&sources.iter().map(String::as_str).collect::<Vec<_>>(), dialect, users[0].style())?;
+    let by_test = users.iter().all(|file| file.is_test());
+    composed.modules.iter().for_each(|module| cx.depend(path, by_test, module));
+    Some(format!("{HEADER}{}", composed.text))
+}
+
+/// Beside the code that builds the server, or above it as far as the users in the same source root reach.
+///
+/// Going higher could leave the compiler's `rootDir`, and a folder of tools may be loaded file by file.
+fn folder<'a>(cx: &Context<'a>, package: &Package, users: &[&'a File]) -> &'a str {
+    let is_alike = |file: &&File| extension(file) == extension(users[0]) && std::ptr::eq(cx.package(file), package);
+    let builders =
+        ["McpServer", "Server"].iter().flat_map(|class| cx.constructions(class)).map(|call| call.node.file());
+    let root = |file: &File| {
+        paths::relative(&package.dir, paths::parent(file.path())).split('/').next().unwrap_or_default().to_owned()
+    };
+    let candidates = builders.filter(is_alike).chain(users.iter().copied());
+    let rank = |file: &&File| {
+        (file.is_test(), matches!(root(file).as_str(), "examples" | "example" | "scripts"), root(file) != "src")
+    };
+    let anchor = candidates.min_by_key(rank).unwrap_or(users[0]);
+    let neighbours: Vec<_> = users.iter().filter(|file| root(file) == root(anchor)).collect();
+    paths::ancestors(paths::parent(anchor.path()))
+        .find(|folder| neighbours.iter().all(|file| paths::is_within(file.path(), folder)))
+        .unwrap_or_default()
+}
+
+/// What follows the module's name in an import: the habit of the package's other imports, or what its runner needs.
+fn import_suffix(cx: &Context<'_>, package: &Package, user: &File) -> String {
+    let written = extension(user);
+    let emitted = written.replace('t', "j");
+    if !user.is_typescript() {
+        return format!(".{written}");
+    }
+    let others = package
+        .files
+        .iter()
+        .filter(|path| path.ends_with(written))
+        .filter_map(|path| cx.workspace.file(path)?.text().ok());
+    let is_own = |module: &&str| {
+        ["./", "../", "@/", "~/"].iter().any(|start| module.starts_with(start)) && !module.ends_with(".json")
+    };
+    let habit = std::iter::once(user.text()).chain(others).flat_map(specifiers).map(|(_, module)| module).find(is_own);
+    match habit {
+        Some(module) if module.ends_with("ts") && module.rsplit_once('.').is_some_and(|(_, end)| end.len() <= 3) => {
+            format!(".{written}")
+        }
+        Some(module) if module.ends_with(".js") => format!(".{emitted}"),
+        None if runs_uncompiled(cx, package) => format!(".{written}"),
+        None if package.is_module => format!(".{emitted}"),
+        _ if written != "ts" => format!(".{emitted}"),
+        _ => String::new(),
+    }
+}
+
+/// Whether Deno, or Node by stripping types, runs the TypeScript itself. Neither maps `.js` to `.ts`.
+fn runs_uncompiled(cx: &Context<'_>, package: &Package) -> bool {
+    let Some(manifest) = cx.workspace.peek(&paths::join(&package.dir, "package.json")) else { return true };
+    let is_direct = |line: &str| {
+        line.contains("node ") && line.contains(".ts") && !line.contains("tsx") && !line.contains("ts-node")
+    };
+    manifest.lines().any(is_direct) && !manifest.contains("\"tsc")
+}
