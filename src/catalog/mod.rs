@@ -1,18 +1,48 @@
 //! Every rule of every command, by id.
 
 mod names;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use names::{nearest, resolve};
 
-use crate::finding::{Rule, shared_rules};
+use crate::finding::{Guidance, Rule, shared_rules};
 use crate::patch;
+
+/// Each family of rules, with the command that reports it.
+fn families() -> Vec<(&'static str, Vec<&'static Rule>)> {
+    vec![
+        // A line for each.
+        ("patch", patch::rules::ALL.to_vec()),
+        ("patch", shared_rules::ALL.to_vec()),
+    ]
+}
 
 /// All rules, sorted by id.
 pub(crate) fn rules() -> Vec<&'static Rule> {
-    let mut rules = Vec::new();
-    rules.extend(shared_rules::ALL);
-    rules.extend(patch::rules::ALL);
-    rules.sort_by_key(|rule: &&Rule| rule.id);
-    rules.dedup_by_key(|rule| rule.id);
+    sorted(families().into_iter().flat_map(|(_, rules)| rules).collect())
+}
+
+/// The rules that one command reports, sorted by id.
+pub(crate) fn rules_of(command: &str) -> Vec<&'static Rule> {
+    sorted(families().into_iter().filter(|(own, _)| *own == command).flat_map(|(_, rules)| rules).collect())
+}
+
+/// The commands that report `rule`.
+pub(crate) fn commands(rule: &Rule) -> Vec<&'static str> {
+    let reporting = families().into_iter().filter(|(_, rules)| rules.contains(&rule));
+    let mut commands: Vec<&str> = reporting.map(|(command, _)| command).collect();
+    commands.dedup();
+    commands
+}
+
+/// The worked replacements for `rule`, one for each SDK that has any.
+pub(crate) fn guidance(rule: &Rule) -> impl Iterator<Item = &'static Guidance> {
+    patch::rules::GUIDANCE.iter().copied().flatten().filter(move |guidance| guidance.rule == rule)
+}
+
+fn sorted(mut rules: Vec<&'static Rule>) -> Vec<&'static Rule> {
+    rules.sort_by_key(|rule| rule.id);
+    rules.dedup();
     rules
 }

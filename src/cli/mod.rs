@@ -1,8 +1,10 @@
 //! Arguments, a file per subcommand, and the only code that prints.
 
 mod analyze;
+mod baseline;
 mod completions;
 mod deprecations;
+mod folders;
 mod gate;
 mod grade_client;
 mod output;

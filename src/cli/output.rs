@@ -7,8 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::{ColorChoice, ValueEnum};
 
+use super::folders::{absolute, current_folder, slashed};
 use crate::finding::printable;
-use crate::report::{Format, Report, Screen};
+use crate::report::{Format, Placement, Report, Screen};
+use crate::workspace::paths;
+
+/// Where a live server's findings go in SARIF unless the user says: the first of these that exists.
+const ANCHORS: &[&str] = &["package.json", "pyproject.toml", "go.mod", "Cargo.toml", "mcp-migrate.toml"];
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -22,6 +27,9 @@ pub(super) struct OutputArgs {
     /// Also write the result in this format to this file (repeatable)
     #[arg(long, value_name = "FORMAT:FILE", value_parser = parse_emit)]
     emit: Vec<(Format, PathBuf)>,
+    /// In SARIF, the file to attach a live server's findings to [default: the manifest in this folder]
+    #[arg(long, value_name = "FILE")]
+    sarif_anchor: Option<PathBuf>,
     #[command(flatten)]
     colour: ColourArgs,
 }
@@ -41,12 +49,14 @@ impl OutputArgs {
     /// When the result is not for a person, the summary also goes to stderr.
     pub(super) fn deliver(&self, report: &Report, piped: Format) -> anyhow::Result<()> {
         let format = self.format(piped);
+        let placement = self.placement(report);
+        let render = |format, screen| report.render(format, screen, &placement);
         // One file that cannot be written must not cost the others.
         let mut outcomes: Vec<anyhow::Result<()>> =
-            self.emit.iter().map(|(format, path)| to_file(path, &report.render(*format, Screen::default()))).collect();
+            self.emit.iter().map(|(format, path)| to_file(path, &render(*format, Screen::default()))).collect();
         outcomes.push(match self.file() {
-            Some(path) => to_file(path, &report.render(format, Screen::default())),
-            None => to_stdout(&report.render(format, self.colour.stdout(format))),
+            Some(path) => to_file(path, &render(format, Screen::default())),
+            None => to_stdout(&render(format, self.colour.stdout(format))),
         });
         if format != Format::Text || self.file().is_some() {
             let _ = io::stderr().write_all(report.summary(format, self.colour.stderr()).as_bytes());
@@ -57,6 +67,15 @@ impl OutputArgs {
     fn format(&self, piped: Format) -> Format {
         let on_terminal = self.file().is_none() && io::stdout().is_terminal();
         self.format.unwrap_or(if on_terminal && piped != Format::Diff { Format::Text } else { piped })
+    }
+
+    fn placement(&self, report: &Report) -> Placement {
+        let base = report.base.clone().unwrap_or_else(current_folder);
+        let root = Path::new(&base).ancestors().find(|folder| folder.join(".git").exists());
+        let root = root.map_or_else(|| base.clone(), slashed);
+        let usual = ANCHORS.iter().map(Path::new).find(|path| path.is_file());
+        let anchor = self.sarif_anchor.as_deref().or(usual).unwrap_or(Path::new("README.md"));
+        Placement { prefix: paths::relative(&root, &base), anchor: paths::relative(&root, &absolute(anchor)) }
     }
 
     fn file(&self) -> Option<&Path> {

@@ -32,6 +32,8 @@ pub(crate) struct Stale {
 pub(crate) struct Suppressions {
     pub(crate) findings: Vec<Suppressed>,
     pub(crate) stale: Vec<Stale>,
+    /// How many of the command's rules `--skip` or the configuration left out.
+    pub(crate) skipped_rules: usize,
 }
 
 impl Suppressions {

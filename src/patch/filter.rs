@@ -10,6 +10,8 @@ use crate::workspace::{Workspace, paths};
 pub(crate) struct Filter {
     include: GlobSet,
     exclude: GlobSet,
+    /// The configuration's patterns, and the absolute folder that they start at.
+    configured: (GlobSet, String),
     packages: Vec<String>,
     /// The folder that the user's patterns start at, and the workspace's root; both absolute.
     origin: (String, String),
@@ -27,17 +29,27 @@ impl Filter {
         Ok(Self {
             include: compile(include).context("bad --include pattern")?,
             exclude: compile(exclude).context("bad --exclude pattern")?,
+            configured: Default::default(),
             packages: packages.to_vec(),
             origin: (origin.to_owned(), root.to_owned()),
         })
     }
 
+    /// Adds the `exclude` patterns of a configuration in `folder`, an absolute path.
+    pub(crate) fn excluding(self, patterns: &[String], folder: &str) -> anyhow::Result<Self> {
+        let patterns = compile(patterns).context("bad `exclude` pattern in the configuration")?;
+        Ok(Self { configured: (patterns, folder.to_owned()), ..self })
+    }
+
     pub(super) fn is_excluded(&self, workspace: &Workspace, path: &str) -> bool {
+        let (configured, folder) = &self.configured;
         self.matches(&self.exclude, workspace, path)
+            || (!configured.is_empty()
+                && configured.is_match(paths::relative(folder, &paths::join(&self.origin.1, path))))
     }
 
     /// Whether a file that belongs to no package is covered.
-    pub(super) fn covers_file(&self, workspace: &Workspace, path: &str) -> bool {
+    pub(crate) fn covers_file(&self, workspace: &Workspace, path: &str) -> bool {
         let in_named_package = || paths::ancestors(path).any(|folder| self.is_named(workspace, folder));
         paths::is_within(path, workspace.scope())
             && !self.is_excluded(workspace, path)
@@ -53,7 +65,7 @@ impl Filter {
         let files = || workspace.files_under(path).iter().chain(workspace.file(path));
         let has_included_file = || files().any(|file| self.matches(&self.include, workspace, file.path()));
         (holds_scope || paths::is_within(path, scope))
-            && (self.exclude.is_empty() || !files().all(|file| self.is_excluded(workspace, file.path())))
+            && (files().next().is_none() || !files().all(|file| self.is_excluded(workspace, file.path())))
             && (self.include.is_empty() || has_included_file())
             && (self.packages.is_empty() || self.is_named(workspace, path))
     }

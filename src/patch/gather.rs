@@ -78,9 +78,9 @@ impl<'w> Gathered<'w> {
         let is_held = owner.is_some_and(|(package, _)| self.plan.packages[package].status == Status::Held);
         let mut draft = Draft::default();
         for site in sites.into_iter().filter(|site| self.request.selection.includes(site.finding.rule)) {
-            let is_ignored = self.request.is_ignored.is_some_and(|is_ignored| is_ignored(file, &site.finding));
             match site.edit {
-                Some(edit) if !is_held && !is_ignored => {
+                _ if self.request.ignores(self.workspace, &site.finding) => self.plan.ignored.push(site.finding),
+                Some(edit) if !is_held => {
                     draft.edit(file, [edit]);
                     draft.report(site.finding.fixed());
                 }
@@ -146,6 +146,7 @@ impl<'w> Gathered<'w> {
                 && finding.location().is_some_and(|at| self.request.filter.is_excluded(self.workspace, &at.path))
         };
         findings.retain(|finding| self.request.selection.includes(finding.rule) && !is_hidden(finding));
+        self.plan.ignored.extend(findings.extract_if(.., |finding| self.request.ignores(self.workspace, finding)));
         for change in groups.iter().flatten() {
             if let Some(package) = self.package_at(&change.path) {
                 self.plan.packages[package].edits += change.edits.len();

@@ -28,6 +28,11 @@ pub(crate) struct Request {
 }
 
 impl Request {
+    pub(super) fn ignores(&self, workspace: &Workspace, finding: &Finding) -> bool {
+        let file = finding.location().and_then(|at| workspace.file(&at.path));
+        self.is_ignored.zip(file).is_some_and(|(is_ignored, file)| is_ignored(file, finding))
+    }
+
     /// The error-code rewrites run alone when `--only` names nothing else.
     pub(crate) fn is_error_codes_only(&self) -> bool {
         let only = &self.selection.only;
@@ -40,6 +45,8 @@ impl Request {
 pub(crate) struct Plan {
     pub(crate) packages: Vec<Package>,
     pub(crate) findings: Vec<Finding>,
+    /// Findings that a comment sets aside.
+    pub(crate) ignored: Vec<Finding>,
     pub(crate) notes: Vec<String>,
     /// Each group is written wholly or not at all.
     pub(crate) groups: Vec<Vec<FileChange>>,

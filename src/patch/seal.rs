@@ -40,7 +40,8 @@ impl Refusal {
 impl Sealed {
     pub(super) fn of(draft: Draft<'_>, workspace: &Workspace, request: &Request) -> Self {
         let Draft { edits, new_files, findings, notes, packages } = draft;
-        let changes = check_rules(&findings, request).and_then(|()| changes(edits, new_files, workspace, request));
+        let changes =
+            check_rules(&findings, workspace, request).and_then(|()| changes(edits, new_files, workspace, request));
         let mut sealed = Self { packages, findings, notes, changes: Vec::new() };
         match changes {
             Ok(changes) => sealed.changes = changes,
@@ -66,7 +67,12 @@ impl Sealed {
     }
 }
 
-fn check_rules(findings: &[Finding], request: &Request) -> Result<(), Box<Refusal>> {
+fn check_rules(findings: &[Finding], workspace: &Workspace, request: &Request) -> Result<(), Box<Refusal>> {
+    let mut ignored = findings.iter().filter(|finding| finding.autofix && request.ignores(workspace, finding));
+    if let Some(at) = ignored.find_map(Finding::location) {
+        return Err(Refusal::new(at.clone(), "the package needs this one, and a comment says to leave it alone")
+            .with_remedy("Remove the `mcp-migrate: ignore` comment when the package is ready to move."));
+    }
     let mut left_out = findings.iter().filter(|finding| finding.autofix && !request.selection.includes(finding.rule));
     match left_out.find_map(|finding| Some((finding.rule, finding.location()?))) {
         Some((rule, at)) => {

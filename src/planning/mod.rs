@@ -1,1 +1,5 @@
-//! Deprecations in use and the migration plan, from evidence already gathered.
+//! What a migration still involves: deprecated features with their dates, and the steps in order.
+
+mod features;
+
+pub(crate) use features::{FEATURES, Feature};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Report;
-use crate::finding::{Enforcement, Finding, Outcome, Owner, RuleOutcome, Suppressed};
+use crate::finding::{Enforcement, Finding, Location, Outcome, Owner, RuleOutcome, Suppressed};
 
 /// Findings of one rule that weigh the same. Never empty.
 pub(super) struct Group<'r> {
@@ -83,6 +83,11 @@ impl Particulars {
 pub(super) fn place(finding: &Finding) -> Option<String> {
     let in_source = finding.location().map(|at| format!("{}:{}:{}", at.path, at.line, at.column));
     in_source.or_else(|| finding.server.clone())
+}
+
+/// False for a finding about a file as a whole, whose first line shows nothing.
+pub(super) fn points_at_text(at: &Location) -> bool {
+    (at.line, at.highlight) != (1, (0, 0)) && !at.excerpt.trim().is_empty()
 }
 
 /// The ids of the rules with this outcome, under each reason given for it.

@@ -1,9 +1,12 @@
 //! The result of any command, and the formats that it can be written in.
 
 mod groups;
+mod html;
 mod json;
 mod markdown;
 mod prose;
+pub(crate) mod rule_pages;
+mod sarif;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -12,6 +15,7 @@ mod text;
 use serde_json::{Map, Value, json};
 
 pub(crate) use prose::count;
+pub(crate) use sarif::Placement;
 pub(crate) use text::Screen;
 
 use crate::edit::FileChange;
@@ -28,6 +32,10 @@ pub(crate) enum Format {
     /// For a pull-request comment or a job summary
     #[value(alias = "md")]
     Markdown,
+    /// For GitHub code scanning
+    Sarif,
+    /// One self-contained page
+    Html,
     /// A unified diff that `git apply` accepts (patch only)
     Diff,
 }
@@ -37,6 +45,9 @@ pub(crate) enum Format {
 pub(crate) enum Tone {
     Good,
     Bad,
+    /// Nothing failed, and something needs attention.
+    Caution,
+    /// There is no verdict.
     Unsure,
 }
 
@@ -87,6 +98,8 @@ pub(crate) struct Report {
     /// Shown after the findings, in the formats for people.
     pub(crate) sections: Vec<Section>,
     pub(crate) changes: Vec<FileChange>,
+    /// The folder that paths start from, when it is not the current one.
+    pub(crate) base: Option<String>,
     pub(crate) suppressions: Suppressions,
     /// Whether the text format lists what it would otherwise count.
     pub(crate) verbose: bool,
@@ -111,6 +124,7 @@ impl Report {
             rules: Vec::new(),
             sections: Vec::new(),
             changes: Vec::new(),
+            base: None,
             suppressions: Suppressions::default(),
             verbose: false,
         }
@@ -120,12 +134,14 @@ impl Report {
         self.fields.insert(field.to_owned(), json!(value));
     }
 
-    pub(crate) fn render(&self, format: Format, screen: Screen) -> Vec<u8> {
+    pub(crate) fn render(&self, format: Format, screen: Screen, placement: &Placement) -> Vec<u8> {
         match format {
             Format::Jsonl => json::lines(self).into_bytes(),
             Format::Json => json::document(self).into_bytes(),
             Format::Text => text::report(self, screen).into_bytes(),
             Format::Markdown => markdown::report(self).into_bytes(),
+            Format::Sarif => sarif::report(self, placement).into_bytes(),
+            Format::Html => html::report(self).into_bytes(),
             Format::Diff if screen.is_for_reading() => text::diffs(self, screen).into_bytes(),
             Format::Diff => self.changes.iter().flat_map(FileChange::exact_diff).collect(),
         }

@@ -1,10 +1,16 @@
 //! Small pieces of English that every format for people uses.
 
-use crate::finding::printable;
+use crate::edit::FileChange;
+use crate::finding::{Redactor, printable};
 
 /// "1 file", "2 files".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 /// "2 passed, 1 failed", without the parts that are zero.
@@ -56,6 +62,11 @@ pub(super) fn diff_lines(diff: &str) -> impl Iterator<Item = (DiffLine, &str)> {
         };
         (kind, line)
     })
+}
+
+/// A diff for a page that gets posted or passed on. Its context lines may hold the file's secrets.
+pub(super) fn shareable_diff(change: &FileChange) -> String {
+    Redactor::default().mask(&change.readable_diff())
 }
 
 /// "+3 -1".

@@ -103,5 +103,7 @@ fn suppressed(report: &Report) -> Option<String> {
         .then(|| format!("{} suppressed: {causes}.", count(suppressions.findings.len(), "finding")));
     let stale =
         (!suppressions.stale.is_empty()).then(|| format!("{}.", count(suppressions.stale.len(), "stale suppression")));
-    [hidden, stale].into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
+    let skipped = (suppressions.skipped_rules > 0)
+        .then(|| format!("{} skipped on request.", count(suppressions.skipped_rules, "rule")));
+    [hidden, skipped, stale].into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
 }

@@ -57,7 +57,11 @@ pub(super) fn filled_with(text: &str) -> Report {
 }
 
 pub(super) fn rendered(report: &Report, format: Format) -> String {
-    String::from_utf8(report.render(format, Screen::default())).unwrap()
+    shown_on(Screen::default(), report, format)
+}
+
+fn shown_on(screen: Screen, report: &Report, format: Format) -> String {
+    String::from_utf8(report.render(format, screen, &Placement::default())).unwrap()
 }
 
 fn crowded(findings: usize) -> Report {
@@ -100,8 +104,8 @@ fn markdown_fits_a_comment_and_says_what_it_dropped() {
 fn a_diff_is_exact_in_a_pipe_and_harmless_on_a_terminal() {
     let mut report = sample();
     report.changes = vec![change("a.py", "\u{1b}[2J\n", Edit::insert(0, "new\n"))];
-    assert_eq!(report.render(Format::Diff, Screen::default()), report.changes[0].exact_diff());
-    let shown = String::from_utf8(report.render(Format::Diff, Screen { colour: true, width: Some(80) })).unwrap();
+    assert_eq!(rendered(&report, Format::Diff).as_bytes(), report.changes[0].exact_diff());
+    let shown = shown_on(Screen { colour: true, width: Some(80) }, &report, Format::Diff);
     assert!(shown.contains("\u{1b}[32m+new") && shown.contains("\\u{1b}[2J"), "{shown:?}");
 }
 
@@ -122,14 +126,30 @@ fn json_counts_the_checks_that_ran() {
     assert_eq!(rendered(&sample(), Format::Jsonl).lines().count(), 2);
 }
 
+#[test]
+fn foreign_text_never_becomes_an_element() {
+    let report = filled_with("\"></script><img src=x onerror=alert(1)>`<img>`");
+    assert!(!rendered(&report, Format::Html).contains("<img"));
+}
+
+#[test]
+fn a_diff_that_gets_shared_hides_the_secrets_around_it() {
+    let mut report = sample();
+    report.changes = vec![change("a.py", "API_KEY = 'swordfish'\n", Edit::insert(0, "new\n"))];
+    for format in [Format::Markdown, Format::Html] {
+        let page = rendered(&report, format);
+        assert!(page.contains("API_KEY") && !page.contains("swordfish"), "{page}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn foreign_text_never_drives_a_terminal(text in "[a `|<é日\t\r\n\u{1b}\u{9b}\u{202e}]{0,200}", width in 0..120usize) {
         let report = filled_with(&text);
-        for format in [Format::Text, Format::Markdown, Format::Diff] {
-            let shown = String::from_utf8(report.render(format, Screen { colour: false, width: Some(width) })).unwrap();
+        for format in [Format::Text, Format::Markdown, Format::Html, Format::Diff] {
+            let shown = shown_on(Screen { colour: false, width: Some(width) }, &report, format);
             prop_assert_eq!(shown.find(['\u{1b}', '\u{9b}', '\r', '\u{202e}']), None);
         }
     }

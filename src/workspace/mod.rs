@@ -36,6 +36,12 @@ pub(crate) struct Project {
     package: Option<PathBuf>,
 }
 
+/// A file that the user named, as UTF-8 with LF endings however it was saved.
+pub(crate) fn read(path: &Path) -> anyhow::Result<String> {
+    let text = file::read_text(path).map_err(|why| anyhow::anyhow!("{} {why}", path.display()))?;
+    Ok(text.as_str().to_owned())
+}
+
 impl Project {
     pub(crate) fn around(path: &Path) -> anyhow::Result<Self> {
         let target = path.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;

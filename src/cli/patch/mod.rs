@@ -1,5 +1,6 @@
 //! The `patch` subcommand.
 
+mod ignores;
 mod summary;
 mod view;
 
@@ -9,13 +10,16 @@ use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Exit;
-use super::gate::GateArgs;
+use super::baseline::Sight;
+use super::folders::{absolute, current_folder, slashed};
+use super::gate::{Gate, GateArgs};
 use super::output::{OutputArgs, say};
-use crate::finding::Finding;
+use crate::config::ignore;
+use crate::finding::Suppressor;
 use crate::patch::rules::LEGACY_ENTRY_POINT;
 use crate::patch::{self, Filter, Options, Plan, Request};
-use crate::report::Format;
-use crate::workspace::{Project, Recovery, Workspace, Writer};
+use crate::report::{Format, Report};
+use crate::workspace::{Project, Recovery, Workspace, Writer, paths};
 use summary::Summary;
 pub(super) use view::View;
 
@@ -75,7 +79,8 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let path = args.path.clone().or(args.positional_path.clone()).unwrap_or_else(|| ".".into());
     let project = Project::around(&path)?;
-    let request = request(&args, &project)?;
+    let gate = args.gate.open(&path)?;
+    let request = request(&args, &gate, &project)?;
     let writer = args.write.then(|| Writer::lock(&project)).transpose()?;
     let workspace = open_settled(&project, writer.as_ref())?;
     let mut plan = plan_with_progress(&workspace, &request)?;
@@ -83,16 +88,23 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         write_groups(writer, &mut plan);
     }
 
-    let has_edits = !plan.groups.is_empty();
     let problems = plan.problems.clone();
     let summary = Summary { workspace: &workspace, request: &request, path: &path, written: args.write };
     let mut report = summary.report(plan);
     report.verbose = args.verbose;
-    let manual: Vec<Finding> = report.findings.iter().filter(|finding| !finding.autofix).cloned().collect();
+    let root = slashed(workspace.root());
+    let was_read = |file: &str| {
+        let file = paths::relative(&root, file);
+        !file.starts_with("../") && request.filter.covers_file(&workspace, &file)
+    };
+    let settled = gate.settle(&mut report, &if problems.is_empty() { Sight::Files(&was_read) } else { Sight::Lost });
     args.output.deliver(&report, Format::Diff)?;
+    settled?;
 
     problems.iter().for_each(|problem| say(&format!("error: {problem}")));
-    let fails = (args.check && has_edits) || ((args.check || args.write) && args.gate.fails(&manual));
+    let manual = report.findings.iter().filter(|finding| !finding.autofix);
+    let fails =
+        (args.check && gate.can_fail() && has_new_edits(&report)) || ((args.check || args.write) && gate.fails(manual));
     Ok(match (problems.is_empty(), fails) {
         (false, _) => Exit::NoVerdict,
         (true, true) => Exit::Failed,
@@ -100,15 +112,28 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     })
 }
 
-fn request(args: &Args, project: &Project) -> anyhow::Result<Request> {
-    let selection = args.gate.selection()?;
-    let origin = view::current_folder();
+/// False when every finding that the edits fix is in the baseline.
+fn has_new_edits(report: &Report) -> bool {
+    let mut known = report.suppressions.findings.iter().filter(|suppressed| suppressed.by == Suppressor::Baseline);
+    let are_known = known.any(|known| known.finding.autofix) && !report.findings.iter().any(|finding| finding.autofix);
+    !report.changes.is_empty() && !are_known
+}
+
+fn request(args: &Args, gate: &Gate, project: &Project) -> anyhow::Result<Request> {
+    let filter = Filter::new(&args.include, &args.exclude, &args.package, &current_folder(), &slashed(&project.root))?;
+    let options = Options { pin: args.pin, sdk_only: args.sdk_only };
+    configured(Request { options, filter, jobs: args.jobs.map_or(0, usize::from), ..Request::default() }, gate)
+}
+
+/// `request` under the user's choice of rules, `mcp-migrate.toml` and ignore comments, which every command honours.
+pub(super) fn configured(request: Request, gate: &Gate) -> anyhow::Result<Request> {
+    let sdk_only = request.options.sdk_only || !gate.selection.includes(&LEGACY_ENTRY_POINT);
     Ok(Request {
-        options: Options { pin: args.pin, sdk_only: args.sdk_only || !selection.includes(&LEGACY_ENTRY_POINT) },
-        filter: Filter::new(&args.include, &args.exclude, &args.package, &origin, &view::slashed(&project.root))?,
-        jobs: args.jobs.map_or(0, usize::from),
-        is_ignored: None,
-        selection,
+        options: Options { sdk_only, ..request.options },
+        filter: request.filter.excluding(&gate.config.exclude, &absolute(&gate.config.folder))?,
+        selection: gate.selection.clone(),
+        is_ignored: Some(ignore::is_ignored),
+        ..request
     })
 }
 

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::View;
+use super::{View, ignores};
 use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_CODE};
 use crate::finding::{Outcome, Rule, RuleOutcome, shared_rules};
 use crate::patch::rules::SOURCE_UNREADABLE;
 use crate::patch::{self, Package, Plan, Request, Status};
-use crate::report::{Report, Section, Tone};
+use crate::report::{Report, Section, Tone, count};
 use crate::workspace::{Workspace, paths};
 
 pub(super) struct Summary<'a> {
@@ -18,16 +18,14 @@ pub(super) struct Summary<'a> {
     pub(super) written: bool,
 }
 
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 impl Summary<'_> {
     pub(super) fn report(&self, mut plan: Plan) -> Report {
         let view = View::new(self.workspace, plan.groups.iter().flatten().map(|change| change.path.as_str()));
         let (tone, headline) = self.headline(&plan);
         let mut report = Report::new("patch", "mcp-migrate/patch/v1", self.path.display().to_string(), tone, headline);
         report.rules = self.rule_outcomes(&plan);
+        report.suppressions = ignores::account(self.workspace, self.request, &plan, &view);
+        report.base = view.foreign_base().map(str::to_owned);
         let (notes, next) = (self.notes(&plan, &view), self.next_commands(&plan, &view));
 
         view.relocate(&mut plan.findings);
@@ -90,6 +88,9 @@ impl Summary<'_> {
                 () if sites > 0 => (Outcome::Fail, count(sites, "site")),
                 () if !self.request.selection.includes(rule) => {
                     (Outcome::Skipped, "left out by --only or --skip".into())
+                }
+                () if plan.ignored.iter().any(|finding| finding.rule == *rule) => {
+                    (Outcome::Skipped, "comments set its sites aside".into())
                 }
                 () if self.request.options.pin => (Outcome::Skipped, "--pin looks at requirements only".into()),
                 () if has_unread => (Outcome::Indeterminate, "not every file could be read".into()),

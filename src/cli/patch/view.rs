@@ -1,17 +1,10 @@
 //! Turns workspace paths into the ones that the user would type.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
+use crate::cli::folders::{current_folder, slashed};
 use crate::finding::{Finding, Source};
 use crate::workspace::{Workspace, paths};
-
-pub(super) fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
-}
-
-pub(super) fn current_folder() -> String {
-    slashed(&Path::new(".").canonicalize().unwrap_or_default())
-}
 
 pub(crate) struct View {
     root: String,

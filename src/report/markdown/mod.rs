@@ -5,7 +5,7 @@ pub(super) mod escape;
 use escape::{code, fenced, inline};
 
 use super::groups::{self, Group};
-use super::prose::{count, diff_size};
+use super::prose::{capitalised, count, diff_size, one_line, shareable_diff};
 use super::{Report, Section, Tone, tally};
 use crate::finding::{Outcome, shorten};
 
@@ -31,8 +31,8 @@ pub(super) fn report(report: &Report) -> String {
     blocks.push(outcomes(report, Outcome::Indeterminate, "Could not be settled"));
     blocks.push(folded("Suppressed", &list(&groups::suppressed_lines(report))));
     blocks.extend(report.changes.iter().map(|change| {
-        let diff = change.readable_diff();
-        let path = maud::html! { code { (super::prose::one_line(&change.path)) } }.into_string();
+        let diff = shareable_diff(change);
+        let path = maud::html! { code { (one_line(&change.path)) } }.into_string();
         folded(&format!("{path} {}", diff_size(&diff)), &fenced("diff", &diff))
     }));
     fit(blocks)
@@ -60,7 +60,7 @@ fn opening(report: &Report) -> String {
     let mark = match report.tone {
         Tone::Good => "✅",
         Tone::Bad => "❌",
-        Tone::Unsure => "⚠️",
+        Tone::Caution | Tone::Unsure => "⚠️",
     };
     let target = code(&shorten(&report.target, LONGEST_TEXT));
     let counts = tally::sentences(report).join(" ");
@@ -92,8 +92,7 @@ fn findings(group: &Group) -> String {
 }
 
 fn labelled(label: &str, detail: &str) -> String {
-    let (initial, rest) = label.split_at(1);
-    format!("**{}{rest}:** {}", initial.to_uppercase(), text(detail))
+    format!("**{}:** {}", capitalised(label), text(detail))
 }
 
 fn fixed_line(group: &Group) -> String {

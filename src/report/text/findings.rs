@@ -48,7 +48,7 @@ fn write_finding(page: &mut Page, finding: &Finding, particulars: &Particulars, 
     if !in_full {
         return;
     }
-    if let Some(at) = finding.location() {
+    if let Some(at) = finding.location().filter(|at| groups::points_at_text(at)) {
         write_excerpt(page, at, style(finding));
     }
     for (label, text) in particulars.of(finding) {
@@ -73,11 +73,6 @@ fn write_labelled(page: &mut Page, label: &str, text: &str) {
 }
 
 fn write_excerpt(page: &mut Page, at: &Location, style: Style) {
-    // A finding about a whole file points at nothing in its first line.
-    let is_whole_file = at.line == 1 && at.highlight == (0, 0);
-    if is_whole_file || at.excerpt.trim().is_empty() {
-        return;
-    }
     let excerpt = printable(&at.excerpt);
     let start = excerpt.floor_char_boundary(at.highlight.0);
     let span = start..excerpt.floor_char_boundary(at.highlight.1).max(start);

@@ -65,7 +65,7 @@ fn write_verdict(page: &mut Page, report: &Report) {
     let colour = match report.tone {
         Tone::Good => AnsiColor::Green,
         Tone::Bad => AnsiColor::Red,
-        Tone::Unsure => AnsiColor::Yellow,
+        Tone::Caution | Tone::Unsure => AnsiColor::Yellow,
     };
     page.gap();
     page.hanging((PLAIN, ""), 2, (colour.on_default().bold(), &report.headline));
@@ -79,7 +79,7 @@ fn write_section(page: &mut Page, section: &Section) {
         Section::Notes { title, lines } => write_list(page, title, lines, true),
         Section::Table { title, columns, rows } => {
             page.heading(title);
-            page.table(columns, rows);
+            page.table("  ", columns, rows);
         }
         Section::Diff { title, text } => {
             page.heading(title);
@@ -140,4 +140,11 @@ fn write_suppressed(page: &mut Page, report: &Report) {
 
 fn write_stale(page: &mut Page, report: &Report) {
     write_list(page, "Stale suppressions", &groups::stale_lines(report), report.verbose);
+}
+
+/// A table on its own, for a listing that is not a report.
+pub(super) fn table(columns: &[&str], rows: &[Vec<String>]) -> String {
+    let mut page = Page::new(Screen::default());
+    page.table("", columns, rows);
+    page.finish()
 }

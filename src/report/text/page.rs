@@ -102,16 +102,16 @@ impl Page {
         }
     }
 
-    pub(super) fn table(&mut self, columns: &[&str], rows: &[Vec<String>]) {
+    pub(super) fn table(&mut self, indent: &str, columns: &[&str], rows: &[Vec<String>]) {
         let header = columns.iter().map(|name| name.to_uppercase()).collect();
         let cells = rows.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect());
         let rows: Vec<Vec<String>> = std::iter::once(header).chain(cells).collect();
         let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
         let widths: Vec<usize> = (0..columns.len()).map(|column| widest(column).unwrap_or(0)).collect();
         for (index, row) in rows.iter().enumerate() {
-            let pad = |(cell, width): (&String, &usize)| format!("  {cell}{}", " ".repeat(width - cell.width()));
+            let pad = |(cell, width): (&String, &usize)| format!("{cell}{}  ", " ".repeat(width - cell.width()));
             let line: String = row.iter().zip(&widths).map(pad).collect();
-            self.line(&[(if index == 0 { DIM } else { PLAIN }, line.trim_end())]);
+            self.line(&[(PLAIN, indent), (if index == 0 { DIM } else { PLAIN }, line.trim_end())]);
         }
     }
 
@@ -166,7 +166,7 @@ mod tests {
     #[test]
     fn columns_line_up_after_wide_characters() {
         let mut page = Page::new(Screen::default());
-        page.table(&["name", "n"], &[vec!["日本語".into(), "1".into()], vec!["a\nb".into(), String::new()]]);
+        page.table("  ", &["name", "n"], &[vec!["日本語".into(), "1".into()], vec!["a\nb".into(), String::new()]]);
         assert_eq!(page.finish(), "  NAME    N\n  日本語  1\n  a b\n");
     }
 }
