@@ -1,8 +1,31 @@
-//! Finds and migrates npm packages.
+//! Finds and migrates JavaScript and TypeScript packages. The source rewrites are in `typescript`.
 
+mod blockers;
+mod declare;
+mod frameworks;
+mod installed;
+mod migrate;
+mod project;
+mod sdk;
+mod shipping;
+mod surroundings;
+mod units;
+
+use std::sync::Arc;
+
+use self::project::Project;
 use super::{Options, Unit};
 use crate::workspace::Workspace;
 
-pub(super) fn discover<'w>(_workspace: &'w Workspace, _options: &'w Options) -> Vec<Unit<'w>> {
-    Vec::new()
+pub(super) fn discover<'w>(workspace: &'w Workspace, options: &'w Options) -> Vec<Unit<'w>> {
+    let project = Arc::new(Project::read(workspace));
+    let unit = |members: Vec<usize>| {
+        let paths = members.iter().map(|index| project.members[*index].path().to_owned()).collect();
+        let project = Arc::clone(&project);
+        Unit::new(paths, move |draft| migrate::migrate(&project, &members, options, draft))
+    };
+    units::group(&project).into_iter().map(unit).collect()
 }
+
+#[cfg(test)]
+mod tests;

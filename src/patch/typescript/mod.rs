@@ -10,6 +10,8 @@ use std::collections::BTreeSet;
 use context::Context;
 use helper_module::Helper;
 
+pub(super) use entry::guidance::ALL as ENTRY_GUIDANCE;
+
 use super::{Draft, Options};
 use crate::lang::typescript::{Program, Sources, is_test_path};
 use crate::workspace::Workspace;

@@ -1,3 +1,234 @@
-//! Starts the server in a way that serves both eras.
+//! Starts the server in a way that serves both eras. Upgrading the SDK alone changes nothing on the wire.
+//!
+//! Each `server.connect(transport)` goes through a helper that leaves old clients on that transport, and hands
+//! 2026-07-28 traffic to the SDK's new entry points. Over HTTP it arrives by the path that `initialize` takes.
 
-pub(super) fn rewrite(_cx: &mut super::Context<'_>) {}
+mod conditions;
+mod connection;
+mod cors;
+mod factory;
+mod gates;
+pub(crate) mod guidance;
+mod helpers;
+mod http;
+mod lifetime;
+mod obstacle;
+mod repeatable;
+mod requests;
+mod rewire;
+mod shared;
+mod state;
+mod stdio;
+mod syntax;
+
+use std::collections::BTreeSet;
+
+use self::conditions::Guard;
+use self::connection::{Connection, Kind, Transport};
+use self::http::Route;
+use self::obstacle::Obstacle;
+use self::requests::Requests;
+use self::rewire::Http;
+use super::Context;
+use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
+use crate::lang::typescript::Node;
+use crate::patch::rules::{LEGACY_ENTRY_POINT, SHARED_SERVER_INSTANCE};
+
+pub(super) fn rewrite(cx: &mut Context<'_>) {
+    let transports = connection::transports(cx);
+    let (plain, modern) =
+        (connection::plain_connections(cx, &transports), connection::modern_connections(cx, &transports));
+    let serves_http = !connection::sdk_calls(cx, "createMcpHandler").is_empty();
+    let serves_stdio = !connection::sdk_calls(cx, "serveStdio").is_empty();
+    let mut entries = Entries {
+        requests: Requests::find(cx, &transports),
+        has_modern: serves_http || serves_stdio || !modern.is_empty(),
+        has_modern_http: false,
+        obstacles: Vec::new(),
+        opened: BTreeSet::new(),
+        wrapped: BTreeSet::new(),
+    };
+    for transport in transports.iter().filter(|transport| transport.kind == Kind::Sse) {
+        let message = "Only old clients can use the HTTP+SSE transport. It keeps working, from `@modelcontextprotocol/server-legacy`.";
+        cx.report(&HTTP_SSE_TRANSPORT_DEPRECATED, transport.construction.node, message);
+    }
+    for connection in &modern {
+        Route::of(cx, &entries.requests, connection).report_state(cx, connection);
+    }
+    // Beside the SDK's own entry point, a plain connection is how the author serves old clients.
+    let is_settled = |kind: Kind| if kind == Kind::Stdio { serves_stdio } else { serves_http };
+    let connected: Vec<_> =
+        plain.iter().chain(&modern).flat_map(|it| &it.transports).map(|it| it.construction.node).collect();
+    for transport in transports
+        .iter()
+        .filter(|it| it.kind != Kind::Sse && !is_settled(it.kind) && !connected.contains(&it.construction.node))
+    {
+        let message = "No call was found that connects one of the SDK's servers to this transport.";
+        entries.obstacles.push(Obstacle::entry(transport.construction.node, message));
+    }
+    let pending: Vec<_> =
+        plain.iter().filter(|it| it.transports.is_empty() || !it.kinds().into_iter().all(is_settled)).collect();
+    entries.move_all(cx, &pending);
+    entries.finish(cx, &transports, &plain);
+}
+
+/// The progress of one unit's entry points.
+struct Entries<'a> {
+    requests: Requests<'a>,
+    has_modern: bool,
+    has_modern_http: bool,
+    obstacles: Vec<Obstacle<'a>>,
+    opened: BTreeSet<Guard<'a>>,
+    /// The transports that are already made through a helper.
+    wrapped: BTreeSet<Node<'a>>,
+}
+
+impl<'a> Entries<'a> {
+    fn move_all(&mut self, cx: &mut Context<'a>, connections: &[&Connection<'a>]) {
+        let routes: Vec<Option<Route<'a>>> = connections.iter().map(|connection| self.route(cx, connection)).collect();
+        let is_replaced = |connection: &Connection<'a>, route: &Route<'a>| {
+            route.is_server_shared && !route.is_transport_shared && !connection.kinds().contains(&Kind::Stdio)
+        };
+        let pairs = || connections.iter().zip(&routes);
+        let replaced =
+            pairs().filter(|(connection, route)| route.as_ref().is_some_and(|route| is_replaced(connection, route)));
+        let mut sources =
+            shared::Sources::new(replaced.map(|(connection, _)| syntax::plain(connection.server)).collect());
+        for (connection, route) in pairs() {
+            let http = route.as_ref().and_then(|route| self.move_http(cx, connection, route, &mut sources));
+            self.move_connection(cx, connection, http);
+        }
+    }
+
+    /// The plan for a connection's HTTP side, if it has one that needs a change.
+    fn route(&mut self, cx: &Context<'a>, connection: &Connection<'a>) -> Option<Route<'a>> {
+        connection.kinds().into_iter().find(|kind| *kind != Kind::Stdio)?;
+        let mut route = Route::of(cx, &self.requests, connection);
+        let would_break = route.is_server_shared && http::may_rely_on_reuse(cx, connection);
+        if cx.options.sdk_only {
+            let message = "The new SDK refuses a second connection to one server, so this must change with it. Run without `--sdk-only`.";
+            self.obstacles.extend(would_break.then(|| Obstacle::shared(connection.server, message).breaking()));
+            return None;
+        }
+        if route.kind.is_some()
+            && let Err(obstacle) = route.plan(cx, &self.requests, connection)
+        {
+            self.obstacles.push(if would_break { obstacle.breaking() } else { obstacle });
+            return None;
+        }
+        (route.kind.is_some() || (would_break && !route.is_transport_shared)).then_some(route)
+    }
+
+    fn move_http(
+        &mut self,
+        cx: &mut Context<'a>,
+        connection: &Connection<'a>,
+        route: &Route<'a>,
+        sources: &mut shared::Sources<'a>,
+    ) -> Option<Http> {
+        let source = match route.is_server_shared.then(|| sources.of(cx, connection.server)).transpose() {
+            Ok(source) => source,
+            Err(obstacle) => {
+                self.obstacles.push(obstacle.breaking_if(http::may_rely_on_reuse(cx, connection)));
+                return None;
+            }
+        };
+        if source.is_some() {
+            cx.fixed(
+                &SHARED_SERVER_INSTANCE,
+                connection.server,
+                "One server serves every connection; each gets its own.",
+            );
+        }
+        for gate in route.gates.iter().filter(|gate| self.opened.insert(**gate)) {
+            self.obstacles.extend(gates::open(cx, &self.requests, gate).err());
+        }
+        let streamable = connection.transports.iter().filter(|transport| Some(transport.kind) == route.kind);
+        for transport in streamable.filter(|it| route.is_transport_shared || http::has_request_options(it)) {
+            if self.wrapped.insert(transport.construction.node) {
+                rewire::construct_through(cx, &transport.construction, &helpers::CREATE_TRANSPORT);
+            }
+        }
+        route.report_state(cx, connection);
+        Some(Http { kind: route.kind, source, is_transport_shared: route.is_transport_shared })
+    }
+
+    fn move_connection(&mut self, cx: &mut Context<'a>, connection: &Connection<'a>, http: Option<Http>) {
+        let kinds = connection.kinds();
+        let has_stdio = kinds.contains(&Kind::Stdio);
+        if kinds.is_empty() && is_foreign_transport(cx, connection.argument) {
+            let message = "This transport is not one of the SDK's, so it serves only old clients.";
+            self.obstacles.push(Obstacle::entry(connection.argument, message));
+        }
+        if cx.options.sdk_only {
+            if kinds.iter().any(|kind| *kind != Kind::Sse) {
+                cx.partial(
+                    &LEGACY_ENTRY_POINT,
+                    connection.call,
+                    "This serves only old clients. Run `patch` without `--sdk-only` to change it.",
+                );
+            }
+            return;
+        }
+        let has_http = http.as_ref().is_some_and(|http| http.kind.is_some());
+        if kinds.len() > 1 || !has_stdio || stdio::serve_from_factory(cx, connection).is_none() {
+            // An HTTP transport that stays as it is must not be taken for stdio.
+            let untouched = Http { kind: None, source: None, is_transport_shared: false };
+            let http = http.or((has_stdio && kinds.len() > 1).then_some(untouched));
+            rewire::rewire(cx, connection, has_stdio, http.as_ref());
+        }
+        if has_stdio || has_http {
+            cx.fixed(
+                &LEGACY_ENTRY_POINT,
+                connection.call,
+                "A plain `connect()` serves only old clients; it now serves both eras.",
+            );
+            self.has_modern = true;
+            self.has_modern_http |= has_http;
+        }
+    }
+
+    fn finish(mut self, cx: &mut Context<'a>, transports: &[Transport<'a>], plain: &[Connection<'a>]) {
+        if self.has_modern_http {
+            cors::rewrite(cx);
+        }
+        let can_move = self.has_modern || cx.options.sdk_only;
+        if !can_move && self.obstacles.is_empty() {
+            self.obstacles.extend(missing_entry(cx, transports, plain));
+        }
+        self.obstacles.into_iter().for_each(|obstacle| obstacle.report(cx, can_move));
+    }
+}
+
+/// Neither the SDK's pair for one process, nor a parameter that is only known by its type.
+fn is_foreign_transport<'a>(cx: &Context<'a>, transport: Node<'a>) -> bool {
+    use crate::lang::typescript::Value;
+    cx.program.values(transport).iter().any(|value| match value {
+        Value::External { module, .. } => !cx.sdk.owns(module) && !module.is_empty(),
+        value => matches!(value, Value::Instance(_) | Value::Object(_)),
+    })
+}
+
+/// Why a unit that builds a server has no way in for new clients.
+fn missing_entry<'a>(cx: &Context<'a>, transports: &[Transport<'a>], plain: &[Connection<'a>]) -> Option<Obstacle<'a>> {
+    if let Some(transport) = transports.iter().min_by_key(|transport| transport.kind) {
+        return Some(Obstacle::entry(
+            transport.construction.node,
+            match transport.kind {
+                Kind::Sse => {
+                    "HTTP+SSE is the only transport, and no 2026-07-28 client can use it. Add a Streamable HTTP route."
+                }
+                _ => "No request without a session reaches this transport.",
+            },
+        ));
+    }
+    let is_embedded =
+        plain.iter().any(|it| cx.sdk_path(it.argument).is_some_and(|path| path.starts_with("InMemoryTransport")));
+    let servers = ["McpServer", "Server"].into_iter().flat_map(|class| cx.constructions(class));
+    let server = servers.map(|call| call.node).find(|node| syntax::is_product(node.file()))?;
+    let message = "Nothing here starts this server. Whatever does must move with it: objects of the old and the new SDK do not mix.";
+    (!is_embedded && !cx.old_files.is_empty()).then(|| Obstacle::entry(server, message))
+}
+
+#[cfg(test)]
+mod tests;

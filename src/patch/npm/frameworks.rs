@@ -1,0 +1,86 @@
+//! Frameworks that bring their own SDK. They are reported; the SDK is never forced underneath one.
+
+use super::project::{Declared, Member, Project};
+use crate::finding::Finding;
+use crate::manifest::npm::{Dependency, admits};
+use crate::patch::rules::FRAMEWORK_HOLDS_SDK;
+use crate::patch::{Draft, Package, Status};
+
+pub(super) struct Framework {
+    name: &'static str,
+    /// The first release that can speak 2026-07-28.
+    first: Option<&'static str>,
+    /// What a source imports to serve MCP with it, if the package has other uses.
+    module: Option<&'static str>,
+    /// A part that serves only old clients in every release, and its replacement.
+    frozen: Option<(&'static str, &'static str)>,
+}
+
+const fn framework(name: &'static str, first: Option<&'static str>) -> Framework {
+    Framework { name, first, module: None, frozen: None }
+}
+
+const FRAMEWORKS: &[Framework] = &[
+    framework("fastmcp", None),
+    framework("mcp-framework", None),
+    framework("mcp-handler", Some("2.0.0")),
+    framework("@vercel/mcp-adapter", None),
+    framework("@rekog/mcp-nest", Some("2.0.0")),
+    framework("xmcp", Some("1.1.2")),
+    Framework {
+        module: Some("agents/mcp"),
+        frozen: Some(("McpAgent", "createMcpHandler")),
+        ..framework("agents", Some("0.20.0"))
+    },
+];
+
+/// The framework that the member is built on, with its declaration.
+pub(super) fn of<'m>(member: &'m Member) -> Option<(&'static Framework, &'m Dependency)> {
+    FRAMEWORKS.iter().find_map(|framework| {
+        let dependency = member.manifest()?.declarations(framework.name).next()?;
+        let is_imported = |module| member.sources.iter().any(|file| file.mentions_mcp() && file.contains(module));
+        // Beside a server of the package's own, a framework that nothing imports is a leftover or a tool.
+        let required = framework.module.or(member.import.as_ref().map(|_| dependency.key.as_str()));
+        required.is_none_or(is_imported).then_some((framework, dependency))
+    })
+}
+
+/// The member's row, if it is built on a framework. What keeps it from being ready goes to the draft.
+pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft<'w>) -> Option<Package> {
+    let member = &project.members[index];
+    let ((framework, dependency), (file, _)) = (of(member)?, member.manifest.as_ref()?);
+    let declared = Declared { member: index, file, dependency };
+    let (range, resolved) = (project.range(declared), project.resolved(declared).map(|it| it.to_string()));
+    let name = framework.name;
+    let in_use = resolved.as_ref().or(range.as_ref()).unwrap_or(&dependency.value);
+    let at = file.location(dependency.range.clone());
+    let finding = match framework.first {
+        None => Some(Finding::in_source(
+            &FRAMEWORK_HOLDS_SDK,
+            at,
+            format!("`{name}` holds the old SDK, and no release of it is known to speak 2026-07-28."),
+        )),
+        Some(first) if !admits(in_use, &format!(">={first}")) => Some(
+            Finding::in_source(&FRAMEWORK_HOLDS_SDK, at, format!("`{name}` {in_use} holds the old SDK."))
+                .remediation(format!("Upgrade `{name}` to {first} or later by its own guide, then run `analyze`.")),
+        ),
+        Some(_) => framework.frozen.and_then(|frozen| frozen_use(member, name, frozen)),
+    };
+    let status = if finding.is_some() { Status::Held } else { Status::Ready };
+    finding.into_iter().for_each(|finding| draft.report(finding));
+    Some(Package {
+        declared: range.or(Some(dependency.value.clone())),
+        resolved,
+        needs: framework.first.map(str::to_owned),
+        ..Package::new(member.path(), "npm", name, status)
+    })
+}
+
+fn frozen_use(member: &Member, framework: &str, (part, replacement): (&str, &str)) -> Option<Finding> {
+    member.sources.iter().filter(|file| file.mentions_mcp()).find_map(|file| {
+        let start = file.text().ok()?.find(&format!("extends {part}"))? + "extends ".len();
+        let message = format!("`{part}` serves only old clients, in every release of `{framework}`.");
+        let finding = Finding::in_source(&FRAMEWORK_HOLDS_SDK, file.location(start..start + part.len()), message);
+        Some(finding.remediation(format!("Serve through the framework's `{replacement}` instead.")))
+    })
+}

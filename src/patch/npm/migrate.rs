@@ -1,0 +1,185 @@
+//! Migrates one unit: the sources first, then the manifests that they need, or neither.
+
+use std::collections::BTreeMap;
+
+use super::declare::{self, Needs};
+use super::project::{Member, Project};
+use super::sdk::{self, OLD_SDK};
+use super::{blockers, frameworks, shipping, surroundings};
+use crate::finding::{Finding, Location, Severity};
+use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, SDK_OUTDATED, SOURCE_UNREADABLE};
+use crate::patch::typescript::{self, Outcome, Zod};
+use crate::patch::{Draft, Options, Package, Status};
+
+pub(super) fn migrate<'w>(project: &Project<'w>, members: &[usize], options: &Options, draft: &mut Draft<'w>) {
+    let unit = Unit { project, members };
+    let mut rows: BTreeMap<usize, Package> =
+        members.iter().filter_map(|index| Some((*index, frameworks::judge(project, *index, draft)?))).collect();
+    let statuses = if unit.report_faults(draft) || rows.values().any(|row| row.status == Status::Held) {
+        unit.all(Status::Held)
+    } else if !rows.is_empty() {
+        unit.all(if unit.imports_old_sdk() { Status::Held } else { Status::Ready })
+    } else {
+        unit.rewrite(options, draft)
+    };
+    for ((index, member), status) in unit.each().zip(statuses) {
+        let row = match rows.remove(&index) {
+            Some(row) if row.status == status => row,
+            _ => unit.row(index, status, draft),
+        };
+        let is_edited = matches!(status, Status::Migrated | Status::Partial) && draft.has_edits();
+        let next_steps = if is_edited { surroundings::next_steps(project, index) } else { Vec::new() };
+        // A manifest with only a `type` in it marks a folder of its parent.
+        let is_marker = member.name().is_none() && project.sdk_of(index).is_some_and(|it| it.member != index);
+        if !is_marker {
+            draft.add_package(Package { next_steps, ..row });
+        }
+    }
+}
+
+struct Unit<'u, 'w> {
+    project: &'u Project<'w>,
+    members: &'u [usize],
+}
+
+impl<'w> Unit<'_, 'w> {
+    fn each(&self) -> impl Iterator<Item = (usize, &Member<'w>)> {
+        self.members.iter().map(|index| (*index, &self.project.members[*index]))
+    }
+
+    fn all(&self, status: Status) -> Vec<Status> {
+        vec![status; self.members.len()]
+    }
+
+    fn imports_old_sdk(&self) -> bool {
+        self.each().any(|(_, member)| member.import.as_ref().is_some_and(|import| import.package == OLD_SDK))
+    }
+
+    fn report_faults(&self, draft: &mut Draft<'w>) -> bool {
+        let with_roots = self.each().flat_map(|(_, member)| [member, &self.project.members[member.root]]);
+        let faults: Vec<_> = with_roots.filter_map(|member| member.fault.as_ref()).collect();
+        for (file, invalid) in &faults {
+            let why = file.text().map_or_else(|why| why.to_string(), |_| format!("is not valid: {invalid}"));
+            let at = file.location(invalid.offset..invalid.offset);
+            let finding = Finding::in_source(&SOURCE_UNREADABLE, at, format!("The file {why}."));
+            draft.report(finding.remediation("Repair the file, then run `patch` again."));
+        }
+        !faults.is_empty()
+    }
+
+    fn rewrite(&self, options: &Options, draft: &mut Draft<'w>) -> Vec<Status> {
+        let packages: Vec<_> = self.members.iter().map(|index| self.source_package(*index)).collect();
+        let outcomes = typescript::migrate(self.project.workspace, &packages, options, draft);
+        let is_held = outcomes.iter().any(|outcome| outcome.held);
+        let own_status = |outcome: &Outcome, otherwise| if outcome.partial { Status::Partial } else { otherwise };
+        if !is_held && !outcomes.iter().any(|outcome| outcome.edited) {
+            let idle = |(index, outcome): (&usize, &Outcome)| match self.project.sdk_of(*index) {
+                Some(declared) if declared.dependency.name == OLD_SDK => Status::Held,
+                _ => own_status(outcome, Status::Ready),
+            };
+            return self.members.iter().zip(&outcomes).map(idle).collect();
+        }
+        let obstacles =
+            |index: &usize| [blockers::find(self.project, *index), surroundings::foreign_imports(self.project, *index)];
+        let obstacles: Vec<Finding> = self.members.iter().flat_map(obstacles).flatten().collect();
+        if is_held || !obstacles.is_empty() || options.pin {
+            draft.discard_edits();
+            obstacles.into_iter().for_each(|finding| draft.report(finding));
+            return self.all(Status::Held);
+        }
+        self.edit_manifests(&outcomes, draft);
+        outcomes.iter().map(|outcome| own_status(outcome, Status::Migrated)).collect()
+    }
+
+    fn source_package(&self, index: usize) -> typescript::Package {
+        let (project, member) = (self.project, &self.project.members[index]);
+        let visible = project.owners(member.folder).flat_map(|owner| project.members[owner].dependencies());
+        typescript::Package {
+            dir: member.folder.to_owned(),
+            files: member.sources.iter().map(|file| file.path().to_owned()).collect(),
+            name: member.name().map(str::to_owned),
+            is_module: member.manifest().is_none_or(|manifest| manifest.is_module()),
+            zod: if project.has_zod_3(index) { Zod::V3 } else { Zod::V4 },
+            sdk_names: project.old_sdk_names(index).into_iter().map(str::to_owned).collect(),
+            declared: visible.map(|dependency| dependency.key.trim_end_matches('/').to_owned()).collect(),
+            oldest_sdk: project.oldest_sdk(index),
+        }
+    }
+
+    fn edit_manifests(&self, outcomes: &[Outcome], draft: &mut Draft<'w>) {
+        let project = self.project;
+        let mut needs: BTreeMap<usize, Needs> = BTreeMap::new();
+        for ((index, member), outcome) in self.each().zip(outcomes) {
+            let declarer = project.sdk_of(index).filter(|_| !member.declares_sdk()).map_or(index, |it| it.member);
+            let needs = needs.entry(declarer).or_default();
+            needs.shipped.extend(outcome.needs.iter().cloned());
+            needs.for_tests.extend(outcome.test_needs.iter().cloned());
+            shipping::list_helpers(member, &outcome.created, draft);
+            declare::raise_node(project, index, draft);
+            let warnings = [
+                surroundings::warnings(project, index),
+                surroundings::uncopied_helpers(project, index, &outcome.created),
+            ];
+            warnings.into_iter().flatten().for_each(|finding| draft.report(finding));
+        }
+        for (index, mut needs) in needs {
+            let keeper = self.reason_to_keep_old_sdk(index);
+            needs.keeps_old_sdk = keeper.is_some();
+            keeper.into_iter().for_each(|finding| draft.report(finding));
+            declare::declare(project, index, &needs, draft);
+        }
+    }
+
+    fn reason_to_keep_old_sdk(&self, index: usize) -> Option<Finding> {
+        let (file, manifest) = self.project.members[index].manifest.as_ref()?;
+        let declaration = manifest.declarations(OLD_SDK).next()?;
+        let reason = match self.project.peer_of_old_sdk(index) {
+            Some(dependency) => format!("`{dependency}` needs it as a peer"),
+            None => file.contains(&format!("\"${OLD_SDK}\"")).then(|| "an override refers to it".to_owned())?,
+        };
+        let message = format!("The old SDK stays declared beside the new one, because {reason}.");
+        let finding = Finding::in_source(&DEPENDENCY_BLOCKS_UPGRADE, file.location(declaration.range.clone()), message);
+        Some(finding.severity(Severity::Info).remediation("Remove it once nothing needs it."))
+    }
+
+    /// The member's row, and the finding about its SDK.
+    fn row(&self, index: usize, status: Status, draft: &mut Draft<'w>) -> Package {
+        let (project, member) = (self.project, &self.project.members[index]);
+        let (declared, import) = (project.sdk_of(index), member.import.as_ref());
+        let name =
+            declared.map(|it| it.dependency.name.as_str()).or(import.map(|it| it.package.as_str())).unwrap_or(OLD_SDK);
+        let is_old = name == OLD_SDK;
+        let place = declared.map(|it| it.file.location(it.dependency.range.clone()));
+        let place = place.or(import.map(|it| it.file.location(it.offset..it.offset)));
+        if let Some(at) = place.filter(|_| is_old && status != Status::Ready) {
+            draft.report(outdated(at, status, self.imports_old_sdk()));
+        }
+        Package {
+            declared: declared
+                .map(|it| project.range(it).unwrap_or(it.dependency.value.clone()))
+                .or(import.and_then(|it| it.inline_range.clone())),
+            resolved: declared.and_then(|it| project.resolved(it)).map(|version| version.to_string()),
+            needs: Some(if is_old {
+                format!("{} {}", sdk::SERVER, sdk::FIRST_MODERN)
+            } else {
+                sdk::FIRST_MODERN.to_owned()
+            }),
+            ..Package::new(member.path(), "npm", name, status)
+        }
+    }
+}
+
+fn outdated(at: Location, status: Status, is_imported: bool) -> Finding {
+    let finding = |message| Finding::in_source(&SDK_OUTDATED, at, format!("`{OLD_SDK}` {message}."));
+    match status {
+        Status::Held if !is_imported => finding("is declared, and no source that was read imports it")
+            .remediation(
+                "Remove it if it is unused. If the code is generated or ignored by git, run `patch` on its source.",
+            )
+            .severity(Severity::Warning),
+        Status::Held => finding("stops at 2025-11-25 in every release, and the package is held on it").remediation(
+            "Resolve the other findings of this package and of those that move with it, then run `patch` again.",
+        ),
+        _ => finding("stops at 2025-11-25 in every release; the new SDK's packages replace it").fixed(),
+    }
+}

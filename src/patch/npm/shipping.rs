@@ -1,0 +1,57 @@
+//! Makes sure that a generated helper module is published with the package.
+
+use globset::Glob;
+
+use super::project::Member;
+use crate::manifest::npm::replace_in_list;
+use crate::patch::Draft;
+use crate::workspace::{File, paths};
+
+/// Adds each helper to a `files` list that names the sources, or their compiled form, one by one.
+pub(super) fn list_helpers<'w>(member: &Member<'w>, helpers: &[String], draft: &mut Draft<'w>) -> Option<()> {
+    let (file, manifest) = member.manifest.as_ref()?;
+    let list = manifest.root.get("files")?.items();
+    let patterns: Vec<&str> = list.iter().filter_map(|item| item.text()).filter(|it| !it.starts_with('!')).collect();
+    // npm always packs these.
+    let bins =
+        manifest.root.get("bin").into_iter().flat_map(|bin| bin.entries().iter().map(|it| &it.value).chain([bin]));
+    let entries: Vec<&str> = bins.chain(manifest.root.get("main")).filter_map(|item| item.text()).collect();
+    let is_packed = |path: &str| patterns.iter().chain(&entries).any(|pattern| covers(pattern, path));
+    let from_package = |path: &str| paths::relative(member.folder, path);
+    let is_compiled = has_tsc_build(member);
+    let mut missing = Vec::new();
+    for helper in helpers.iter().map(|helper| from_package(helper)) {
+        let beside = |source: &&&File| {
+            source.mentions_mcp() && paths::is_within(&from_package(source.path()), paths::parent(&helper))
+        };
+        for source in member.sources.iter().filter(beside).map(|source| from_package(source.path())) {
+            let compiled = || compiled_beside(&source, &helper, patterns.iter().chain(&entries).copied());
+            let shipped = if is_packed(&source) { Some(helper.clone()) } else { compiled().filter(|_| is_compiled) };
+            missing.extend(shipped.filter(|path| !is_packed(path) && !missing.contains(path)));
+        }
+    }
+    let last = list.last().filter(|_| !missing.is_empty())?;
+    let values: Vec<&str> = last.text().into_iter().chain(missing.iter().map(String::as_str)).collect();
+    draft.edit(file, [replace_in_list(file.text().ok()?, last, &values)]);
+    Some(())
+}
+
+fn covers(pattern: &str, path: &str) -> bool {
+    let pattern = paths::join("", pattern);
+    let glob = Glob::new(&pattern).ok().map(|glob| glob.compile_matcher());
+    paths::ancestors(path).any(|part| part == pattern || glob.as_ref().is_some_and(|glob| glob.is_match(part)))
+}
+
+/// A bundler puts the helper inside its one output; `tsc` writes a file for it.
+fn has_tsc_build(member: &Member) -> bool {
+    let build = member.manifest().and_then(|manifest| manifest.text_at(&["scripts", "build"])).unwrap_or_default();
+    build.split("&&").any(|step| step.split_whitespace().any(|word| word == "tsc") && !step.contains("--noEmit"))
+}
+
+/// Where the helper's output goes, if the output of `source` is among `listed`.
+fn compiled_beside<'l>(source: &str, helper: &str, mut listed: impl Iterator<Item = &'l str>) -> Option<String> {
+    let output = |path: &str| Some(format!("{}js", paths::relative(paths::parent(helper), path).strip_suffix("ts")?));
+    let ending = format!("/{}", output(source)?);
+    let folder = listed.find_map(|path| path.strip_suffix(&ending))?;
+    Some(paths::join(folder, &output(helper)?))
+}

@@ -1,0 +1,137 @@
+//! Files that `patch` does not edit, and that the move affects: images, CI, build settings, other languages.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::project::Project;
+use super::sdk::{NODE_FLOOR, OLD_SDK};
+use crate::finding::{Finding, Severity};
+use crate::lang::typescript::specifiers;
+use crate::manifest::npm::{Manager, Manifest};
+use crate::patch::rules::{RUNTIME_TOO_OLD, SDK_API_CHANGED};
+use crate::workspace::{File, paths};
+
+/// Files that hold JavaScript inside other markup.
+const COMPONENTS: [&str; 3] = [".vue", ".svelte", ".astro"];
+const BUILD_FILES: [&str; 5] = [".sh", "Makefile", "nest-cli.json", "project.json", "serverless.yml"];
+
+/// A Node version in an image name, a CI setting or a version manager's file. Of a list, the first.
+static NODE_PIN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let before = r"\bnode:|\b(?i:node[-_]?version)\s*[:=]\s*|^node(?:js)?[ =]+";
+    Regex::new(&format!(r#"(?m)^(?:[^#\n]*?)(?:{before})[\["' v]*(?<major>\d+)"#)).ok()
+});
+
+/// The member's own files, without those of the packages inside it.
+fn own_files<'w>(project: &Project<'w>, member: usize) -> impl Iterator<Item = &'w File> {
+    let files = project.workspace.files_under(project.members[member].folder).iter();
+    files.filter(move |file| file.language().is_none() && project.owners(file.folder()).next() == Some(member))
+}
+
+fn configures_a_build(file: &File) -> bool {
+    let name = file.name().to_ascii_lowercase();
+    name.contains("dockerfile")
+        || name.contains("containerfile")
+        || [".tool-versions", "mise.toml", ".gitlab-ci.yml"].contains(&name.as_str())
+        || file.path().contains(".github/workflows/")
+}
+
+/// Imports of the old SDK in files that the rewrites cannot read. Each holds the package.
+pub(super) fn foreign_imports(project: &Project, member: usize) -> Vec<Finding> {
+    let import = |file: &File| {
+        let (offset, _) = specifiers(file.text().ok()?).find(|(_, specifier)| specifier.starts_with(OLD_SDK))?;
+        let message = "This file imports the old SDK, and `patch` rewrites only TypeScript and JavaScript files.";
+        let finding = Finding::in_source(&SDK_API_CHANGED, file.location(offset..offset + OLD_SDK.len()), message);
+        Some(finding.remediation("Move the code that uses the SDK into a module of its own, then run `patch` again."))
+    };
+    own_files(project, member)
+        .filter(|file| COMPONENTS.iter().any(|end| file.name().ends_with(end)))
+        .filter_map(import)
+        .collect()
+}
+
+/// Warnings for a member that has moved to the new SDK.
+pub(super) fn warnings(project: &Project, member: usize) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for file in own_files(project, member) {
+        if configures_a_build(file) || [".nvmrc", ".node-version"].contains(&file.name()) {
+            found.extend(old_node(file));
+        }
+        let is_settings =
+            file.name().starts_with("tsconfig") || BUILD_FILES.iter().any(|end| file.name().ends_with(end));
+        if configures_a_build(file) || is_settings {
+            found.extend(file.text().ok().and_then(|text| text.find(OLD_SDK)).map(|offset| stale_name(file, offset)));
+        }
+    }
+    if let Some((file, manifest)) = &project.members[member].manifest {
+        found.extend(tool_settings(file, manifest));
+    }
+    found
+}
+
+fn old_node(file: &File) -> Option<Finding> {
+    let text = file.text().ok()?;
+    let is_old = |digits: &str| digits.parse().is_ok_and(|major: u64| major < NODE_FLOOR);
+    let range = match configures_a_build(file) {
+        true => NODE_PIN
+            .as_ref()?
+            .captures_iter(text)
+            .filter_map(|it| it.name("major"))
+            .find(|it| is_old(it.as_str()))?
+            .range(),
+        false => text
+            .trim()
+            .trim_start_matches('v')
+            .split('.')
+            .next()
+            .filter(|it| is_old(it))
+            .map(|_| 0..text.trim_end().len())?,
+    };
+    let message = format!("This names Node {}, and the new SDK needs Node {NODE_FLOOR}.", &text[range.clone()]);
+    Some(Finding::in_source(&RUNTIME_TOO_OLD, file.location(range), message))
+}
+
+fn tool_settings(file: &File, manifest: &Manifest) -> impl Iterator<Item = Finding> {
+    ["scripts", "jest", "pkg", "tsup"].into_iter().filter_map(|key| {
+        let range = manifest.root.get(key)?.range.clone();
+        Some(stale_name(file, range.start + file.text().ok()?.get(range)?.find(OLD_SDK)?))
+    })
+}
+
+fn stale_name(file: &File, offset: usize) -> Finding {
+    let at = file.location(offset..offset + OLD_SDK.len());
+    Finding::in_source(&SDK_API_CHANGED, at, "This setting names the old SDK, which the sources no longer import.")
+        .remediation("Name the new `@modelcontextprotocol` packages here, or remove the setting.")
+        .severity(Severity::Warning)
+}
+
+/// The commands that bring an edited member's lock file and output up to date.
+pub(super) fn next_steps(project: &Project, member: usize) -> Vec<String> {
+    let Some(manifest) = project.members[member].manifest() else { return Vec::new() };
+    let manager = project.manager(member);
+    let mut steps = vec![format!("{} install", manager.command())];
+    if manifest.text_at(&["scripts", "build"]).is_some() && manager != Manager::Deno {
+        steps.push(format!("{} run build", manager.command()));
+    }
+    steps
+}
+
+/// An image that copies a source by name would miss the helper module beside it.
+pub(super) fn uncopied_helpers(project: &Project, member: usize, helpers: &[String]) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for file in own_files(project, member).filter(|file| file.name().to_ascii_lowercase().contains("dockerfile")) {
+        let text = file.text().unwrap_or_default();
+        let copies = text.lines().filter(|line| line.trim_start().starts_with("COPY") && !line.contains("--from"));
+        let copied = |word: &&str| {
+            let source = project.workspace.file(&paths::join(project.members[member].folder, word));
+            source.is_some_and(|source| source.language().is_some() && source.contains(OLD_SDK))
+        };
+        let named = copies.filter_map(|line| Some((text.find(line)?, line.split_whitespace().find(copied)?))).next();
+        for (helper, (start, source)) in helpers.iter().filter_map(|helper| Some((helper, named?))) {
+            let message = format!("The image copies `{source}` by name, and would lack `{helper}`, which is new.");
+            let finding = Finding::in_source(&SDK_API_CHANGED, file.location(start..start), message);
+            found.push(finding.remediation("Copy the new file into the image too, before you build it again."));
+        }
+    }
+    found
+}

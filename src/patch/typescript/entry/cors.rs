@@ -1,0 +1,86 @@
+//! Adds the request headers of 2026-07-28 to CORS allow-lists.
+
+use std::collections::BTreeSet;
+
+use super::syntax::{self, is_product, plain};
+use crate::edit::Edit;
+use crate::lang::typescript::{Node, Value};
+use crate::patch::rules::CORS_HEADERS_ALLOWED;
+use crate::patch::typescript::Context;
+
+const NEW_HEADERS: [&str; 3] = ["MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"];
+const RESPONSE_HEADER: &str = "access-control-allow-headers";
+/// The option of `cors` and Fastify, and that of Hono and Koa.
+const OPTIONS: [&str; 2] = ["allowedHeaders", "allowHeaders"];
+
+pub(super) fn rewrite(cx: &mut Context<'_>) {
+    let lists = lists(cx);
+    // Where some lists name the protocol's headers, the others belong to other routes.
+    let names_mcp = |list: &Node<'_>| list.text().to_ascii_lowercase().contains("mcp-");
+    let is_specific = lists.iter().any(names_mcp);
+    for list in lists.iter().filter(|list| !is_specific || names_mcp(list)) {
+        extend(cx, *list);
+    }
+}
+
+/// The string or array literal behind each allow-list.
+fn lists<'a>(cx: &Context<'a>) -> BTreeSet<Node<'a>> {
+    let needles = [OPTIONS[0], OPTIONS[1], "-Allow-Headers", "-allow-headers"];
+    let mut settings = Vec::new();
+    for file in cx.program.files_containing(&needles).into_iter().filter(|file| is_product(file)) {
+        let is_cors =
+            |entry: &Node<'a>| entry.ancestors().any(|outer| outer.text().to_ascii_lowercase().contains("cors"));
+        let entries = OPTIONS
+            .iter()
+            .flat_map(|name| file.spelled(name))
+            .filter_map(|key| key.inside("pair").or(key.inside("object").and(Some(key))));
+        settings.extend(entries.filter(is_cors).map(Node::entry_value));
+        for name in
+            file.nodes("string").filter(|it| it.string().is_some_and(|it| it.eq_ignore_ascii_case(RESPONSE_HEADER)))
+        {
+            let as_argument = name.passed().and_then(|(call, position)| call.argument(position + 1));
+            let as_key = name.inside("pair").and_then(|pair| pair.field("value"));
+            settings.extend(as_argument.or(as_key).or_else(|| name.inside("subscript_expression")?.assigned()));
+        }
+    }
+    let literals = |setting: Node<'a>| {
+        let joined =
+            plain(setting).call().filter(|call| syntax::callee_name(call) == "join").and_then(|call| call.method());
+        let values = cx.program.values(joined.map_or(setting, |(list, _)| list)).into_iter();
+        values.filter_map(|value| if let Value::Literal(node) | Value::Array(node) = value { Some(node) } else { None })
+    };
+    settings
+        .into_iter()
+        .flat_map(literals)
+        .filter(|it| matches!(it.kind(), "array" | "string" | "template_string"))
+        .collect()
+}
+
+fn extend<'a>(cx: &mut Context<'a>, list: Node<'a>) {
+    let written = list.text().to_ascii_lowercase();
+    let words: Vec<&str> = written
+        .split(|it: char| !it.is_ascii_alphanumeric() && !"-*".contains(it))
+        .filter(|it| !it.is_empty())
+        .collect();
+    let is_lower_case = list.text().contains("mcp-") || written == list.text();
+    let missing = NEW_HEADERS.iter().filter(|header| !words.contains(&header.to_ascii_lowercase().as_str()));
+    let missing: Vec<String> =
+        missing.map(|it| if is_lower_case { it.to_ascii_lowercase() } else { (*it).to_owned() }).collect();
+    // An empty list makes the middleware allow whatever is asked for.
+    if missing.is_empty() || words.is_empty() || words.contains(&"*") {
+        return;
+    }
+    let edit = match list.children().last().filter(|_| list.is("array")) {
+        Some(last) => {
+            let separator = if last.starts_line() { format!(",\n{}", last.indentation()) } else { ", ".to_owned() };
+            let quoted = missing.iter().map(|header| format!("{separator}{}", list.file().style().string(header)));
+            Edit::insert(last.end(), quoted.collect::<String>())
+        }
+        None => {
+            let separator = if written.contains(',') && !written.contains(", ") { "," } else { ", " };
+            Edit::insert(list.end() - 1, format!("{separator}{}", missing.join(separator)))
+        }
+    };
+    cx.edit(list.file(), edit);
+    cx.fixed(&CORS_HEADERS_ALLOWED, list, format!("This allow-list lacks `{}`.", missing.join("`, `")));
+}

@@ -1,0 +1,34 @@
+//! The generated code that the new entry points call.
+
+use crate::patch::typescript::Helper;
+
+const ATTACH: &str = include_str!("helpers/attach.ts");
+const COPYING: &str = include_str!("helpers/copyable.ts");
+
+pub(super) static NAMES_REVISION: Helper = Helper { name: "namesRevision", source: ATTACH, uses: &[] };
+pub(super) static CONNECT_STDIO: Helper =
+    Helper { name: "connectStdio", source: include_str!("helpers/connect-stdio.ts"), uses: &[&NAMES_REVISION] };
+pub(super) static SERVE_FACTORY: Helper =
+    Helper { name: "serveFactory", source: include_str!("helpers/serve-factory.ts"), uses: &[] };
+
+pub(super) static IS_MODERN_REQUEST: Helper =
+    Helper { name: "isModernRequest", source: include_str!("helpers/modern-request.ts"), uses: &[&NAMES_REVISION] };
+static MODERN_HANDLER: Helper =
+    Helper { name: "modernHandler", source: include_str!("helpers/modern-handler.ts"), uses: &[&IS_MODERN_REQUEST] };
+pub(super) static CREATE_TRANSPORT: Helper =
+    Helper { name: "createTransport", source: include_str!("helpers/create-transport.ts"), uses: &[&MODERN_HANDLER] };
+pub(super) static CONNECT_HTTP: Helper =
+    Helper { name: "connectHttp", source: include_str!("helpers/connect-http.ts"), uses: &[&MODERN_HANDLER] };
+pub(super) static CONNECT_FETCH: Helper =
+    Helper { name: "connectFetch", source: include_str!("helpers/connect-fetch.ts"), uses: &[&MODERN_HANDLER] };
+pub(super) static SHARE_HTTP: Helper =
+    Helper { name: "shareHttp", source: include_str!("helpers/share-http.ts"), uses: &[&CONNECT_HTTP] };
+pub(super) static SHARE_FETCH: Helper =
+    Helper { name: "shareFetch", source: include_str!("helpers/share-fetch.ts"), uses: &[&CONNECT_FETCH] };
+
+pub(super) static COPYABLE: Helper = Helper { name: "copyable", source: COPYING, uses: &[&NAMES_REVISION] };
+pub(super) static COPY_OF: Helper = Helper { name: "copyOf", source: COPYING, uses: &[&NAMES_REVISION] };
+
+/// Those that take a server, or its factory, and then a transport.
+pub(super) static CONNECTORS: [&Helper; 6] =
+    [&CONNECT_STDIO, &SERVE_FACTORY, &CONNECT_HTTP, &CONNECT_FETCH, &SHARE_HTTP, &SHARE_FETCH];

@@ -1,0 +1,29 @@
+import { createMcpHandler, type CreateMcpHandlerOptions, type McpHttpHandler } from "@modelcontextprotocol/server";
+import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
+import { attach, coreOf } from "./attach.js";
+
+/** What a transport's options ask of 2026-07-28 requests, which do not pass through the transport. */
+export interface ModernSettings {
+  options: CreateMcpHandlerOptions;
+  refuse: (request: Request) => Response | undefined;
+  hasSession: boolean;
+  another: () => Transport;
+}
+
+export const modernSettings = new WeakMap<Transport, ModernSettings>();
+
+/** Connects a server, and returns a handler that lets it answer one 2026-07-28 request instead. */
+export async function modernHandler(server: McpServer | Server, transport: Transport): Promise<McpHttpHandler["fetch"]> {
+  const detach = await attach(server, transport);
+  return async (request, extra) => {
+    const settings = modernSettings.get(transport);
+    const handler = createMcpHandler(() => server, { ...settings?.options, legacy: "reject" });
+    detach();
+    const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
+    // No session follows, so the transport closes as soon as the reply is complete.
+    const core = coreOf(server);
+    if (core.transport) core.onclose = () => void transport.close();
+    else await transport.close();
+    return response;
+  };
+}
