@@ -47,6 +47,17 @@ impl<'a> Program<'a> {
         self.sources.containing(needles).into_iter().filter_map(|number| self.sources.parsed(number)).collect()
     }
 
+    /// The same, among the tests.
+    pub(crate) fn tests_containing(&self, needles: &[&str]) -> Vec<&'a File> {
+        let tests = self.sources.containing(needles).into_iter().filter(|number| self.sources.is_test(*number));
+        tests.filter_map(|number| self.sources.parsed(number)).collect()
+    }
+
+    /// Whether any file's text holds any of `needles`.
+    pub(crate) fn mentions(&self, needles: &[&str]) -> bool {
+        !self.sources.containing(needles).is_empty()
+    }
+
     /// Every access `x.name` in the unit.
     pub(crate) fn accesses(&self, name: &str) -> Vec<Node<'a>> {
         let files = self.sources.accessing(name).into_iter().filter_map(|number| self.sources.parsed(number));

@@ -43,6 +43,10 @@ impl<'w> Sources<'w> {
         self.files[number].text().unwrap_or_default()
     }
 
+    pub(super) fn is_test(&self, number: usize) -> bool {
+        super::is_test_path(self.files[number].path())
+    }
+
     pub(super) fn parsed(&self, number: usize) -> Option<&File> {
         let file = self.files[number];
         let parse = || {

@@ -1,11 +1,12 @@
 //! What the rewrites share: the program to read, and the edits, imports and findings that they ask for.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::helper_module::{self, Helper};
 use super::sdk::{self, Sdk};
-use super::{Outcome, Package};
+use super::{Outcome, Package, zod};
 use crate::edit::{self, Edit};
 use crate::finding::{Finding, Rule};
 use crate::lang::typescript::{File, Imports, ModuleSystem, Node, Program, Sources, specifiers};
@@ -19,12 +20,14 @@ pub(super) struct Context<'a> {
     pub(super) packages: &'a [Package],
     pub(super) options: &'a Options,
     pub(super) sdk: Sdk,
-    /// The files that name the old SDK.
+    /// The files that name the old SDK. Empty when none of them loads it.
     pub(super) old_files: Vec<&'a File>,
     pub(super) changes: BTreeMap<&'a str, Changes<'a>>,
     sources: &'a Sources<'a>,
     /// Whether packages are imported as `npm:name@version`, with no manifest to map them.
     has_inline_versions: bool,
+    /// For each package, the flavour of zod that all of it uses, if there is one.
+    zod_flavours: Vec<OnceCell<Option<zod::Flavour>>>,
     findings: Vec<Finding>,
     outcomes: Vec<Outcome>,
 }
@@ -46,7 +49,10 @@ impl<'a> Context<'a> {
         options: &'a Options,
     ) -> Self {
         let sdk = Sdk::of(packages);
-        let old_files = program.files_containing(&sdk.needles().iter().map(String::as_str).collect::<Vec<_>>());
+        let mut old_files = program.files_containing(&sdk.needles().iter().map(String::as_str).collect::<Vec<_>>());
+        if old_files.iter().all(|file| sdk.old_names.iter().all(|name| file.loads(name).is_empty())) {
+            old_files.clear();
+        }
         let has_inline_versions = !program.files_containing(&["npm:@modelcontextprotocol/"]).iter().all(|file| {
             specifiers(file.text()).all(|(_, specifier)| !specifier.starts_with("npm:@modelcontextprotocol/"))
         });
@@ -61,6 +67,7 @@ impl<'a> Context<'a> {
             changes: BTreeMap::new(),
             sources,
             has_inline_versions,
+            zod_flavours: packages.iter().map(|_| OnceCell::new()).collect(),
             findings: Vec::new(),
             outcomes,
         }
@@ -74,6 +81,11 @@ impl<'a> Context<'a> {
 
     pub(super) fn package(&self, file: &File) -> &'a Package {
         &self.packages[self.owner(file.path())]
+    }
+
+    pub(super) fn zod_flavour(&self, file: &File) -> Option<zod::Flavour> {
+        let owner = self.owner(file.path());
+        *self.zod_flavours[owner].get_or_init(|| zod::prevailing(self, &self.packages[owner]))
     }
 
     pub(super) fn outcome(&mut self, path: &str) -> &mut Outcome {

@@ -1,9 +1,23 @@
 //! Moves the source of one unit from `@modelcontextprotocol/sdk` to the v2 packages.
 
 mod context;
+mod doubles;
 mod entry;
+mod errors;
+mod flow;
+mod handlers;
 mod helper_module;
+mod helpers;
+mod manual;
+mod mentions;
+mod modules;
+mod receivers;
+mod registration;
+mod results;
+mod routes;
 mod sdk;
+mod typings;
+mod zod;
 
 use std::collections::BTreeSet;
 
@@ -100,6 +114,7 @@ pub(crate) fn migrate<'w>(
     let program = Program::new(&sources);
     let mut cx = Context::new(workspace, &sources, &program, packages, options);
 
+    upgrade(&mut cx);
     entry::rewrite(&mut cx);
     let created = helper_module::generate(&mut cx);
     let edits = cx.settle();
@@ -119,6 +134,27 @@ pub(crate) fn migrate<'w>(
         created.into_iter().for_each(|(path, text)| draft.create(path, text));
     }
     outcomes
+}
+
+/// The rewrites of the SDK's API. On code that has moved already, only the findings are left to make.
+fn upgrade(cx: &mut Context<'_>) {
+    let loads = modules::old_loads(cx);
+    let router = modules::Router::new(cx);
+    modules::adopt(cx, &router, &loads);
+    let keyed = handlers::rewrite(cx);
+    let mut callbacks: Vec<_> = keyed.iter().filter_map(handlers::Keyed::handler).collect();
+    if !loads.is_empty() {
+        handlers::type_results(cx, &keyed);
+        handlers::drop_result_schemas(cx);
+        callbacks.extend(registration::rewrite(cx));
+        errors::rewrite(cx);
+        typings::rewrite(cx);
+        doubles::rewrite(cx);
+    }
+    let flow = flow::rewrite(cx, &router, &callbacks);
+    manual::report(cx, &keyed, &flow);
+    modules::complete(cx, &router, &loads);
+    mentions::rewrite(cx, &router, &loads);
 }
 
 fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Context, Package};
 use crate::lang::typescript::{Call, Node, Value};
-use crate::workspace::{self, paths};
+use crate::workspace::{self};
 
 pub(super) const OLD: &str = "@modelcontextprotocol/sdk";
 pub(super) const SERVER: &str = "@modelcontextprotocol/server";
@@ -64,11 +64,6 @@ pub(super) fn split_specifier(specifier: &str) -> (&str, &str) {
     let package = &specifier[..end];
     let unversioned = package.rfind('@').filter(|at| *at > 0).map_or(package, |at| &package[..at]);
     (unversioned, specifier[end..].trim_start_matches('/'))
-}
-
-/// Whether this module of the old SDK is `folder` or lies in it.
-pub(super) fn is_under(module: &str, folder: &str) -> bool {
-    paths::is_within(module, folder)
 }
 
 impl<'a> Context<'a> {

@@ -20,7 +20,7 @@ impl<'a> Program<'a> {
             .filter(|it| it.is_class() && function.key() == Some("constructor"));
         let (subject, value) =
             class.map_or((function, Value::Function(function)), |class| (class, Value::Class(class)));
-        let mut callees = self.mentions(subject);
+        let mut callees = self.namings(subject);
         callees.extend(class.into_iter().flat_map(|class| self.super_calls(class)));
         let calls = callees.into_iter().filter_map(Node::called);
         let found: Vec<_> = calls.filter(|call| self.values(call.callee).contains(&value)).collect();
@@ -29,7 +29,7 @@ impl<'a> Program<'a> {
     }
 
     /// The expressions that may name a function or a class.
-    fn mentions(&self, subject: Node<'a>) -> BTreeSet<Node<'a>> {
+    fn namings(&self, subject: Node<'a>) -> BTreeSet<Node<'a>> {
         let file = subject.file();
         let mut mentions = BTreeSet::from([subject]);
         if subject.passed().is_some() {

@@ -1,0 +1,344 @@
+//! What no rewrite can carry over: calls back to the client, the handshake, sessions, tasks and private fields.
+
+use super::flow::Flow;
+use super::handlers::Keyed;
+use super::{Context, modules, routes};
+use crate::finding::shared_rules::{
+    EXPLICIT_STATE_HANDLES, INCLUDECONTEXT_VALUES_DEPRECATED, INITIALIZE_HANDSHAKE_REMOVED, LIST_CHANGED_DELIVERED,
+    LOGGING_DEPRECATED, MCP_SESSION_ID_REMOVED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY, ROOTS_DEPRECATED,
+    SAMPLING_DEPRECATED,
+};
+use crate::finding::{Rule, Severity};
+use crate::lang::typescript::{Call, Node, Value};
+use crate::patch::rules::{FRAMEWORK_HOLDS_SDK, SDK_API_CHANGED, SDK_PRIVATE_API};
+
+/// The server's method, the request that it sends, and the deprecation that it falls under.
+static CLIENT_CALLS: [(&str, &str, Option<&Rule>); 5] = [
+    ("elicitInput", "elicitation/create", None),
+    ("createMessage", "sampling/createMessage", Some(&SAMPLING_DEPRECATED)),
+    ("requestSampling", "sampling/createMessage", Some(&SAMPLING_DEPRECATED)),
+    ("listRoots", "roots/list", Some(&ROOTS_DEPRECATED)),
+    ("ping", "ping", None),
+];
+
+/// Private fields that the new SDK still has, keyed the same way.
+const SURVIVING_FIELDS: [&str; 14] = [
+    "_registeredTools",
+    "_registeredPrompts",
+    "_registeredResources",
+    "_registeredResourceTemplates",
+    "_requestHandlers",
+    "_notificationHandlers",
+    "_serverInfo",
+    "_capabilities",
+    "_instructions",
+    "_clientVersion",
+    "_clientCapabilities",
+    "_transport",
+    "_process",
+    "_webStandardTransport",
+];
+
+pub(super) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>) {
+    client_calls(cx, flow);
+    handshake(cx, handlers);
+    sessions(cx, flow);
+    logging(cx, handlers);
+    subscriptions(cx, handlers);
+    if !cx.old_files.is_empty() {
+        tasks(cx, flow);
+        private_fields(cx);
+        foreign_consumers(cx);
+    }
+}
+
+/// The calls of `method` on a server, outside the tests.
+fn server_calls<'a>(cx: &Context<'a>, method: &str) -> Vec<Call<'a>> {
+    let is_on_server = |receiver: Node<'a>| {
+        cx.is_server(receiver)
+            || receiver.member().is_some_and(|(_, name)| name == "mcpReq")
+            || is_untraced_server(cx, receiver)
+    };
+    let calls = cx.program.calls_to(method).into_iter().filter(|call| !call.node.file().is_test());
+    calls.filter(|call| call.method().is_some_and(|(receiver, _)| is_on_server(receiver))).collect()
+}
+
+/// `x.server`, where nothing shows what `x` is: how code reaches the low-level server of an `McpServer` that it was handed.
+fn is_untraced_server<'a>(cx: &Context<'a>, receiver: Node<'a>) -> bool {
+    receiver.bare().member().is_some_and(|(_, name)| name == "server")
+        && cx.program.values(receiver) == [Value::Unknown]
+}
+
+fn client_calls<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
+    let sends = flow
+        .reads
+        .iter()
+        .filter(|(_, name)| *name == "sendRequest")
+        .flat_map(|(read, _)| uses_of(*read))
+        .filter_map(Node::called);
+    let general: Vec<_> = sends.chain(server_calls(cx, "request")).chain(server_calls(cx, "send")).collect();
+    let method_of = |cx: &Context<'a>, call: &Call<'a>| match cx
+        .program
+        .members(&cx.program.values(call.argument(0)?), "method")[..]
+    {
+        [Value::Literal(method), ..] => method.string(),
+        _ => None,
+    };
+    for (index, (name, method, deprecation)) in CLIENT_CALLS.iter().enumerate() {
+        let is_first = CLIENT_CALLS[..index].iter().all(|(_, earlier, _)| earlier != method);
+        let written_out = general.iter().filter(|call| is_first && method_of(cx, call) == Some(method)).cloned();
+        for call in server_calls(cx, name).into_iter().chain(written_out).collect::<Vec<_>>() {
+            let instead = if *method == "ping" {
+                "Treat a closed connection as the sign that the client is gone."
+            } else {
+                "Return `inputRequired(…)` from the handler instead."
+            };
+            cx.partial(
+                &REQUEST_SCOPED_SERVER_REQUESTS_ONLY,
+                call.callee,
+                format!("This sends `{method}` to the client, which fails for new clients. {instead}"),
+            );
+            if let Some(rule) = deprecation {
+                cx.report(rule, call.callee, format!("`{method}` is deprecated."));
+            }
+            let context = call
+                .node
+                .descendants()
+                .filter_map(|it| it.property("includeContext"))
+                .find(|it| it.string().is_some_and(|value| value != "none"));
+            if let Some(value) = context {
+                cx.report(
+                    &INCLUDECONTEXT_VALUES_DEPRECATED,
+                    value,
+                    format!("`includeContext: {}` is deprecated.", value.text()),
+                );
+            }
+        }
+    }
+    for call in cx.constructions("UrlElicitationRequiredError").into_iter().filter(|call| !call.node.file().is_test()) {
+        cx.partial(
+            &REQUEST_SCOPED_SERVER_REQUESTS_ONLY,
+            call.callee,
+            "New clients do not get this error. Return `inputRequired(…)` with `inputRequired.elicitUrl(…)` instead.",
+        );
+    }
+}
+
+/// The expressions that hold what an access or a pattern's entry reads.
+fn uses_of(read: Node<'_>) -> Vec<Node<'_>> {
+    let holder = match read.inside("object_pattern") {
+        Some(_) => Some(read.field("left").unwrap_or(read.local())),
+        None => read
+            .ancestors()
+            .find(|it| !matches!(it.kind(), "binary_expression" | "non_null_expression" | "as_expression"))
+            .filter(|it| it.is("variable_declarator"))
+            .and_then(|it| it.field("name")),
+    };
+    holder.map_or(vec![read], Node::references)
+}
+
+fn handshake<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
+    let is_on_server = |access: &Node<'a>| {
+        !access.file().is_test() && access.first().is_some_and(|it| cx.is_server(it) || is_untraced_server(cx, it))
+    };
+    let hooks = cx
+        .program
+        .accesses("oninitialized")
+        .into_iter()
+        .filter(is_on_server)
+        .filter_map(|access| Some((access, access.assigned()?)));
+    let keyed = handlers.iter().filter(|it| matches!(it.method.as_str(), "initialize" | "notifications/initialized"));
+    for (at, callback) in
+        hooks.chain(keyed.filter_map(|it| Some((it.call.callee, it.call.argument(1)?)))).collect::<Vec<_>>()
+    {
+        let message = "New clients send no handshake, so this never runs for them.";
+        if only_logs(callback) {
+            warn(cx, &INITIALIZE_HANDSHAKE_REMOVED, at, message);
+        } else {
+            cx.partial(
+                &INITIALIZE_HANDSHAKE_REMOVED,
+                at,
+                format!("{message} Do the work when the server is built, or in each request."),
+            );
+        }
+    }
+    for call in
+        ["getClientCapabilities", "getClientVersion"].iter().flat_map(|name| server_calls(cx, name)).collect::<Vec<_>>()
+    {
+        warn(
+            cx,
+            &INITIALIZE_HANDSHAKE_REMOVED,
+            call.callee,
+            "This may be `undefined` for new clients. In a handler, read `mcpReq.envelope` from the context.",
+        );
+    }
+}
+
+/// Whether a callback changes nothing: it only reads from the server, writes to a log, or returns a literal.
+fn only_logs(callback: Node<'_>) -> bool {
+    let is_harmless = |call: Call<'_>| {
+        let callee = call.callee.text().to_lowercase();
+        ["console.", "log", "debug", "stderr", "json.stringify", ".getclient"].iter().any(|word| callee.contains(word))
+    };
+    callback.bare().is_function()
+        && callback
+            .descendants()
+            .all(|it| !it.kind().ends_with("assignment_expression") && it.call().is_none_or(is_harmless))
+}
+
+fn sessions<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
+    let is_key = |it: &Node<'_>| {
+        let outer = std::iter::once(*it)
+            .chain(it.ancestors().take_while(|it| it.token("??").or(it.token("||")).is_some()))
+            .last()
+            .unwrap_or(*it);
+        let is_for_a_log = |call: &Call<'_>| {
+            call.callee.text().to_lowercase().contains("log") || call.callee.text().starts_with("console.")
+        };
+        outer.wrapped().role() == "index" || outer.passed().is_some_and(|(call, _)| !is_for_a_log(&call))
+    };
+    for (read, _) in flow.reads.iter().filter(|(read, name)| *name == "sessionId" && !read.file().is_test()) {
+        if uses_of(*read).iter().any(is_key) {
+            cx.partial(&EXPLICIT_STATE_HANDLES, *read, "New clients have no session id, so they would all share what is kept under it. Give each a handle to pass back.");
+        } else {
+            warn(cx, &MCP_SESSION_ID_REMOVED, *read, "`sessionId` is `undefined` for new clients.");
+        }
+    }
+}
+
+/// One finding for each file is enough to plan the work.
+fn logging<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
+    let levels = handlers.iter().filter(|it| it.method == "logging/setLevel").map(|it| it.call.clone());
+    let mut sites: Vec<_> =
+        server_calls(cx, "sendLoggingMessage").into_iter().chain(levels).map(|call| call.callee).collect();
+    sites.sort();
+    sites.dedup_by_key(|site| site.file());
+    for site in sites {
+        cx.report(&LOGGING_DEPRECATED, site, "This file uses protocol logging, which is deprecated. New clients get messages only when a request asks for them.");
+    }
+}
+
+fn subscriptions<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
+    for keyed in handlers.iter().filter(|it| it.method == "resources/subscribe" && !it.call.node.file().is_test()) {
+        let message = "New clients subscribe through `subscriptions/listen`, so this handler never runs for them.";
+        if server_calls(cx, "sendResourceUpdated").is_empty()
+            && !cx.program.mentions(&["notifications/resources/updated"])
+        {
+            warn(cx, &LIST_CHANGED_DELIVERED, keyed.call.callee, message);
+        } else {
+            cx.partial(
+                &LIST_CHANGED_DELIVERED,
+                keyed.call.callee,
+                format!("{message} Send every update; the SDK delivers it to those who listen."),
+            );
+        }
+    }
+}
+
+fn tasks<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
+    let reads =
+        flow.reads.iter().filter(|(_, name)| matches!(*name, "taskStore" | "taskId" | "taskRequestedTtl")).copied();
+    let is_sdk = |access: &Node<'a>| {
+        access.accessed().is_some_and(|(_, name)| name == "tasks")
+            && access.first().is_some_and(|it| cx.is_server(it) || cx.holds(it, "Client"))
+    };
+    let accesses =
+        cx.program.accesses("experimental").into_iter().filter(is_sdk).map(|access| (access, "experimental.tasks"));
+    for (at, name) in reads.chain(accesses).collect::<Vec<_>>() {
+        modules::hold_for_gone(cx, at, name, routes::TASKS);
+    }
+}
+
+fn private_fields(cx: &mut Context<'_>) {
+    for file in
+        cx.program.files_containing(&["._registered", "Handlers", "erver._", "any)._", "ransport._", "[\"_", "['_"])
+    {
+        if !["._", "[\"_", "['_"].iter().any(|sign| file.text().contains(sign)) {
+            continue;
+        }
+        let accesses = file
+            .root()
+            .descendants()
+            .filter_map(|it| Some((it, it.member().filter(|(_, name)| name.starts_with('_') && *name != "_meta")?)));
+        for (access, (object, name)) in accesses {
+            let is_known = SURVIVING_FIELDS.contains(&name);
+            let is_sdk_object = || {
+                cx.program.values(access).iter().any(|it| matches!(it, Value::External { module, path, .. } if cx.sdk.owns(module) && ["Server().", "Transport().", "Client()."].iter().any(|class| path.contains(class))))
+            };
+            if !(name.starts_with("_registered") && is_known && !object.is("this"))
+                && (object.bare().is("this") && !cx.is_server(object) || !is_sdk_object())
+            {
+                continue;
+            }
+            let scope = access.function().unwrap_or(file.root());
+            let touches_entries = name.starts_with("_registered")
+                && ["Schema", ".callback", ".handler"].iter().any(|part| scope.text().contains(part));
+            if file.is_test() || (is_known && !touches_entries) {
+                warn(
+                    cx,
+                    &SDK_PRIVATE_API,
+                    access,
+                    &format!("`{name}` is private to the SDK. Check that this still does what it did."),
+                );
+            } else {
+                cx.hold(
+                    &SDK_PRIVATE_API,
+                    access,
+                    format!("`{name}` is private to the SDK, and what it holds has changed."),
+                );
+            }
+        }
+    }
+}
+
+/// Another package that is handed the server calls the old API on it.
+fn foreign_consumers(cx: &mut Context<'_>) {
+    for file in cx.old_files.clone().into_iter().filter(|file| !file.is_test()) {
+        for call in file.calls() {
+            let looks_like_server = |it: &&Node<'_>| {
+                it.kind() != "string"
+                    && it.text().len() < 40
+                    && ["server", "mcp"].iter().any(|word| it.text().to_lowercase().contains(word))
+            };
+            let Some(argument) = call.arguments.iter().filter(looks_like_server).find(|it| cx.is_server(**it)) else {
+                continue;
+            };
+            let foreign = cx.program.values(call.callee).into_iter().find_map(|callee| match callee {
+                Value::External { module, path, .. }
+                    if module.contains("mcp") || module.contains("modelcontextprotocol") || path.contains("Mcp") =>
+                {
+                    Some(module)
+                }
+                _ => None,
+            });
+            if let Some(module) = foreign.filter(|module| !module.is_empty() && !cx.sdk.owns(module)) {
+                cx.hold(
+                    &FRAMEWORK_HOLDS_SDK,
+                    *argument,
+                    format!("`{module}` is handed the server, and expects the old SDK's API of it."),
+                );
+            }
+        }
+    }
+    for call in cx
+        .program
+        .files_containing(&["createMcpExpressApp"])
+        .into_iter()
+        .flat_map(|file| file.spelled("createMcpExpressApp"))
+        .filter_map(Node::called)
+    {
+        if cx.sdk_path(call.callee).is_some() {
+            warn(
+                cx,
+                &SDK_API_CHANGED,
+                call.callee,
+                "On localhost this app now also refuses a foreign `Origin`. If browsers on other origins use it, list them in `allowedOrigins`.",
+            );
+        }
+    }
+}
+
+fn warn<'a>(cx: &mut Context<'a>, rule: &'static Rule, at: Node<'a>, message: &str) {
+    let finding = cx.finding(rule, at, message).severity(Severity::Warning);
+    cx.add_finding(finding);
+}

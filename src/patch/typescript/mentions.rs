@@ -1,0 +1,86 @@
+//! The old SDK's name outside an import: in types within comments, in strings, and in code that did not parse.
+
+use super::Context;
+use super::modules::{Router, Target};
+use crate::edit::Edit;
+use crate::finding::Severity;
+use crate::lang::typescript::{File, Load, Node};
+use crate::patch::rules::{SDK_API_CHANGED, SOURCE_UNREADABLE};
+
+/// The grammar rejects a little valid code, never more than a few words at a time.
+const LARGEST_GRAMMAR_GAP: usize = 120;
+
+pub(super) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
+    for file in cx.old_files.clone() {
+        hold_for_syntax_errors(cx, file);
+        let offsets: Vec<_> = cx
+            .sdk
+            .needles()
+            .iter()
+            .flat_map(|needle| file.text().match_indices(needle.as_str()).map(|(at, _)| at + 1).collect::<Vec<_>>())
+            .collect();
+        for offset in offsets {
+            let node = file.node_at(offset);
+            let literal = node.parent().filter(|it| matches!(it.kind(), "string" | "template_string"));
+            match literal {
+                Some(literal) if loads.binary_search_by_key(&literal, |(load, _)| load.specifier).is_ok() => {}
+                _ if (node.is("comment") || literal.is_some_and(|it| it.is("string")))
+                    && type_import(cx, router, file, offset).is_some() => {}
+                Some(literal) => named_in_string(cx, literal),
+                None => {}
+            }
+        }
+    }
+}
+
+fn hold_for_syntax_errors<'a>(cx: &mut Context<'a>, file: &'a File) {
+    let is_serious = |error: &std::ops::Range<usize>| {
+        let in_import = file.node_at(error.start).statement().is_some_and(|it| it.is("import_statement"));
+        error.len() > LARGEST_GRAMMAR_GAP || in_import || error.end >= file.text().trim_end().len()
+    };
+    if let Some(error) = file.errors().into_iter().find(is_serious) {
+        cx.hold(
+            &SOURCE_UNREADABLE,
+            file.node_at(error.start),
+            "The file has a syntax error here, or syntax that cannot be read.",
+        );
+    }
+}
+
+/// Rewrites `import("…").Name` around `offset` where no load was seen: in JSDoc, or in a type that the grammar rejects.
+fn type_import<'a>(cx: &mut Context<'a>, router: &Router, file: &'a File, offset: usize) -> Option<()> {
+    let text = file.text();
+    let start = text.get(..offset)?.rfind(['"', '\''])? + 1;
+    let end = start + text[start..].find(['"', '\''])?;
+    let module = cx.sdk.old_module(&text[start..end]).filter(|_| text[..start - 1].ends_with("import("))?;
+    let rest = text[end + 1..].strip_prefix(").").unwrap_or_default();
+    let old = &rest[..rest.find(|letter: char| !letter.is_alphanumeric()).unwrap_or(rest.len())];
+    let Target::Export { module, name } = router.target(cx, file, module, old) else { return None };
+    cx.edit(file, Edit::replace(start..end, &module));
+    if name != old {
+        let name_start = text.len() - rest.len();
+        cx.edit(file, Edit::replace(name_start..name_start + old.len(), name));
+    }
+    cx.depend(file.path(), file.is_test(), &module);
+    Some(())
+}
+
+/// Prose may name the SDK. A string that is nothing but one of its paths is probably going to be loaded.
+fn named_in_string<'a>(cx: &mut Context<'a>, literal: Node<'a>) {
+    let content = literal.text().trim_matches(['"', '\'', '`']);
+    let Some(module) = cx.sdk.old_module(content).filter(|_| !content.contains(char::is_whitespace)) else { return };
+    let is_resolved = literal.passed().is_some_and(|(call, _)| {
+        call.callee.text().ends_with("resolve") || call.callee.text().to_lowercase().contains("require")
+    });
+    let is_configuration = literal.file().path().contains(".config.") || literal.role() == "key";
+    if is_resolved || (!module.is_empty() && !is_configuration && !literal.file().is_test()) {
+        cx.hold(&SDK_API_CHANGED, literal, "This names a file of the old SDK, which will no longer be installed. Load it with a plain `import` or `require`.");
+    } else {
+        let finding = cx.finding(
+            &SDK_API_CHANGED,
+            literal,
+            "This names the old SDK. If it is a setting, list the new packages instead.",
+        );
+        cx.add_finding(finding.severity(Severity::Warning));
+    }
+}

@@ -1,0 +1,246 @@
+//! Points every load of the old SDK at the new packages, and gives its exports their new names.
+//!
+//! It works in two steps around the other rewrites, which need the new names and remove uses of the old ones.
+
+use super::helper_module::PLACEHOLDER;
+use super::routes::{self, Home};
+use super::sdk::{CLIENT, CORE, SERVER};
+use super::{Context, Helper, flow, helpers, zod};
+use crate::edit::{Edit, lines};
+use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
+use crate::lang::typescript::{File, Form, Load, ModuleSystem, Node};
+use crate::patch::rules::SDK_API_CHANGED;
+
+/// What one export of the old SDK becomes in one file.
+pub(super) enum Target {
+    Export { module: String, name: String },
+    Helper(&'static Helper, String),
+    Gone(&'static str),
+}
+
+/// Decides the new module and name of each export.
+pub(super) struct Router {
+    has_server: bool,
+    /// Whether the project's types rely on the old shape of the handler context.
+    pub(super) keeps_flat_context: bool,
+}
+
+impl Router {
+    pub(super) fn new(cx: &Context<'_>) -> Self {
+        let has = |side| cx.old_files.iter().any(|file| loads_side(cx, file, side));
+        Self { has_server: has("server") || !has("client"), keeps_flat_context: flow::types_rely_on_flat_context(cx) }
+    }
+
+    pub(super) fn module(&self, cx: &Context<'_>, file: &File, home: Home) -> Result<String, &'static str> {
+        match home {
+            Home::At(module) => Ok(cx.specifier(module)),
+            Home::Shared if !self.has_server || (loads_side(cx, file, "client") && !loads_side(cx, file, "server")) => {
+                Ok(cx.specifier(CLIENT))
+            }
+            Home::Shared => Ok(cx.specifier(SERVER)),
+            Home::Gone(advice) => Err(advice),
+        }
+    }
+
+    pub(super) fn target<'a>(&self, cx: &Context<'a>, file: &'a File, module: &str, name: &str) -> Target {
+        if file.is_typescript() && helpers::SCHEMA_TYPES.contains(&name) {
+            return Target::Helper(zod::types_for(cx, file), name.to_owned());
+        }
+        if file.is_typescript() && name == "RequestHandlerExtra" && self.keeps_flat_context {
+            return Target::Helper(&helpers::FLAT_CONTEXT_TYPE, helpers::FLAT_CONTEXT_TYPE.name.to_owned());
+        }
+        let new_name = routes::export_name(module, name, cx.package(file).oldest_sdk.as_ref()).to_owned();
+        self.module(cx, file, routes::export_home(module, name))
+            .map_or_else(Target::Gone, |module| Target::Export { module, name: new_name })
+    }
+}
+
+fn loads_side(cx: &Context<'_>, file: &File, side: &str) -> bool {
+    let modules =
+        crate::lang::typescript::specifiers(file.text()).filter_map(|(_, specifier)| cx.sdk.old_module(specifier));
+    modules.into_iter().any(|module| module.split('/').next() == Some(side))
+}
+
+/// Every load of the old SDK, with the module that it names.
+pub(super) fn old_loads<'a>(cx: &Context<'a>) -> Vec<(Load<'a>, &'a str)> {
+    let loads = cx.old_files.iter().flat_map(|file| cx.sdk.old_names.iter().flat_map(|name| file.loads(name)));
+    let mut found: Vec<_> =
+        loads.filter_map(|load| cx.sdk.old_module(load.module()).map(|module| (load, module))).collect();
+    found.sort_by_key(|(load, _)| load.specifier);
+    found.dedup_by_key(|(load, _)| load.specifier);
+    found
+}
+
+/// Hands the lists of imported names to the import editor.
+pub(super) fn adopt<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
+    for (load, module) in loads {
+        let Form::Named { list, statement } = load.form else { continue };
+        let file = list.file();
+        let mut routed = Vec::new();
+        for entry in list.children() {
+            let is_idle = !list.is("export_clause")
+                && entry.local().binding() == Some(entry.local())
+                && entry.local().references().is_empty();
+            match router.target(cx, file, module, entry.key().unwrap_or_default()) {
+                // An unused schema is no reason to depend on another package.
+                Target::Export { module, .. } if is_idle && module == CORE => {}
+                Target::Export { module, name } => routed.push((entry, (module, name))),
+                Target::Helper(helper, name) if !is_idle => {
+                    cx.changes(file).helpers.push(helper);
+                    routed.push((entry, (PLACEHOLDER.to_owned(), name)));
+                }
+                Target::Helper(..) | Target::Gone(_) => {}
+            }
+        }
+        let route = |entry| routed.iter().find(|(other, _)| *other == entry).map(|(_, to)| to.clone());
+        let is_required = must_require(cx, file);
+        cx.changes(file).imports.adopt(load, (list, statement), is_required, route);
+    }
+}
+
+/// `import()` in a CommonJS file would load a second copy of the SDK beside the one that `require` loads.
+fn must_require(cx: &Context<'_>, file: &File) -> bool {
+    cx.module_system(file) == ModuleSystem::CommonJs
+}
+
+/// Rewrites the other forms of load, and renames what the other rewrites have left.
+pub(super) fn complete<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
+    for (load, module) in loads {
+        match &load.form {
+            Form::Named { list, .. } => hold_for_removed(cx, router, *list, module),
+            Form::Namespace { name, statement } => namespace(cx, router, (load, module), *name, *statement),
+            Form::Member(access) => member(cx, router, (load, module), *access),
+            Form::ReexportAll(statement) => reexport_all(cx, router, (load, module), *statement),
+            Form::Mock(call) => super::doubles::mock(cx, router, (load, module), call),
+            Form::Other => whole(cx, router, (load, module)),
+        }
+    }
+    for file in cx.old_files.clone() {
+        let renames = cx.changes(file).imports.renames();
+        renames.into_iter().for_each(|edit| cx.edit(file, edit));
+    }
+}
+
+pub(super) fn hold_for_gone<'a>(cx: &mut Context<'a>, at: Node<'a>, name: &str, advice: &str) {
+    let rule = if advice == routes::TASKS { &TASKS_CORE_TO_EXTENSION } else { &SDK_API_CHANGED };
+    cx.hold(rule, at, format!("`{name}` is not in the new SDK. {advice}"));
+}
+
+fn hold_for_removed<'a>(cx: &mut Context<'a>, router: &Router, list: Node<'a>, module: &str) {
+    for entry in list.children() {
+        let name = entry.key().unwrap_or_default();
+        let is_used = entry.local().binding() != Some(entry.local())
+            || !cx.changes(list.file()).imports.uses(entry.local()).is_empty();
+        if let (Target::Gone(advice), true) = (router.target(cx, list.file(), module, name), is_used) {
+            hold_for_gone(cx, entry, name, advice);
+        }
+    }
+}
+
+pub(super) fn redirect<'a>(cx: &mut Context<'a>, load: &Load<'a>, module: &str) {
+    let file = load.specifier.file();
+    cx.edit(file, load.redirect(module));
+    if must_require(cx, file) {
+        load.to_require().into_iter().for_each(|edit| cx.edit(file, edit));
+    }
+    cx.depend(file.path(), file.is_test(), module);
+}
+
+/// `import * as sdk` and `const sdk = require(…)`: members that went elsewhere are imported by name.
+fn namespace<'a>(
+    cx: &mut Context<'a>,
+    router: &Router,
+    (load, module): (&Load<'a>, &str),
+    name: Node<'a>,
+    statement: Option<Node<'a>>,
+) {
+    let file = name.file();
+    let uses = cx.changes(file).imports.uses(name);
+    if let (true, Some(statement)) = (uses.is_empty(), statement) {
+        return cx.edit(file, Edit::delete(lines::whole_lines(file.text(), statement.range())));
+    }
+    let Some(accesses) = uses.iter().map(|it| it.accessed()).collect::<Option<Vec<_>>>() else {
+        return whole(cx, router, (load, module));
+    };
+    let targets: Vec<_> = accesses
+        .into_iter()
+        .map(|(access, member)| (access, member, router.target(cx, file, module, member)))
+        .collect();
+    let first = targets
+        .iter()
+        .find_map(|(.., target)| if let Target::Export { module, .. } = target { Some(module.clone()) } else { None });
+    let home = first.unwrap_or_else(|| cx.specifier(SERVER));
+    redirect(cx, load, &home);
+    for (access, member, target) in targets {
+        let is_type = access.is("nested_type_identifier");
+        match target {
+            Target::Export { module, name } if module == home => rename_member(cx, access, &name),
+            Target::Export { module, name } => {
+                let local = cx.changes(file).imports.request(&module, &name, is_type);
+                cx.replace(access, local);
+            }
+            Target::Helper(helper, name) => {
+                cx.changes(file).helpers.push(helper);
+                let local = cx.changes(file).imports.request(PLACEHOLDER, &name, true);
+                cx.replace(access, local);
+            }
+            Target::Gone(advice) => hold_for_gone(cx, access, member, advice),
+        }
+    }
+}
+
+pub(super) fn rename_member<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str) {
+    let Some(spelling) = access.member_name() else { return };
+    cx.replace(
+        spelling,
+        if spelling.string().is_some() { access.file().style().string(name) } else { name.to_owned() },
+    );
+}
+
+/// `require("…").Name`, and the type `import("…").Name`.
+fn member<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&Load<'a>, &str), access: Node<'a>) {
+    let old = access.member().map_or("", |(_, name)| name);
+    match router.target(cx, access.file(), module, old) {
+        Target::Export { module, name } => {
+            redirect(cx, load, &module);
+            rename_member(cx, access, &name);
+        }
+        Target::Helper(..) => {
+            hold_for_gone(cx, access, old, "Import it with an `import type` statement, and it can be replaced.")
+        }
+        Target::Gone(advice) => hold_for_gone(cx, access, old, advice),
+    }
+}
+
+/// `export * from "…"` goes on exporting the old names.
+fn reexport_all<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&Load<'a>, &str), statement: Node<'a>) {
+    let (file, style) = (statement.file(), statement.file().style());
+    let home = match router.module(cx, file, routes::module_home(module)) {
+        Ok(home) => home,
+        Err(advice) => return hold_for_gone(cx, load.specifier, module, advice),
+    };
+    redirect(cx, load, &home);
+    let mut more = Vec::new();
+    if matches!(module, "types" | "shared/auth") {
+        more.push(("*".to_owned(), cx.specifier(CORE)));
+    }
+    for (old, _) in routes::renames_in(module).filter(|(old, _)| !cx.program.files_containing(&[old]).is_empty()) {
+        if let Target::Export { module, name } = router.target(cx, file, module, old) {
+            more.push((format!("{{ {name} as {old} }}"), module));
+        }
+    }
+    for (names, module) in more {
+        cx.after(statement, format!("\nexport {names} from {}{}", style.string(&module), style.semicolon));
+        cx.depend(file.path(), file.is_test(), &module);
+    }
+}
+
+/// A module that is used as a whole can move only if all its exports stayed together under their names.
+fn whole<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&Load<'a>, &str)) {
+    let is_intact = routes::renames_in(module).next().is_none() && module != "shared/auth";
+    match router.module(cx, load.specifier.file(), routes::module_home(module)) {
+        Ok(home) if is_intact => redirect(cx, load, &home),
+        Ok(_) => cx.hold(&SDK_API_CHANGED, load.specifier, "This module's exports were renamed or split up, and it is used as a whole. Import the names that you need."),
+        Err(advice) => hold_for_gone(cx, load.specifier, load.module(), advice),
+    }
+}

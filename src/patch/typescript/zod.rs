@@ -1,0 +1,186 @@
+//! Makes the project's zod schemas acceptable to the new SDK, without changing the zod that they are written in.
+
+use super::sdk::split_specifier;
+use super::{Context, Helper, Package, Zod, helpers};
+use crate::lang::typescript::{File, Node, Value, specifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Flavour {
+    V3,
+    /// zod 4.2 or later, whose schemas convert themselves to JSON Schema.
+    V4,
+    /// `zod/mini`, or the zod 4 inside zod 3.25, whose schemas do not.
+    PlainV4,
+}
+
+/// What the old SDK took at a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Shape,
+    Either,
+    /// It took a shape, and the new one takes only a schema.
+    Schema,
+}
+
+pub(super) fn is_zod(specifier: &str) -> bool {
+    split_specifier(specifier).0 == "zod"
+}
+
+fn flavour_of(package: &Package, specifier: &str) -> Option<Flavour> {
+    let installed = match specifier.strip_prefix("npm:zod@") {
+        Some(version) if version.trim_start_matches(['^', '~']).starts_with('3') => Zod::V3,
+        Some(_) => Zod::V4,
+        None => package.zod,
+    };
+    match (split_specifier(specifier), installed) {
+        (("zod", "v3"), _) | (("zod", ""), Zod::V3) => Some(Flavour::V3),
+        (("zod", "" | "v4"), Zod::V4) => Some(Flavour::V4),
+        (("zod", _), _) => Some(Flavour::PlainV4),
+        _ => None,
+    }
+}
+
+/// The flavour that a package's sources use, or `None` when they use several.
+pub(super) fn prevailing(cx: &Context<'_>, package: &Package) -> Option<Flavour> {
+    let files = package.files.iter().filter_map(|path| cx.workspace.file(path));
+    let texts = files.filter(|file| file.contains("zod/")).filter_map(|file| file.text().ok());
+    let installed = flavour_of(package, "zod");
+    let others: Vec<_> = texts.flat_map(specifiers).filter_map(|(_, module)| flavour_of(package, module)).collect();
+    let plain = || {
+        package
+            .files
+            .iter()
+            .filter_map(|path| cx.workspace.file(path))
+            .any(|it| it.contains("\"zod\"") || it.contains("'zod'"))
+    };
+    match others.iter().find(|flavour| Some(**flavour) != installed) {
+        None => installed,
+        Some(other) => Some(*other).filter(|_| others.iter().all(|it| it == other) && !plain()),
+    }
+}
+
+fn flavour_in(cx: &Context<'_>, file: &File) -> Flavour {
+    let package = cx.package(file);
+    let imported = || specifiers(file.text()).find_map(|(_, module)| flavour_of(package, module));
+    cx.zod_flavour(file).or_else(imported).or_else(|| flavour_of(package, "zod")).unwrap_or(Flavour::V3)
+}
+
+fn flavour<'a>(cx: &Context<'a>, schema: Node<'a>) -> Flavour {
+    let traced = || {
+        let mut values = cx.program.values(schema);
+        for _ in 0..2 {
+            values.extend(cx.program.elements(&values));
+        }
+        values.iter().find_map(|value| {
+            if let Value::External { module, .. } = value {
+                flavour_of(cx.package(schema.file()), module)
+            } else {
+                None
+            }
+        })
+    };
+    cx.zod_flavour(schema.file()).or_else(traced).unwrap_or_else(|| flavour_in(cx, schema.file()))
+}
+
+/// Whether the schemas of this file have to pass through a helper.
+pub(super) fn is_adapted(cx: &Context<'_>, file: &File) -> bool {
+    flavour_in(cx, file) != Flavour::V4
+}
+
+pub(super) fn types_for(cx: &Context<'_>, file: &File) -> &'static Helper {
+    if flavour_in(cx, file) == Flavour::V3 { &helpers::ZOD3_TYPES } else { &helpers::ZOD4_TYPES }
+}
+
+/// The function to pass `schema` through, if it needs one.
+pub(super) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted) -> Option<String> {
+    let file = schema.file();
+    if schema.bare().is("undefined") {
+        return None;
+    }
+    let helper = match flavour(cx, schema) {
+        Flavour::V3 => &helpers::ZOD3,
+        Flavour::PlainV4 => &helpers::ZOD4,
+        Flavour::V4 => {
+            invert_optional_completables(cx, schema);
+            // The new SDK takes zod 4 shapes at run time, but its types reject many that the old one took.
+            if !file.is_typescript() && wanted != Wanted::Schema {
+                return None;
+            }
+            let values = cx.program.values(schema);
+            let is_certain = !values.is_empty() && is_always_given(schema);
+            if is_certain && values.iter().all(is_shape) {
+                return Some(format!("{}.object", z(cx, file)));
+            }
+            if wanted == Wanted::Either && !values.is_empty() && values.iter().all(is_object_schema) {
+                return None;
+            }
+            &helpers::ZOD4
+        }
+    };
+    Some(cx.helper(file, helper))
+}
+
+/// Whether `expr` is a literal or a constant, and so neither optional nor of a generic type.
+fn is_always_given(expr: Node<'_>) -> bool {
+    let root = std::iter::successors(Some(expr), |it| it.member().map(|(object, _)| object)).last().unwrap_or(expr);
+    root.is("object")
+        || root.binding().is_some_and(|name| {
+            name.function().is_none() || name.inside("variable_declarator").is_some() && name.annotation().is_none()
+        })
+}
+
+fn is_shape(value: &Value<'_>) -> bool {
+    matches!(value, Value::Object(_))
+        || matches!(value, Value::External { module, path, site: Some(_) } if is_zod(module) && path.ends_with(".shape"))
+}
+
+fn is_object_schema(value: &Value<'_>) -> bool {
+    let is_made = |path: &str| {
+        path.to_lowercase().trim_start_matches("z.").split("()").next().is_some_and(|maker| maker.ends_with("object"))
+    };
+    matches!(value, Value::External { module, path, site: Some(_) } if is_zod(module) && path.ends_with("()") && is_made(path))
+}
+
+/// The file's name for zod, which is imported if need be.
+fn z<'a>(cx: &mut Context<'a>, file: &'a File) -> String {
+    let is_zod_itself = |name: &Node<'a>| {
+        let is_import = name.statement().is_some_and(|it| it.is("import_statement") && it.token("type").is_none())
+            && name.parent().is_some_and(|it| it.token("type").is_none());
+        is_import
+            && matches!(&cx.program.values(*name)[..], [Value::External { module, .. }] if flavour_of(cx.package(file), module) == Some(Flavour::V4))
+    };
+    match file.spelled("z").take(1).find(is_zod_itself) {
+        Some(_) => "z".to_owned(),
+        None => cx.import(file, "zod", "z"),
+    }
+}
+
+/// Adapts a whole configuration whose schemas are written somewhere else.
+pub(super) fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>) {
+    let values = cx.program.values(config);
+    let schemas: Vec<_> =
+        ["inputSchema", "outputSchema", "argsSchema"].iter().flat_map(|key| cx.program.members(&values, key)).collect();
+    match flavour(cx, config) {
+        _ if schemas.is_empty() && !values.is_empty() => {}
+        Flavour::V3 => cx.adapt(config, &helpers::ZOD3_CONFIG),
+        Flavour::V4 if !config.file().is_typescript() || schemas.iter().all(is_object_schema) => {}
+        _ => cx.adapt(config, &helpers::ZOD4_CONFIG),
+    }
+}
+
+/// The new SDK finds a completer only inside `optional()`: `completable(x.optional(), f)` would complete nothing.
+fn invert_optional_completables<'a>(cx: &mut Context<'a>, schema: Node<'a>) {
+    if !schema.text().contains("completable") {
+        return;
+    }
+    for call in schema.descendants().filter_map(Node::call).filter(|call| call.callee.text().contains("completable")) {
+        let Some(optional) = call.argument(0).and_then(Node::call).filter(|_| cx.sdk_path(call.callee).is_some())
+        else {
+            continue;
+        };
+        if let Some((inner, "optional")) = optional.method() {
+            cx.edit(inner.file(), crate::edit::Edit::delete(inner.end()..optional.node.end()));
+            cx.after(call.node, ".optional()");
+        }
+    }
+}
