@@ -166,7 +166,8 @@ impl<'a> Node<'a> {
     /// What stands between the quotes of a string, or of a template without substitutions.
     pub(crate) fn string(self) -> Option<&'a str> {
         let is_plain = match self.kind() {
-            "string" => true,
+            // The type `string` has a keyword of the same kind.
+            "string" => self.first().is_some() || self.text().len() == 2,
             "template_string" => !self.children().any(|part| part.is("template_substitution")),
             _ => false,
         };

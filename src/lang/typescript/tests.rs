@@ -143,6 +143,12 @@ fn a_composed_module_takes_the_dialect_of_its_project() {
     let composed = compose(&[source], Dialect { has_types: false, system: ModuleSystem::CommonJs }, &style).unwrap();
     let expected = "const { a } = require('m')\n\n/** Does it. */\nfunction f(x) {\n\treturn a('-', x.y, b)\n}\n\nmodule.exports = { f }\n";
     assert_eq!((composed.text.as_str(), composed.modules), (expected, vec!["m".to_owned()]));
+    let typed = compose(&[source], Dialect { has_types: true, system: ModuleSystem::Es }, &style).unwrap();
+    assert!(
+        typed.text.starts_with("import { a, type T } from 'm'\n\n/** A name. */\ntype N = string\n"),
+        "{}",
+        typed.text
+    );
 }
 
 proptest! {
