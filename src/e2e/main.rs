@@ -3,6 +3,7 @@
 // A failed `unwrap` in a test's helper is a failed test.
 #![allow(clippy::unwrap_used)]
 
+mod go;
 mod layering;
 mod patch_command;
 #[allow(dead_code, unused_imports, unused_macros)]

@@ -1,1 +1,19 @@
-//! What names and calls in go source refer to.
+//! What Go source means: the declaration behind a name, and the type of an expression.
+//!
+//! This is not a type checker. It follows what is written in the project, and says so when it cannot tell.
+
+mod bindings;
+mod code;
+mod comments;
+mod imports;
+mod program;
+#[cfg(test)]
+mod tests;
+mod types;
+
+pub(crate) use bindings::Symbol;
+pub(crate) use code::Code;
+pub(crate) use comments::realign_comments;
+pub(crate) use imports::ImportChanges;
+pub(crate) use program::{Program, Source};
+pub(crate) use types::Type;

@@ -51,24 +51,25 @@ impl Client {
         Self::open(Box::new(http::Endpoint::new(url, headers)), era)
     }
 
+    /// The HTTP status with which a server turns away an era's first request, if it does.
+    pub(crate) fn refusal(url: &str, headers: &[(&str, &str)], era: Era) -> Option<u64> {
+        let connection = Box::new(http::Endpoint::new(url, headers));
+        let (method, params) = opening(era);
+        Self { connection, era, last_id: 0, greeting: Value::Null }.request(method, params)["status"].as_u64()
+    }
+
     #[track_caller]
     fn open(connection: Box<dyn Connection>, era: Era) -> Self {
         let mut client = Self { connection, era: Era::Modern, last_id: 0, greeting: Value::Null };
-        if era == Era::Modern {
-            client.greeting = client.result("server/discover", json!({}));
-            return client;
-        }
         if era == Era::FallingBack {
             client.request("server/discover", json!({}));
         }
         client.era = era;
-        let hello = json!({
-            "protocolVersion": LEGACY_VERSION,
-            "capabilities": { "roots": {} },
-            "clientInfo": client_info(),
-        });
-        client.greeting = client.result("initialize", hello);
-        client.connection.exchange(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        let (method, params) = opening(era);
+        client.greeting = client.result(method, params);
+        if era != Era::Modern {
+            client.connection.exchange(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        }
         client
     }
 
@@ -111,6 +112,12 @@ impl Client {
     pub(crate) fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.answer("tools/call", json!({ "name": tool, "arguments": arguments }))
     }
+}
+
+fn opening(era: Era) -> (&'static str, Value) {
+    let hello =
+        json!({ "protocolVersion": LEGACY_VERSION, "capabilities": { "roots": {} }, "clientInfo": client_info() });
+    if era == Era::Modern { ("server/discover", json!({})) } else { ("initialize", hello) }
 }
 
 fn client_info() -> Value {

@@ -1,0 +1,7 @@
+package main
+
+import "net/http"
+
+type site struct {
+	handler http.Handler
+}
