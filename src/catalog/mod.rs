@@ -7,12 +7,13 @@ mod tests;
 pub(crate) use names::{nearest, resolve};
 
 use crate::finding::{Guidance, Rule, shared_rules};
-use crate::patch;
+use crate::{analyze, patch};
 
 /// Each family of rules, with the command that reports it.
 fn families() -> Vec<(&'static str, Vec<&'static Rule>)> {
     vec![
         // A line for each.
+        ("analyze", analyze::rules().collect()),
         ("patch", patch::rules::ALL.to_vec()),
         ("patch", shared_rules::ALL.to_vec()),
     ]

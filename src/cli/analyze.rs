@@ -1,10 +1,117 @@
 //! The `analyze` subcommand.
 
+use std::path::{Path, PathBuf};
+
 use super::Exit;
+use super::baseline::Sight;
+use super::gate::GateArgs;
+use super::output::{OutputArgs, say};
+use super::target::{TargetArgs, read_calls};
+use crate::analyze::{self, Analysis, MAX_CALLS, Options};
+use crate::finding::{SPEC_TARGET, Selection};
+use crate::process::block_on;
+use crate::report::Format;
+use crate::transport::{MAX_PAGES, Timeouts};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-migrate analyze -- node server.js                          A stdio server
+  mcp-migrate analyze --url http://localhost:3000/mcp            A running HTTP server
+  mcp-migrate analyze --url http://localhost:3000/mcp -- npm start   Start it, probe it, stop it
+  mcp-migrate analyze --allow-mutating-probes --calls calls.jsonl -- python server.py
+
+Exit codes: 0 passed, 1 failed the gate, 2 no verdict (unreachable or incomplete).";
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    probes: ProbeArgs,
+    #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// List every rule that was not settled, and show the traffic on stderr
+    #[arg(long, short)]
+    verbose: bool,
+}
 
-pub(super) fn run(_args: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("`analyze` is not built yet")
+/// What may be sent to the server, for every command that probes one.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Probes")]
+pub(super) struct ProbeArgs {
+    /// Read one listed resource and a few invented ones, and render one prompt
+    #[arg(long)]
+    allow_resource_read: bool,
+    /// Call tools: an invented one, and those in --calls, several times and with variations
+    #[arg(long)]
+    allow_mutating_probes: bool,
+    /// Requests that are safe to repeat, one JSON object a line
+    #[arg(long, value_name = "FILE")]
+    calls: Option<PathBuf>,
+    /// Add advice that goes beyond the specification; it never fails a run
+    #[arg(long)]
+    advice: bool,
+    /// Give up on a list that has more pages than this
+    #[arg(long, value_name = "N", default_value_t = MAX_PAGES)]
+    max_pages: usize,
+    /// The revision to check against
+    #[arg(long, value_name = "REVISION", default_value = SPEC_TARGET, value_parser = [SPEC_TARGET])]
+    spec_target: String,
+}
+
+impl ProbeArgs {
+    pub(super) fn options(&self, timeouts: Timeouts, selection: Selection) -> anyhow::Result<Options> {
+        let calls = self.calls.as_deref().map(read_calls).transpose()?.unwrap_or_default();
+        if !calls.is_empty() && !self.allow_mutating_probes {
+            say("note: the rules use the requests in --calls only with --allow-mutating-probes");
+        } else if calls.len() > MAX_CALLS {
+            say(&format!("note: the rules use only the first {MAX_CALLS} of the {} requests in --calls", calls.len()));
+        }
+        Ok(Options {
+            timeouts,
+            selection,
+            allow_resource_read: self.allow_resource_read,
+            allow_mutating_probes: self.allow_mutating_probes,
+            calls,
+            advice: self.advice,
+            max_pages: self.max_pages,
+        })
+    }
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    let gate = args.gate.open(Path::new("."))?;
+    let target = args.target.target()?;
+    let options = args.probes.options(args.target.timeouts(), gate.selection.clone())?;
+    let analysis = block_on(analyze::run(&target, &options))?;
+    show_diagnostics(&analysis, args.verbose);
+    let mut report = analysis.report(args.verbose);
+    gate.settle(&mut report, &if analysis.verdict.is_settled() { Sight::Peer(None) } else { Sight::Lost })?;
+    args.output.deliver(&report, Format::Jsonl)?;
+    Ok(match analysis.verdict.is_settled() {
+        false => Exit::NoVerdict,
+        true if gate.fails(&report.findings) => Exit::Failed,
+        true => Exit::Passed,
+    })
+}
+
+/// The server's own words, which help the person at the terminal and belong in no report.
+pub(super) fn show_diagnostics(analysis: &Analysis, verbose: bool) {
+    if verbose {
+        analysis.traffic().iter().for_each(|line| say(line));
+    }
+    quote("The server wrote this to stdout, which is for MCP only:", &analysis.stray_output());
+    if verbose || analysis.era.is_none() || !analysis.verdict.is_settled() {
+        quote("The end of the server's output:", &analysis.server_log);
+    }
+}
+
+fn quote(heading: &str, lines: &[String]) {
+    if !lines.is_empty() {
+        say(heading);
+        lines.iter().for_each(|line| say(&format!("  | {line}")));
+    }
 }

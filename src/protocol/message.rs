@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::method::{ACKNOWLEDGED, RESOURCE_UPDATED};
 use super::{REVISION, meta};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,16 @@ pub(crate) fn method(message: &Value) -> &str {
 /// The subscription that a notification or a closing result says it belongs to.
 pub(crate) fn subscription_id(message: &Value) -> Option<&Value> {
     ["params", "result"].into_iter().find_map(|part| message[part]["_meta"].get(meta::SUBSCRIPTION_ID))
+}
+
+/// Whether `message` says that a list or a resource has changed.
+pub(crate) fn announces_change(message: &Value) -> bool {
+    method(message).ends_with("/list_changed") || method(message) == RESOURCE_UPDATED
+}
+
+/// Whether `message` is one that could open a subscription, rightly or wrongly. A log line is not.
+pub(crate) fn opens_subscription(message: &Value) -> bool {
+    subscription_id(message).is_some() || announces_change(message) || method(message) == ACKNOWLEDGED
 }
 
 pub(crate) fn result(id: &Value, result: Value) -> Value {

@@ -7,6 +7,7 @@ pub(crate) mod json;
 mod list;
 pub(crate) mod message;
 pub(crate) mod schema;
+pub(crate) mod shapes;
 pub(crate) mod sse;
 
 pub(crate) use calls::Call;

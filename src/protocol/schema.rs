@@ -60,3 +60,50 @@ pub(crate) fn types(schema: &Value) -> Vec<&str> {
         name => name.as_str().into_iter().collect(),
     }
 }
+
+/// What a reference of the form `#/a/b` points to inside `root`.
+pub(crate) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+    let fragment = reference.strip_prefix('#')?.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
+    let pointer: String = url::form_urlencoded::parse(fragment.as_bytes()).map(|(decoded, _)| decoded).collect();
+    root.pointer(&pointer)
+}
+
+/// Whether validating against `root` is cheap. A few references that each double the last are not.
+pub(crate) fn is_affordable(root: &Value) -> bool {
+    const MAX_STEPS: usize = 100_000;
+    const MAX_CHAIN: usize = 32;
+
+    let (mut pending, mut steps) = (vec![(root, Vec::new())], 0);
+    while let Some((schema, chain)) = pending.pop() {
+        let inside = subschemas(schema);
+        steps += inside.len();
+        if steps > MAX_STEPS || chain.len() > MAX_CHAIN {
+            return false;
+        }
+        let references = inside.iter().filter_map(|sub| sub.schema["$ref"].as_str());
+        for reference in references.filter(|reference| !chain.contains(reference)) {
+            pending.extend(resolve(root, reference).map(|target| (target, [&chain[..], &[reference]].concat())));
+        }
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn recursion_is_affordable_and_doubling_is_not() {
+        assert!(is_affordable(&json!({"properties": {"next": {"$ref": "#"}}})));
+        let double = |n: usize| json!({"allOf": vec![json!({"$ref": format!("#/$defs/{}", n + 1)}); 2]});
+        let definitions: serde_json::Map<_, _> = (0..30).map(|n| (n.to_string(), double(n))).collect();
+        assert!(!is_affordable(&json!({"$ref": "#/$defs/0", "$defs": definitions})));
+    }
+
+    #[test]
+    fn references_are_percent_decoded() {
+        assert_eq!(resolve(&json!({"$defs": {"a b+": 1}}), "#/$defs/a%20b+"), Some(&json!(1)));
+    }
+}

@@ -111,6 +111,16 @@ impl Reply {
         self.headers.media_type().as_deref() == Some(header::EVENT_STREAM)
     }
 
+    /// The garbage, less any array of responses: that is the answer to a batch.
+    pub(crate) fn stray_lines(&self) -> impl Iterator<Item = &String> {
+        self.garbage.iter().filter(|line| !(line.starts_with("[{") && line.contains("\"jsonrpc\"")))
+    }
+
+    /// Whether it opens as the HTTP+SSE transport of 2024-11-05 does.
+    pub(crate) fn is_old_sse_transport(&self) -> bool {
+        self.first_event.as_deref() == Some("endpoint")
+    }
+
     /// Why this reply says nothing about the protocol, counting refusals by gateways and guards.
     pub(crate) fn loss(&self) -> Option<Loss> {
         match self.status {

@@ -3,12 +3,10 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use serde_json::Value;
 
 use super::http::HttpLink;
 use super::stdio::StdioLink;
 use super::{Target, Timeouts};
-use crate::protocol::{message, method};
 use crate::transcript::{Exchange, Headers, Loss, Reply, Sent};
 
 /// When to stop waiting.
@@ -135,12 +133,4 @@ impl Connection {
         self.next_id += 1;
         sent.numbered(self.next_id - 1)
     }
-}
-
-/// Whether `message` is one that opens a subscription, rightly or wrongly. A log line is not.
-pub(super) fn opens_subscription(message: &Value) -> bool {
-    let name = message::method(message);
-    message::subscription_id(message).is_some()
-        || name.ends_with("/list_changed")
-        || [method::ACKNOWLEDGED, method::RESOURCE_UPDATED].contains(&name)
 }

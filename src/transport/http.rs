@@ -9,9 +9,10 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::Endpoint;
-use super::connection::{Until, opens_subscription};
+use super::connection::Until;
 use super::inbox::Inbox;
 use super::stream::{BodyReader, classify};
+use crate::protocol::message::opens_subscription;
 use crate::protocol::{answers, header, method};
 use crate::transcript::{Body, End, Exchange, Headers, Loss, Reply, Sent};
 
@@ -89,7 +90,7 @@ impl HttpLink {
         let arrived = |reply: &Reply| match until {
             Until::Head => true,
             Until::FirstMessage if reply.messages.iter().any(opens_subscription) => true,
-            _ => reply.response().is_some() || reply.first_event.as_deref() == Some("endpoint"),
+            _ => reply.response().is_some() || reply.is_old_sse_transport(),
         };
         while !arrived(&inbox.reply) {
             if !self.read_events(&mut reader, sent, inbox).await? {
@@ -167,7 +168,7 @@ impl HttpLink {
         let (known, started) = (open.reply.messages.len(), Instant::now());
         let mut inbox = Inbox::resuming(std::mem::take(&mut open.reply));
         let still_open = loop {
-            let nothing_new = inbox.reply.messages.len() == known;
+            let nothing_new = inbox.reply.messages.len() == known && !inbox.reply.is_old_sse_transport();
             let wait = if nothing_new { patience.saturating_sub(started.elapsed()) } else { Duration::ZERO };
             match timeout(wait, self.read_events(&mut reader, &open.sent, &mut inbox)).await {
                 Ok(Ok(true)) => {}

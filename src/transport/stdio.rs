@@ -7,11 +7,11 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::connection::{Closed, Until, opens_subscription};
+use super::connection::{Closed, Until};
 use super::inbox::Inbox;
 use crate::process::{Launch, Process, describe_exit};
-use crate::protocol::message::{self, Kind};
-use crate::protocol::{Call, answers, method};
+use crate::protocol::message::{self, Kind, opens_subscription};
+use crate::protocol::{Call, REVISION, answers, meta, method};
 use crate::transcript::{Body, End, Exchange, Loss, Reply, Sent};
 
 /// Some old servers never answer `server/discover`, which looks like a slow start until a later
@@ -74,7 +74,9 @@ impl StdioLink {
         once_awake: Duration,
         inbox: &mut Inbox,
     ) -> Result<(), Loss> {
-        let may_be_ignored = self.ids_sent.is_empty() && sent.method() == method::DISCOVER;
+        let may_be_ignored = self.ids_sent.is_empty()
+            && sent.method() == method::DISCOVER
+            && sent.meta()[meta::PROTOCOL_VERSION] == REVISION;
         self.write(sent).await;
         let Some(id) = sent.id().filter(|_| sent.is_request()) else { return Ok(()) };
         if may_be_ignored {
@@ -104,7 +106,8 @@ impl StdioLink {
     /// A failed write is not reported: the read that follows finds out what became of the server.
     async fn write(&mut self, sent: &Sent) {
         self.expects_strays |= !sent.is_request();
-        self.ids_sent.extend(sent.id().filter(|_| sent.is_request()).cloned());
+        let is_answer = sent.json().get("result").or(sent.json().get("error")).is_some();
+        self.ids_sent.extend(sent.id().filter(|_| !is_answer).cloned());
         if let Some(stdin) = &mut self.stdin {
             let _ = stdin.write_all((sent.text() + "\n").as_bytes()).await;
         }
