@@ -138,6 +138,22 @@ fn mcp_go_old_api_answers_as_before() {
 }
 
 #[test]
+fn mcp_go_builds_with_an_old_logger_and_keeps_its_hooks() {
+    require!("go", "gofmt");
+    let (before, after) = before_and_after("mcp-go/logger-and-hooks");
+    // The tool reports how many calls the hook has seen.
+    let status = |program: &Path, era| {
+        let server = serve(program);
+        let mut client = Client::http(&server.url("/mcp"), &[], era);
+        client.call("status", json!({}));
+        client.call("status", json!({}))["content"][0]["text"].clone()
+    };
+    assert_eq!(status(&before, Era::Legacy), "1 call");
+    assert_eq!(status(&after, Era::Legacy), "1 call");
+    assert_eq!(status(&after, Era::Modern), "1 call");
+}
+
+#[test]
 fn a_go_workspace_builds_after_its_next_steps() {
     require!("go");
     let project = Project::from_testdata("patch/go-sdk/go-work/before");

@@ -22,6 +22,11 @@ impl Edit {
         Self::replace(offset..offset, text)
     }
 
+    /// Puts text on both sides of `range`, which other edits may still change.
+    pub(crate) fn wrap(range: Range<usize>, before: impl Into<String>, after: impl Into<String>) -> [Self; 2] {
+        [Self::insert(range.start, before), Self::insert(range.end, after)]
+    }
+
     pub(crate) fn delete(range: Range<usize>) -> Self {
         Self::replace(range, "")
     }

@@ -105,6 +105,11 @@ impl<'p> Source<'p> {
         self.imports().iter().find(|import| import.name == name).map(|import| import.path.as_str())
     }
 
+    /// Whether the file's package declares `name` at its top level.
+    pub(crate) fn package_declares(self, name: &str) -> bool {
+        self.root().visible(name).is_some()
+    }
+
     fn top_level(self, name: &str) -> Option<Code<'p>> {
         self.root().parts().into_iter().find_map(|declaration| declared(declaration, name))
     }

@@ -124,11 +124,6 @@ impl<'p> Source<'p> {
             || header.into_iter().any(|line| line.starts_with("//go:build") || line.starts_with("// +build"))
     }
 
-    /// Whether `name` is written anywhere in the file's package.
-    pub(crate) fn package_mentions(self, name: &str) -> bool {
-        !self.program.sources_with(self.package, name).is_empty()
-    }
-
     /// The first syntax error, passing over valid code that the grammar is known to reject.
     pub(crate) fn syntax_error(self) -> Option<Range<usize>> {
         error_ranges(self.parsed.tree.root_node()).into_iter().find(|error| {

@@ -65,6 +65,12 @@ impl<'p> Changes<'p> {
         self.of(reference.source).imports.release(reference);
     }
 
+    /// Whether an edit already replaces this code.
+    pub(super) fn rewrites(&self, site: Code<'p>) -> bool {
+        let covers = |edit: &Edit| edit.range.start <= site.range().start && site.range().end <= edit.range.end;
+        self.sources.get(site.source.file.path()).is_some_and(|changes| changes.edits.iter().any(covers))
+    }
+
     pub(super) fn raise_requirement(&mut self, manifest: &'p File, edit: Edit, finding: Finding) {
         self.requirements.push((manifest, edit, finding));
     }

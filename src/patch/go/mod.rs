@@ -7,7 +7,11 @@ mod manifest;
 mod modules;
 mod rewrites;
 mod sdk;
+#[cfg(test)]
+mod tests;
 mod usage;
+
+use std::collections::BTreeMap;
 
 use changes::Changes;
 pub(super) use guidance::GUIDANCE;
@@ -15,7 +19,7 @@ use modules::{Group, Module};
 use sdk::Sdk;
 use usage::{Mentions, Usage};
 
-use super::{Draft, Options, Package, Unit};
+use super::{Draft, Options, Package, Status, Unit};
 use crate::lang::go::Program;
 use crate::workspace::Workspace;
 
@@ -48,11 +52,16 @@ fn migrate<'w>(workspace: &'w Workspace, group: &Group<'w>, options: &Options, d
     let held = !readable || outcomes.iter().any(|(_, _, changes)| changes.holds());
     let upgrades = outcomes.iter().filter_map(|(module, _, changes)| Some((*module, changes.upgrade?)));
     let upgrades: Vec<(&Module<'w>, &Sdk)> = upgrades.filter(|_| !held).collect();
+    // A module with both SDKs is one program, so its rows agree.
+    let mut statuses: BTreeMap<&str, Status> = BTreeMap::new();
+    for (module, _, changes) in &outcomes {
+        let status = statuses.entry(module.folder()).or_insert(Status::Ready);
+        *status = changes.status(held).max(*status);
+    }
     for (module, package, changes) in outcomes {
-        let status = changes.status(held);
-        let upgraded = !held && changes.upgrade.is_some();
+        let upgraded = upgrades.iter().any(|(upgraded, _)| upgraded.folder() == module.folder());
         let next_steps = if upgraded { manifest::next_steps(workspace, group, module) } else { Vec::new() };
-        draft.add_package(Package { status, next_steps, ..package });
+        draft.add_package(Package { status: statuses[module.folder()], next_steps, ..package });
         changes.finish(workspace, held, draft);
     }
     manifest::raise_go_everywhere(workspace, group, &upgrades, draft);

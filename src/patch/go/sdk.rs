@@ -73,6 +73,7 @@ pub(super) fn signature(of: Symbol<'_>, member: &str) -> Option<Symbol<'static>>
         (MCP_GO_MCP, "NewTool" | "NewToolWithRawSchema", "") => (MCP_GO_MCP, "Tool"),
         (MCP_GO_MCP, "Tool", "Annotations") => (MCP_GO_MCP, "ToolAnnotation"),
         (MCP_GO_MCP, function, "") if function.starts_with("NewToolResult") => (MCP_GO_MCP, "CallToolResult"),
+        (MCP_GO_SERVER, "ServerTool", "Tool") => (MCP_GO_MCP, "Tool"),
         (MCP_GO_SERVER, "NewMCPServer" | "ServerFromContext", "") => (MCP_GO_SERVER, "MCPServer"),
         (MCP_GO_SERVER, "ClientSessionFromContext", "") => (MCP_GO_SERVER, "ClientSession"),
         ("github.com/mark3labs/mcp-go/mcptest", "NewServer" | "NewUnstartedServer", "") => {

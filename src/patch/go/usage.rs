@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::changes::Changes;
 use super::modules::Module;
 use super::sdk::{Release, Sdk};
-use crate::finding::Finding;
+use crate::finding::{Finding, Level, Rule};
 use crate::lang::go::{Code, Program, Source, Symbol, Type};
 use crate::manifest::go::ModuleVersion;
 use crate::patch::rules::SOURCE_UNREADABLE;
@@ -114,6 +114,15 @@ impl<'p> Usage<'p> {
 
     pub(super) fn is_imported_by(&self, source: Source<'_>) -> bool {
         source.imported().any(|path| self.sdk.package_of(path).is_some())
+    }
+
+    /// A finding about code that fails for new clients. Where the author has already written for both eras, the
+    /// site may be reached only by old ones, which is more than can be told from here.
+    pub(super) fn finding(&self, rule: &'static Rule, site: Code<'p>, message: impl Into<String>) -> Finding {
+        let finding = Finding::in_source(rule, site.location(), message);
+        let signs = ["2026-07-28", "20260728", "InputRequest", "Modern"];
+        let knows_both = self.from >= self.sdk.needs && signs.iter().any(|sign| site.source.file.contains(sign));
+        if knows_both && rule.level != Level::Deprecated { finding.inferred() } else { finding }
     }
 
     /// Where the module serves Streamable HTTP.

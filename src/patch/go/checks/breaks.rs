@@ -15,11 +15,9 @@ enum When {
     Written,
     Keyed,
     InConstant,
-    /// Called with more than this many arguments.
-    Given(usize),
 }
 
-use When::{Given, InConstant, Keyed, Read, Used, Written};
+use When::{InConstant, Keyed, Read, Used, Written};
 
 /// The release that made a change, the APIs that it touched, and the change.
 type Break = (Release, &'static [&'static str], When, &'static str);
@@ -68,7 +66,6 @@ const MCP_GO_BREAKS: &[Break] = &[
         Used,
         "belongs to handlers that return `[]mcp.ResourceContents`",
     ),
-    ((0, 12), &["server.NewSSEServer"], Given(1), "takes options in place of the base URL"),
     ((0, 14), &["server.*.SendNotificationToClient"], Used, "takes a context"),
     ((0, 14), &["server.NotificationContext", "server.ServerNotification"], Used, "is gone"),
     ((0, 14), &["mcp.ResourceTemplate.URITemplate"], Used, "is a `*mcp.URITemplate`"),
@@ -97,21 +94,8 @@ const MCP_GO_BREAKS: &[Break] = &[
     ((0, 42), &["mcp.TextResourceContents.Meta", "mcp.BlobResourceContents.Meta"], Used, "is a map"),
     ((0, 43), &["server.NewInProcessSessionWithHandlers"], Used, "takes a roots handler"),
     ((0, 44), &["mcp.*.Priority"], Used, "is a pointer"),
-    ((0, 44), &["server.OnAfterCallToolFunc", "server.Hooks.OnAfterCallTool"], Used, "gets its result as `any`"),
     ((0, 53), &["server.MCPServer.ListPrompts", "server.MCPServer.ListResources"], Used, "returns pointers"),
-    ((0, 55), &["server.WithLogger"], Used, "is `WithStreamableHTTPLogger` and takes a `*slog.Logger`"),
-    (
-        (0, 55),
-        &[
-            "client/transport.WithLogger",
-            "client/transport.WithHTTPLogger",
-            "client/transport.WithSSELogger",
-            "client/transport.WithCommandLogger",
-        ],
-        Used,
-        "takes a `*slog.Logger`",
-    ),
-    ((0, 55), &["util.Logger", "util.DefaultLogger"], Used, "is replaced by `log/slog`"),
+    ((0, 55), &["util.DefaultLogger"], Used, "is replaced by `slog.Default`"),
     ((1, 0), &["mcp.PaginatedResult.Result", "mcp.ReadResourceResult.Result"], Keyed, "is inside `CacheableResult`"),
 ];
 
@@ -123,7 +107,9 @@ pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
     for (sdk, breaks) in tables {
         for &((major, minor), apis, when, change) in breaks.iter().filter(|row| usage.predates(sdk, row.0)) {
             for api in apis {
-                for site in usage.uses(api).into_iter().filter(|site| when.applies(*site)) {
+                let mut sites = usage.uses(api);
+                sites.retain(|site| when.applies(*site) && !changes.rewrites(*site));
+                for site in sites {
                     changes.needs_new_sdk(
                         site,
                         format!("`{}` {change} since v{major}.{minor}.0.", short_name(api)),
@@ -149,7 +135,6 @@ impl When {
             Written => site.assigned().is_some(),
             Keyed => site.kind() == "keyed_element",
             InConstant => site.ancestors().any(|code| code.kind() == "const_spec"),
-            Given(count) => site.call().is_none_or(|call| call.arguments().len() > count),
         }
     }
 }

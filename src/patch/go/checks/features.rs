@@ -56,7 +56,7 @@ pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
     for &(_, rule, apis, effect) in FEATURES.iter().filter(|row| row.0 == usage.sdk) {
         for api in apis {
             for site in usage.served_uses(&[api]) {
-                changes.report(Finding::in_source(rule, site.location(), format!("`{}` {effect}.", short_name(api))));
+                changes.report(usage.finding(rule, site, format!("`{}` {effect}.", short_name(api))));
             }
         }
     }

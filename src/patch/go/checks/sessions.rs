@@ -1,7 +1,7 @@
 //! Code that leans on a session or on the handshake, neither of which a new client has.
 
 use crate::finding::shared_rules::{EXPLICIT_STATE_HANDLES, INITIALIZE_HANDSHAKE_REMOVED};
-use crate::finding::{Finding, Owner, Severity};
+use crate::finding::{Owner, Severity};
 use crate::lang::go::Code;
 use crate::patch::go::changes::Changes;
 use crate::patch::go::usage::Usage;
@@ -18,7 +18,7 @@ pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
         let hook = site.assigned().or_else(|| site.call()?.arguments().first().copied()).and_then(Code::definition);
         if !hook.is_some_and(only_logs) {
             let message = "This hook runs on the handshake, so it never runs for a new client.";
-            let finding = Finding::in_source(&INITIALIZE_HANDSHAKE_REMOVED, site.location(), message);
+            let finding = usage.finding(&INITIALIZE_HANDSHAKE_REMOVED, site, message);
             changes.report(finding.owner(Owner::Application));
         }
     }
@@ -27,8 +27,7 @@ pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
         return;
     }
     let mut report = |site: Code<'p>, message: &str| {
-        changes
-            .report(Finding::in_source(&EXPLICIT_STATE_HANDLES, site.location(), message).severity(Severity::Breaking));
+        changes.report(usage.finding(&EXPLICIT_STATE_HANDLES, site, message).severity(Severity::Breaking));
     };
     let ids = usage.served_uses(SESSION_IDS).into_iter().filter_map(Code::call);
     for id in ids.filter(|id| !in_session_hook(*id) && matters(*id, MAX_HOPS)) {

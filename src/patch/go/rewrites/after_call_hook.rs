@@ -13,11 +13,25 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
     if !usage.predates(&MCP_GO, (0, 44)) {
         return;
     }
-    for site in usage.uses("server.*.AddAfterCallTool") {
-        let hook = site.call().and_then(|call| call.arguments().first()?.definition());
-        if hook.and_then(|hook| widen(hook, changes)).is_none() {
+    let added =
+        usage.uses("server.*.AddAfterCallTool").into_iter().map(|site| (site, site.call().map(Code::arguments)));
+    let stored = usage
+        .uses("server.*.OnAfterCallTool")
+        .into_iter()
+        .filter_map(|site| Some((site, stored_hooks(site.assigned()?))));
+    for (site, hooks) in added.chain(stored) {
+        let hooks = hooks.and_then(|hooks| hooks.into_iter().map(Code::definition).collect::<Option<Vec<_>>>());
+        if hooks.and_then(|hooks| hooks.into_iter().try_for_each(|hook| widen(hook, changes))).is_none() {
             changes.needs_new_sdk(site, CHANGE.to_owned(), &MCP_GO);
         }
+    }
+}
+
+/// The functions in `append(hooks, f)` or in a slice literal.
+fn stored_hooks(value: Code<'_>) -> Option<Vec<Code<'_>>> {
+    match value.field("function") {
+        Some(function) => (function.text() == "append").then(|| value.arguments().into_iter().skip(1).collect()),
+        None => value.of_kind("composite_literal").map(Code::elements),
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, options: &Options, changes: &mut Ch
     let mut taken = BTreeSet::new();
     for ((package, ..), sites) in by_scope {
         let mut names = (1..).map(|n| if n == 1 { HELPER_NAME.to_owned() } else { format!("{HELPER_NAME}{n}") });
-        let is_free = |name: &String| !sites[0].source.package_mentions(name) && taken.insert((package, name.clone()));
+        let is_free = |name: &String| !sites[0].source.package_declares(name) && taken.insert((package, name.clone()));
         let name = names.find(is_free).unwrap_or_default();
         add_helper(sites[0], &name, changes);
         for site in sites {
@@ -89,7 +89,7 @@ fn keep_origin_check<'p>(usage: &Usage<'p>, sites: &[Code<'p>], changes: &mut Ch
     for call in sites.iter().filter_map(|site| site.call()) {
         let Some(http) = changes.qualifier(call, "net/http") else { continue };
         let guard = format!("{http}NewCrossOriginProtection().Handler(");
-        let edits = [Edit::insert(call.range().start, guard), Edit::insert(call.range().end, ")")];
+        let edits = Edit::wrap(call.range(), guard, ")");
         let message = format!("go-sdk {} refuses foreign origins by default, and later releases do not.", usage.from);
         changes.fix(&HTTP_ORIGIN_VALIDATED, call, message, edits);
     }

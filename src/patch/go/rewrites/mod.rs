@@ -2,7 +2,9 @@
 
 mod after_call_hook;
 mod cors;
+mod helper_file;
 mod http_router;
+mod loggers;
 mod named_structs;
 mod reflected_schemas;
 mod signatures;
@@ -19,6 +21,7 @@ const API: &[Rewrite] = &[
     named_structs::rewrite,
     signatures::rewrite,
     after_call_hook::rewrite,
+    loggers::rewrite,
     reflected_schemas::rewrite,
 ];
 

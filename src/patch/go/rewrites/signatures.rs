@@ -15,11 +15,15 @@ enum Change {
     TakesAlso(&'static str),
     /// The field's type changed, and this function of the package `mcp` converts the old one.
     ConvertedBy(&'static str),
+    /// The field was a `bool`, and now points to one.
+    Optional,
+    /// The second argument is now passed through this option of the same package.
+    SecondBy(&'static str),
     /// The constructor `NewT` gave way to a literal of `T` with these fields.
     Literal(&'static [&'static str]),
 }
 
-use Change::{ConvertedBy, Literal, Moved, TakesAlso};
+use Change::{ConvertedBy, Literal, Moved, Optional, SecondBy, TakesAlso};
 
 static CHANGES: &[(&Sdk, Release, &str, Change)] = &[
     (&GO_SDK, (0, 5), "mcp.NewStdioTransport", Literal(&[])),
@@ -27,13 +31,14 @@ static CHANGES: &[(&Sdk, Release, &str, Change)] = &[
     (&GO_SDK, (0, 5), "mcp.NewLoggingTransport", Literal(&["Transport", "Writer"])),
     (&GO_SDK, (0, 6), "mcp.NewSSEHandler", TakesAlso("nil")),
     (&GO_SDK, (0, 8), "mcp.CodeInvalidParams", Moved("jsonrpc.CodeInvalidParams")),
+    (&MCP_GO, (0, 12), "server.NewSSEServer", SecondBy("WithBaseURL")),
     (&MCP_GO, (0, 21), "client.SSEMCPClient", Moved("client.Client")),
     (&MCP_GO, (0, 21), "client.StdioMCPClient", Moved("client.Client")),
     (&MCP_GO, (0, 22), "mcp.NewProgressNotification", TakesAlso("nil")),
-    (&MCP_GO, (0, 27), "mcp.*.ReadOnlyHint", ConvertedBy("ToBoolPtr")),
-    (&MCP_GO, (0, 27), "mcp.*.DestructiveHint", ConvertedBy("ToBoolPtr")),
-    (&MCP_GO, (0, 27), "mcp.*.IdempotentHint", ConvertedBy("ToBoolPtr")),
-    (&MCP_GO, (0, 27), "mcp.*.OpenWorldHint", ConvertedBy("ToBoolPtr")),
+    (&MCP_GO, (0, 27), "mcp.*.ReadOnlyHint", Optional),
+    (&MCP_GO, (0, 27), "mcp.*.DestructiveHint", Optional),
+    (&MCP_GO, (0, 27), "mcp.*.IdempotentHint", Optional),
+    (&MCP_GO, (0, 27), "mcp.*.OpenWorldHint", Optional),
     (&MCP_GO, (0, 28), "mcp.JSONRPCRequest.ID", ConvertedBy("NewRequestId")),
     (&MCP_GO, (0, 28), "mcp.JSONRPCResponse.ID", ConvertedBy("NewRequestId")),
     (&MCP_GO, (0, 28), "mcp.JSONRPCError.ID", ConvertedBy("NewRequestId")),
@@ -68,6 +73,8 @@ impl Change {
             Moved(to) => format!("is `{to}`"),
             TakesAlso(_) => "takes one more argument".to_owned(),
             ConvertedBy(function) => format!("holds what `mcp.{function}` returns"),
+            Optional => "is a `*bool`".to_owned(),
+            SecondBy(option) => format!("takes the option `{option}`"),
             Literal(_) => "is replaced by a struct literal".to_owned(),
         }
     }
@@ -90,14 +97,30 @@ impl Change {
                     return Some(Vec::new());
                 }
                 let mcp = changes.qualifier(site, &sdk.import_path("mcp"))?;
-                Some(vec![
-                    Edit::insert(value.range().start, format!("{mcp}{function}(")),
-                    Edit::insert(value.range().end, ")"),
-                ])
+                Some(Edit::wrap(value.range(), format!("{mcp}{function}("), ")").into())
+            }
+            Optional if site.assigned().is_some() => ConvertedBy("ToBoolPtr").edits(site, sdk, changes),
+            Optional => read_through_pointer(site),
+            SecondBy(option) => {
+                let (argument, package) = (*site.call()?.arguments().get(1)?, site.symbol()?.package);
+                let qualifier = changes.qualifier(site, package)?;
+                Some(Edit::wrap(argument.range(), format!("{qualifier}{option}("), ")").into())
             }
             Literal(fields) => literal(site, fields),
         }
     }
+}
+
+/// `x.Hint` becomes `x.Hint != nil && *x.Hint`, where evaluating `x` twice is harmless.
+fn read_through_pointer(field: Code<'_>) -> Option<Vec<Edit>> {
+    let (text, parent) = (field.text(), field.parent()?);
+    let is_stored = parent.parent()?.field("left") == Some(parent) && parent.kind() == "expression_list";
+    if is_stored || text.contains(['(', '<']) || parent.text().starts_with('&') {
+        return None;
+    }
+    let test = format!("{text} != nil && *{text}");
+    let binds_tighter = matches!(parent.kind(), "unary_expression" | "binary_expression");
+    Some(vec![Edit::replace(field.range(), if binds_tighter { format!("({test})") } else { test })])
 }
 
 fn literal(constructor: Code<'_>, fields: &[&str]) -> Option<Vec<Edit>> {

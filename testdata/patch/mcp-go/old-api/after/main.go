@@ -35,6 +35,9 @@ func newServer() *server.MCPServer {
 
 	hints := mcp.ToolAnnotation{ReadOnlyHint: mcp.ToBoolPtr(true)}
 	fire := mcp.NewTool("fire", mcp.WithNumber("cone", mcp.Required()), mcp.WithToolAnnotation(hints))
+	if !(fire.Annotations.ReadOnlyHint != nil && *fire.Annotations.ReadOnlyHint) {
+		log.Fatal("the kiln only reports")
+	}
 	s.AddTool(fire, func(_ context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		cone, ok := request.GetArguments()["cone"].(float64) // JSON has one kind of number
 		var queued job                                       // nothing is queued yet

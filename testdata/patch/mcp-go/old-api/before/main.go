@@ -31,6 +31,9 @@ func newServer() *server.MCPServer {
 
 	hints := mcp.ToolAnnotation{ReadOnlyHint: true}
 	fire := mcp.NewTool("fire", mcp.WithNumber("cone", mcp.Required()), mcp.WithToolAnnotation(hints))
+	if !fire.Annotations.ReadOnlyHint {
+		log.Fatal("the kiln only reports")
+	}
 	s.AddTool(fire, func(_ context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		cone, ok := request.Params.Arguments["cone"].(float64) // JSON has one kind of number
 		var queued job                                         // nothing is queued yet
