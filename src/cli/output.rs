@@ -49,7 +49,16 @@ impl OutputArgs {
     /// When the result is not for a person, the summary also goes to stderr.
     pub(super) fn deliver(&self, report: &Report, piped: Format) -> anyhow::Result<()> {
         let format = self.format(piped);
-        let placement = self.placement(report);
+        let outcome = self.save(report, piped);
+        if format != Format::Text || self.file().is_some() {
+            let _ = io::stderr().write_all(report.summary(format, self.colour.stderr()).as_bytes());
+        }
+        outcome
+    }
+
+    /// As [`Self::deliver`], without the summary.
+    pub(super) fn save(&self, report: &Report, piped: Format) -> anyhow::Result<()> {
+        let (format, placement) = (self.format(piped), self.placement(report));
         let render = |format, screen| report.render(format, screen, &placement);
         // One file that cannot be written must not cost the others.
         let mut outcomes: Vec<anyhow::Result<()>> =
@@ -58,9 +67,6 @@ impl OutputArgs {
             Some(path) => to_file(path, &render(format, Screen::default())),
             None => to_stdout(&render(format, self.colour.stdout(format))),
         });
-        if format != Format::Text || self.file().is_some() {
-            let _ = io::stderr().write_all(report.summary(format, self.colour.stderr()).as_bytes());
-        }
         outcomes.into_iter().collect()
     }
 
@@ -78,7 +84,7 @@ impl OutputArgs {
         Placement { prefix: paths::relative(&root, &base), anchor: paths::relative(&root, &absolute(anchor)) }
     }
 
-    fn file(&self) -> Option<&Path> {
+    pub(super) fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 }

@@ -33,6 +33,7 @@ const PURE: &[&str] = &[
     "lang/",
     "analyze/rules/",
     "grade/rules/",
+    "grade/server/",
     "report/",
 ];
 

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod go;
+mod grade_client;
 mod layering;
 mod patch_command;
 #[allow(dead_code, unused_imports, unused_macros)]

@@ -6,6 +6,7 @@ mod redact;
 mod rule;
 pub(crate) mod shared_rules;
 mod suppression;
+mod verdict;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
@@ -14,9 +15,15 @@ pub(crate) use outcome::{Outcome, RuleOutcome, Selection};
 pub(crate) use redact::{Redactor, printable, shorten};
 pub(crate) use rule::{Enforcement, Guidance, Level, Owner, Rule, Severity};
 pub(crate) use suppression::{Stale, Suppressed, Suppressions, Suppressor};
+pub(crate) use verdict::{Era, Verdict};
 
 /// The revision that every rule is about.
 pub(crate) const SPEC_TARGET: &str = "2026-07-28";
+
+/// "1 file", "2 files".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
 
 /// A place in a file. Get one from `workspace::File::location`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,12 +1,8 @@
 //! Small pieces of English that every format for people uses.
 
 use crate::edit::FileChange;
+pub(crate) use crate::finding::count;
 use crate::finding::{Redactor, printable};
-
-/// "1 file", "2 files".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 pub(crate) fn capitalised(text: &str) -> String {
     let mut characters = text.chars();

@@ -24,6 +24,9 @@ pub(crate) struct Reply {
     pub(crate) first_event: Option<String>,
     pub(crate) bytes: usize,
     pub(crate) elapsed: Duration,
+    /// How many later messages the client sent before this reply ended. Counted only by a server.
+    #[serde(default)]
+    pub(crate) overlapped: usize,
     pub(crate) end: End,
 }
 
