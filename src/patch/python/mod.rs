@@ -1,8 +1,31 @@
-//! Finds and migrates python packages.
+//! Moves Python packages from `mcp` 1.x to 2.x, and from `fastmcp` 2 or 3 to 4.
+
+mod api;
+mod changes;
+mod checks;
+mod dependencies;
+mod discover;
+mod frameworks;
+mod guidance;
+mod helper;
+mod migrate;
+mod names;
+mod package;
+mod rewrites;
+mod scan;
+mod sdk;
+#[cfg(test)]
+mod tests;
+
+pub(super) use guidance::GUIDANCE;
 
 use super::{Options, Unit};
 use crate::workspace::Workspace;
 
-pub(super) fn discover<'w>(_workspace: &'w Workspace, _options: &'w Options) -> Vec<Unit<'w>> {
-    Vec::new()
+pub(super) fn discover<'w>(workspace: &'w Workspace, options: &'w Options) -> Vec<Unit<'w>> {
+    let unit = |packages: Vec<package::PythonPackage<'w>>| {
+        let paths = packages.iter().map(|package| package.path.to_owned()).collect();
+        Unit::new(paths, move |draft| migrate::run(workspace, &packages, options, draft))
+    };
+    discover::units(workspace).into_iter().map(unit).collect()
 }

@@ -1,0 +1,360 @@
+//! Works out what an expression holds, from imports, assignments, annotations and the arguments that callers pass.
+//!
+//! It follows no control flow beyond preferring the nearest assignment above, and answers `Unknown` freely.
+
+use super::{Binding, Call, Code, Import, Parameter, Project, Value, parameters};
+use crate::workspace::paths;
+
+/// How many steps are followed from one expression.
+const MAX_DEPTH: usize = 48;
+/// A parameter takes its value from the first few callers.
+const MAX_CALLERS: usize = 8;
+
+/// Generic types that stand for their first argument, or for any of them.
+const TRANSPARENT: &[&str] = &["Optional", "Union", "Annotated", "Final", "ClassVar", "Awaitable"];
+/// What a generator yields is what its context manager, or its fixture, gives.
+const YIELDING: &[&str] = &["AsyncIterator", "AsyncGenerator", "Generator", "AsyncContextManager"];
+const COLLECTIONS: &[&str] = &["list", "List", "Sequence", "Iterable", "Iterator", "set", "Set", "tuple", "Tuple"];
+const MAPPINGS: &[&str] = &["dict", "Dict", "Mapping", "MutableMapping"];
+/// Functions that return their first argument, or a collection of the same elements.
+const PASS_THROUGH: &[&str] = &[
+    "list",
+    "tuple",
+    "sorted",
+    "reversed",
+    "iter",
+    "enumerate",
+    "asyncio.run",
+    "asyncio.wait_for",
+    "copy.copy",
+    "copy.deepcopy",
+];
+
+impl<'a> Project<'a> {
+    pub(crate) fn value(&self, code: Code<'a>) -> Value<'a> {
+        self.deeper(|| self.evaluate(code.inner()))
+    }
+
+    /// The external path of a value. A class of the project, or its instance, counts as its external base.
+    pub(crate) fn external(&self, value: &Value<'a>) -> Option<String> {
+        match value {
+            Value::External(path) => Some(path.clone()),
+            Value::Instance(class) => Some(self.external(&Value::Class(*class))? + "()"),
+            Value::Class(class) => {
+                let base = |base| self.external(&base).map_or(Value::Unknown, Value::External);
+                self.external(&self.deeper(|| Value::first_known(self.bases(*class).into_iter().map(base))))
+            }
+            _ => None,
+        }
+    }
+
+    /// The attribute `name` of a value.
+    pub(crate) fn member(&self, of: Value<'a>, name: &str) -> Value<'a> {
+        self.deeper(|| match of {
+            Value::External(path) => Value::External(format!("{path}.{name}")),
+            Value::Module(path) => self.module_member(&path, name),
+            Value::Class(class) => self.class_member(class, name, |base| base),
+            Value::Instance(class) => self.class_member(class, name, instance),
+            _ => Value::Unknown,
+        })
+    }
+
+    /// Whether a class, or one of its bases within the project, binds `name`.
+    pub(crate) fn defines(&self, class: Code<'a>, name: &str) -> bool {
+        let own_base = |class: &Code<'a>| {
+            self.bases(*class)
+                .into_iter()
+                .find_map(|base| if let Value::Class(base) = base { Some(base) } else { None })
+        };
+        let mut lineage = std::iter::successors(Some(class), own_base).take(MAX_DEPTH);
+        lineage.any(|class| self.module(class.file).is_ok_and(|module| !module.members(class, name).is_empty()))
+    }
+
+    /// What an import binds.
+    pub(crate) fn imported(&self, import: &Import<'a>) -> Value<'a> {
+        let file = import.statement.file;
+        match (import.from, import.alias) {
+            (Some(from), _) => self.member(self.resolve(file, from.text()), import.name.text()),
+            (None, Some(_)) => self.resolve(file, import.module()),
+            (None, None) => self.resolve(file, import.package()),
+        }
+    }
+
+    /// The bindings of an identifier.
+    pub(crate) fn bindings(&self, name: Code<'a>) -> &[Binding<'a>] {
+        self.module(name.file).map_or(&[], |module| module.bindings(name.text(), name.start()))
+    }
+
+    /// The expression itself, or the one that it names when that is a variable with a single assignment.
+    pub(crate) fn constant(&self, code: Code<'a>) -> Code<'a> {
+        let bindings = if code.is("identifier") { self.bindings(code) } else { &[] };
+        match bindings {
+            [Binding::Value(value)] | [Binding::Typed(_), Binding::Value(value)] => *value,
+            _ => code,
+        }
+    }
+
+    fn deeper(&self, step: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        let depth = self.depth.get();
+        if depth >= MAX_DEPTH {
+            return Value::Unknown;
+        }
+        self.depth.set(depth + 1);
+        let value = step();
+        self.depth.set(depth);
+        value
+    }
+
+    fn field_value(&self, code: Code<'a>, field: &str) -> Value<'a> {
+        code.field(field).map_or(Value::Unknown, |part| self.value(part))
+    }
+
+    fn evaluate(&self, code: Code<'a>) -> Value<'a> {
+        let any_of = |parts: Vec<Code<'a>>| Value::first_known(parts.into_iter().take(4).map(|part| self.value(part)));
+        match code.kind() {
+            "identifier" => self.variable(code, code.text()),
+            "attribute" => self.member(self.field_value(code, "object"), code.name()),
+            "call" => Call::new(code).map_or(Value::Unknown, |call| self.result(&call)),
+            "subscript" => match self.field_value(code, "value") {
+                class @ Value::Class(_) => class,
+                Value::External(path) if !path.contains('(') => Value::External(path),
+                sliced if code.field("subscript").is_some_and(|index| index.is("slice")) => sliced,
+                collection => collection.element(),
+            },
+            "string" | "concatenated_string" => Value::Text,
+            "integer" | "float" | "true" | "false" => Value::Plain,
+            "list" | "set" | "tuple" | "dictionary" => any_of(code.parts()).many(),
+            "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
+                self.field_value(code, "body").many()
+            }
+            "pair" | "named_expression" => self.field_value(code, "value"),
+            "assignment" => self.field_value(code, "right"),
+            "boolean_operator" | "binary_operator" => any_of(code.parts()),
+            "conditional_expression" => any_of(code.parts().into_iter().step_by(2).collect()),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn variable(&self, at: Code<'a>, name: &str) -> Value<'a> {
+        let Ok(module) = self.module(at.file) else { return Value::Unknown };
+        let bindings = module.bindings(name, at.start());
+        if bindings.is_empty() {
+            return self.unbound(at.file, name);
+        }
+        let above = bindings.partition_point(|binding| binding.code().end() <= at.start());
+        let nearest_first = bindings[..above].iter().rev().chain(&bindings[above..]);
+        self.best_of(nearest_first.take(MAX_CALLERS).copied().collect())
+    }
+
+    /// A name that comes from a wildcard import, or from Python itself.
+    fn unbound(&self, file: usize, name: &str) -> Value<'a> {
+        let is_builtin = name.starts_with(char::is_lowercase);
+        let imports = self.module(file).map(|module| module.imports.as_slice()).unwrap_or_default();
+        let wildcards = imports.iter().rev().filter(|import| import.is_wildcard());
+        let sources = wildcards.map(|import| self.resolve(file, import.module()));
+        let (external, own): (Vec<_>, Vec<_>) = sources.partition(|source| matches!(source, Value::External(_)));
+        let candidates = own.into_iter().chain(external.into_iter().filter(|_| !is_builtin));
+        match Value::first_known(candidates.map(|source| self.member(source, name))) {
+            Value::Unknown if is_builtin => Value::External(name.to_owned()),
+            found => found,
+        }
+    }
+
+    /// An annotation outranks assignments, and an import outranks the stand-ins of its `except` clause.
+    fn best_of(&self, mut bindings: Vec<Binding<'a>>) -> Value<'a> {
+        bindings.sort_by_key(|binding| match binding {
+            Binding::Import(import) => (0, import.item.start()),
+            Binding::Typed(code) if code.is("type") => (1, 0),
+            _ => (2, 0),
+        });
+        Value::first_known(bindings.iter().map(|binding| self.bound(binding)))
+    }
+
+    fn bound(&self, binding: &Binding<'a>) -> Value<'a> {
+        let code = binding.code();
+        self.remembered(code, matches!(binding, Binding::Element(_)), || match binding {
+            Binding::Import(import) => self.imported(import),
+            Binding::Definition(_) if code.is("class_definition") => Value::Class(code),
+            Binding::Definition(_) => Value::Function(code),
+            Binding::Value(_) => self.value(code),
+            Binding::Typed(_) => self.annotated(code),
+            Binding::Element(_) => self.value(code).element(),
+            Binding::Parameter { function, parameter } => self.parameter(*function, parameter),
+        })
+    }
+
+    fn remembered(&self, code: Code<'a>, variant: bool, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        let key = (code.file, code.node.id(), variant);
+        if let Some(value) = self.known.borrow().get(&key) {
+            return value.clone();
+        }
+        self.known.borrow_mut().insert(key, Value::Unknown);
+        let value = work();
+        self.known.borrow_mut().insert(key, value.clone());
+        value
+    }
+
+    fn module_member(&self, path: &str, name: &str) -> Value<'a> {
+        let submodule = format!("{path}/{name}").trim_start_matches('/').to_owned();
+        // Reading the text first saves parsing a module that cannot hold the name.
+        let might_hold = |&file: &usize| [name, "import *"].iter().any(|needle| self.files()[file].contains(needle));
+        let file = self.file_at(path).filter(might_hold);
+        let found = match file.and_then(|file| self.module(file).ok()) {
+            Some(module) if module.scopes.global(name).is_empty() => match self.unbound(module.root.file, name) {
+                Value::External(builtin) if builtin == name => Value::Unknown,
+                found => found,
+            },
+            Some(module) => self.best_of(module.scopes.global(name).iter().rev().copied().collect()),
+            None => Value::Unknown,
+        };
+        if !found.is_known() && self.has_module(&submodule) { Value::Module(submodule) } else { found }
+    }
+
+    fn bases(&self, class: Code<'a>) -> Vec<Value<'a>> {
+        let listed = class.field("superclasses").map(Code::parts).unwrap_or_default();
+        let is_marker =
+            |base: &Value| matches!(base, Value::External(path) if path.starts_with("typing.") || path == "abc.ABC");
+        listed.into_iter().map(|base| self.value(base)).filter(|base| !is_marker(base)).collect()
+    }
+
+    fn class_member(&self, class: Code<'a>, name: &str, view: fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+        let own = self.module(class.file).map(|module| module.scopes.member(class, name)).unwrap_or_default();
+        if own.is_empty() {
+            return Value::first_known(self.bases(class).into_iter().map(|base| self.member(view(base), name)));
+        }
+        match self.best_of(own) {
+            Value::Function(function) if has_decorator(function, "property") => self.returned(function),
+            value => value,
+        }
+    }
+
+    fn result(&self, call: &Call<'a>) -> Value<'a> {
+        let argument = |index: usize| call.positional().get(index).map_or(Value::Unknown, |code| self.value(*code));
+        let receiver = call.function.object().map(|object| self.value(object));
+        match (receiver.clone(), call.function.name()) {
+            (Some(many @ Value::Many(_)), "get" | "pop") => return many.element(),
+            (Some(many @ Value::Many(_)), "values" | "items" | "copy") => return many,
+            (Some(Value::Text), "format" | "join" | "strip" | "replace") => return Value::Text,
+            (_, "enter_async_context" | "enter_context" | "run_until_complete") => return argument(0),
+            _ => {}
+        }
+        let function = receiver.map_or_else(|| self.value(call.function), |of| self.member(of, call.function.name()));
+        match function {
+            Value::External(path) => match path.as_str() {
+                "str" | "repr" => Value::Text,
+                "next" => argument(0).element(),
+                "super" => self.superclass(call.code),
+                "getattr" => match call.positional().get(1).and_then(|name| name.string()) {
+                    Some(name) => self.member(argument(0), name.text()),
+                    None => Value::Unknown,
+                },
+                "typing.cast" => call.positional().first().map_or(Value::Unknown, |class| self.annotated(*class)),
+                name if PASS_THROUGH.contains(&name) => argument(0),
+                name if !name.contains('.') => Value::Unknown,
+                _ => Value::External(path + "()"),
+            },
+            Value::Class(class) => Value::Instance(class),
+            Value::Function(function) => self.returned(function),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn superclass(&self, at: Code<'a>) -> Value<'a> {
+        let bases = at.enclosing("class_definition").map(|class| self.bases(class)).unwrap_or_default();
+        Value::first_known(bases.into_iter().map(instance))
+    }
+
+    fn returned(&self, function: Code<'a>) -> Value<'a> {
+        self.remembered(function, true, || {
+            let declared = function.field("return_type").map_or(Value::Unknown, |class| self.annotated(class));
+            if declared.is_known() {
+                return declared;
+            }
+            let yields = function.descendants().filter(|code| code.is("yield")).flat_map(Code::parts);
+            Value::first_known(function.returns().into_iter().chain(yields).map(|code| self.value(code)))
+        })
+    }
+
+    /// The value that an annotation describes.
+    fn annotated(&self, code: Code<'a>) -> Value<'a> {
+        let any_of = |parts: &[Code<'a>]| Value::first_known(parts.iter().map(|part| self.annotated(*part)));
+        self.deeper(|| match (code.kind(), code.subscripted()) {
+            (_, Some((base, arguments))) => match base.name() {
+                name if TRANSPARENT.contains(&name) || YIELDING.contains(&name) => any_of(&arguments),
+                name if COLLECTIONS.contains(&name) => any_of(&arguments).many(),
+                name if MAPPINGS.contains(&name) => any_of(arguments.get(1..).unwrap_or_default()).many(),
+                _ => self.annotated(base),
+            },
+            ("type" | "union_type" | "binary_operator" | "tuple", _) => any_of(&code.parts()),
+            ("string", _) => {
+                let name = code.string().and_then(|content| super::words(content.text()).next());
+                name.map_or(Value::Unknown, |(_, name)| instance(self.variable(code, name)))
+            }
+            _ => instance(self.value(code)),
+        })
+    }
+
+    fn parameter(&self, function: Code<'a>, parameter: &Parameter<'a>) -> Value<'a> {
+        let declared = parameter.annotation.map_or(Value::Unknown, |annotation| self.annotated(annotation));
+        if declared.is_known() || function.is("lambda") {
+            return declared;
+        }
+        let position = parameters(function).iter().position(|other| other.code == parameter.code).unwrap_or(0);
+        let class =
+            function.ancestors().find(|code| code.kind().ends_with("_definition") && code.field("name").is_some());
+        let class = class.filter(|class| class.is("class_definition") && !has_decorator(function, "staticmethod"));
+        match class {
+            Some(class) if position == 0 && has_decorator(function, "classmethod") => Value::Class(class),
+            Some(class) if position == 0 => Value::Instance(class),
+            _ => {
+                let position = position - usize::from(class.is_some());
+                let passed = self.calls_to(function, class).filter_map(|call| call.argument(position, parameter.name));
+                let passed = passed.map(|argument| self.value(argument));
+                Value::first_known(passed.chain(std::iter::once_with(|| self.fixture(function, parameter.name))))
+            }
+        }
+    }
+
+    fn calls_to(&self, function: Code<'a>, class: Option<Code<'a>>) -> impl Iterator<Item = Call<'a>> {
+        let target = class.filter(|_| function.name() == "__init__").unwrap_or(function);
+        let modules = self.callers.iter().filter_map(|&file| self.module(file).ok());
+        let named = modules.flat_map(move |module| module.calls_of(target.name())).filter_map(|code| Call::new(*code));
+        named.take(8 * MAX_CALLERS).filter(move |call| {
+            matches!(self.value(call.function), Value::Function(called) | Value::Class(called) if called == target)
+        })
+    }
+
+    /// What pytest passes for a parameter: the result of the fixture with its name.
+    fn fixture(&self, function: Code<'a>, name: &str) -> Value<'a> {
+        if !function.name().starts_with("test") && !has_decorator(function, "fixture") {
+            return Value::Unknown;
+        }
+        let folders = paths::ancestors(self.files()[function.file].folder());
+        let shared = folders.filter_map(|folder| self.file_at(&paths::join(folder, "conftest")));
+        let modules = std::iter::once(function.file).chain(shared).filter_map(|file| self.module(file).ok());
+        let mut definitions = modules.flat_map(|module| &module.definitions);
+        let fixture = definitions.find(|code| code.name() == name && has_decorator(**code, "fixture"));
+        fixture.map_or(Value::Unknown, |fixture| self.returned(*fixture))
+    }
+}
+
+/// An instance of a class.
+fn instance(class: Value<'_>) -> Value<'_> {
+    match class {
+        Value::Class(class) => Value::Instance(class),
+        Value::External(path) => match path.as_str() {
+            "str" => Value::Text,
+            "int" | "float" | "bool" | "bytes" => Value::Plain,
+            path if !path.contains('.') || path.starts_with("typing") || path.contains('(') => Value::Unknown,
+            _ => Value::External(path + "()"),
+        },
+        _ => Value::Unknown,
+    }
+}
+
+fn has_decorator(function: Code<'_>, name: &str) -> bool {
+    let decorators = function.as_field("decorated_definition", "definition").map(Code::parts).unwrap_or_default();
+    decorators
+        .iter()
+        .any(|code| code.is("decorator") && code.text().split('(').next().is_some_and(|it| it.ends_with(name)))
+}

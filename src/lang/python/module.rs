@@ -1,0 +1,156 @@
+//! The facts about one parsed file.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::scopes::Scopes;
+use super::{Binding, Code, Import, parameters, words};
+use crate::syntax::{self, Language, LazyQuery, OverLimit};
+
+static FACTS: LazyQuery = LazyQuery::new(include_str!("../../../queries/python/facts.scm"));
+
+#[derive(Debug)]
+pub(crate) struct Module<'a> {
+    pub(crate) root: Code<'a>,
+    pub(crate) imports: Vec<Import<'a>>,
+    /// Functions and classes at any depth.
+    pub(crate) definitions: Vec<Code<'a>>,
+    /// By the last name of what is called.
+    calls: HashMap<&'a str, Vec<Code<'a>>>,
+    /// By the name after the dot.
+    attributes: HashMap<&'a str, Vec<Code<'a>>>,
+    pub(super) scopes: Scopes<'a>,
+}
+
+impl<'a> Module<'a> {
+    pub(super) fn new(root: Code<'a>) -> Result<Self, OverLimit> {
+        let matches = FACTS.matches(Language::Python, root.node, root.source)?;
+        let facts = || matches.iter().flat_map(|found| found.captures()).map(|&(fact, node)| (fact, root.with(node)));
+        let owners = facts().filter(|(fact, _)| matches!(*fact, "definition" | "comprehension"));
+        let mut module = Self {
+            root,
+            imports: Vec::new(),
+            definitions: Vec::new(),
+            calls: HashMap::new(),
+            attributes: HashMap::new(),
+            scopes: Scopes::new(root, owners.map(|(_, code)| code)),
+        };
+        for (fact, code) in facts() {
+            match fact {
+                "import" => module.add_imports(code),
+                "definition" => module.add_definition(code),
+                "declaration" => module.scopes.declare_outside(code),
+                "binding" => module.add_binding(code),
+                "call" => module.calls.entry(code.field("function").unwrap_or(code).name()).or_default().push(code),
+                "attribute" => module.attributes.entry(code.name()).or_default().push(code),
+                _ => {}
+            }
+        }
+        Ok(module)
+    }
+
+    fn add_imports(&mut self, statement: Code<'a>) {
+        for import in Import::all_in(statement) {
+            self.scopes.bind(import.local(), statement.start(), Binding::Import(import));
+            self.imports.push(import);
+        }
+    }
+
+    fn add_definition(&mut self, code: Code<'a>) {
+        if !code.is("lambda") {
+            self.scopes.bind(code.name(), code.start(), Binding::Definition(code));
+            self.definitions.push(code);
+        }
+        for parameter in parameters(code) {
+            self.scopes.bind_parameter(code, parameter);
+        }
+    }
+
+    fn add_binding(&mut self, code: Code<'a>) {
+        let first = || code.parts().first().copied();
+        let (target, binding) = match code.kind() {
+            "assignment" => {
+                let declared = code.field("type").map(Binding::Typed);
+                self.bind_target(code.field("left"), declared);
+                (code.field("left"), code.field("right").map(Binding::Value))
+            }
+            "named_expression" => (code.field("name"), code.field("value").map(Binding::Value)),
+            "as_pattern" => {
+                let is_caught = code.parent().is_some_and(|parent| parent.kind().starts_with("except"));
+                let target = code.field("alias").and_then(|alias| alias.parts().first().copied());
+                (target, first().map(if is_caught { Binding::Typed } else { Binding::Value }))
+            }
+            _ => (code.field("left"), code.field("right").map(Binding::Element)),
+        };
+        self.bind_target(target, binding);
+    }
+
+    fn bind_target(&mut self, target: Option<Code<'a>>, binding: Option<Binding<'a>>) {
+        let Some((target, binding)) = target.zip(binding) else { return };
+        match target.kind() {
+            "identifier" => self.scopes.bind(target.text(), target.start(), binding),
+            "attribute" if target.object().is_some_and(|object| matches!(object.text(), "self" | "cls")) => {
+                self.scopes.bind_field(target.name(), target.start(), binding);
+            }
+            "attribute" | "subscript" => {}
+            // Unpacking. In `for key, item in pairs` the last name usually holds the element.
+            _ => {
+                let parts = target.parts();
+                for (index, part) in parts.iter().enumerate() {
+                    let is_element = matches!(binding, Binding::Element(_)) && index + 1 == parts.len();
+                    self.bind_target(Some(*part), Some(if is_element { binding } else { Binding::Value(target) }));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn calls_of(&self, name: &str) -> &[Code<'a>] {
+        self.calls.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn attributes_named(&self, name: &str) -> &[Code<'a>] {
+        self.attributes.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every binding in the scope that `name` belongs to when it is used at `offset`.
+    pub(crate) fn bindings(&self, name: &str, offset: usize) -> &[Binding<'a>] {
+        self.scopes.lookup(name, offset)
+    }
+
+    /// What a class binds to `name`, in its body or on `self`.
+    pub(crate) fn members(&self, class: Code<'a>, name: &str) -> Vec<Binding<'a>> {
+        self.scopes.member(class, name)
+    }
+
+    /// Whether a class in the file has an attribute of this name.
+    pub(crate) fn defines_member(&self, name: &str) -> bool {
+        self.scopes.has_member(name)
+    }
+
+    /// The wanted words, each with the smallest node around it: an identifier, string content or a comment.
+    pub(crate) fn words(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (Range<usize>, Code<'a>)> {
+        let root = self.root;
+        words(root.source).filter(move |(_, word)| wanted(word)).filter_map(move |(start, word)| {
+            let range = start..start + word.len();
+            Some((range.clone(), root.with(root.node.descendant_for_byte_range(range.start, range.end)?)))
+        })
+    }
+
+    /// Where the wanted names are used as variables, leaving out imports and the names of attributes and keywords.
+    pub(crate) fn variables(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Code<'a>> {
+        self.words(wanted).map(|(_, code)| code).filter(|code| {
+            let is_label = |parent: Code| match parent.kind() {
+                "attribute" | "keyword_argument" => parent.name_part() == *code,
+                "aliased_import" => true,
+                "dotted_name" => parent.start() != code.start() || code.statement().kind().starts_with("import"),
+                _ => false,
+            };
+            code.is("identifier") && !code.parent().is_some_and(is_label)
+        })
+    }
+
+    /// Where the grammar gave up.
+    pub(crate) fn errors(&self) -> Vec<Range<usize>> {
+        syntax::error_ranges(self.root.node)
+    }
+}

@@ -1,0 +1,86 @@
+//! Requests and notifications that a server sends to its client.
+
+use super::likely;
+use crate::finding::shared_rules::{
+    INCLUDECONTEXT_VALUES_DEPRECATED, LIST_CHANGED_DELIVERED, LOGGING_DEPRECATED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY,
+    ROOTS_DEPRECATED, SAMPLING_DEPRECATED,
+};
+use crate::lang::python::{Call, Code};
+use crate::patch::python::changes::Changes;
+use crate::patch::python::rewrites::LOG_METHODS;
+use crate::patch::python::scan::{Kind, Scan};
+use crate::patch::python::sdk::Sdk;
+
+const REQUESTS: &[&str] = &[
+    "elicit",
+    "elicit_form",
+    "elicit_url",
+    "create_message",
+    "sample",
+    "sample_step",
+    "list_roots",
+    "send_ping",
+    "send_request",
+];
+const NOTIFICATIONS: &[&str] =
+    &["send_resource_updated", "send_resource_list_changed", "send_tool_list_changed", "send_prompt_list_changed"];
+
+pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let to_client = |names: &[&str]| {
+        let is_server_side = |(call, kind): &(Call, Kind)| match likely(call.function, *kind) {
+            Kind::Unknown => call.function.name() == "elicit" && call.function.text().starts_with("ctx."),
+            kind => matches!(kind, Kind::ServerSession | Kind::Context(_)),
+        };
+        scan.methods(names).into_iter().filter(is_server_side).map(|(call, _)| call).collect::<Vec<_>>()
+    };
+    for call in to_client(REQUESTS).into_iter().chain(scan.calls(Sdk::Mcp, &["elicit_with_validation"])) {
+        let name = call.function.name();
+        let is_reported = |it: &crate::finding::Finding| {
+            *it == changes
+                .finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, &it.message)
+                .remediation(&it.remediation)
+        };
+        if !changes.findings.iter().any(is_reported) {
+            let why = format!("`{name}` sends a request to the client, which fails when that is a new one.");
+            changes.manual(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, why);
+        }
+        let (rule, feature) = match name {
+            "create_message" | "sample" | "sample_step" => (&SAMPLING_DEPRECATED, "sampling"),
+            "list_roots" => (&ROOTS_DEPRECATED, "roots"),
+            _ => continue,
+        };
+        changes.findings.push(changes.finding(rule, call.function, format!("`{name}` uses {feature}.")));
+        let included = call.keyword_value("include_context").and_then(|value| scan.project.constant(value).string());
+        if let Some(value) = included.filter(|value| value.text() != "none") {
+            let why = format!("`include_context` is \"{}\".", value.text());
+            changes.findings.push(changes.finding(&INCLUDECONTEXT_VALUES_DEPRECATED, value, why));
+        }
+    }
+    // A server that also publishes to listeners has done its part.
+    let publishes = scan.modules.iter().any(|module| {
+        ["notify_", "subscriptions.publish"].iter().any(|it| module.root.source.contains(it))
+            && crate::patch::python::scan::supports_new_sdk(module)
+    });
+    for call in to_client(NOTIFICATIONS).iter().filter(|_| !publishes) {
+        let why = format!("`{}` reaches old clients only.", call.function.name());
+        changes.manual(&LIST_CHANGED_DELIVERED, call.function, why);
+    }
+
+    let handlers = scan
+        .methods(&["set_logging_level"])
+        .into_iter()
+        .filter(|(_, kind)| matches!(kind, Kind::Lowlevel | Kind::Inner(_)));
+    let logs =
+        to_client(&[LOG_METHODS, &["send_log_message"]].concat()).into_iter().chain(handlers.map(|(call, _)| call));
+    let mut logs: Vec<Code> = logs.map(|call| call.function).collect();
+    logs.sort_by_key(|code| (code.file, code.start()));
+    for in_file in logs.chunk_by(|a, b| a.file == b.file) {
+        let more = match in_file.len() - 1 {
+            0 => String::new(),
+            1 => ", as does one more call in this file".to_owned(),
+            count => format!(", as do {count} more calls in this file"),
+        };
+        let why = format!("`{}` uses protocol logging{more}.", in_file[0].name());
+        changes.findings.push(changes.finding(&LOGGING_DEPRECATED, in_file[0], why));
+    }
+}

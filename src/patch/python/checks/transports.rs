@@ -1,0 +1,60 @@
+//! How the server is reached: HTTP+SSE is deprecated, and new clients cannot use it.
+
+use crate::finding::Severity;
+use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
+use crate::lang::python::{Call, Code};
+use crate::patch::python::changes::Changes;
+use crate::patch::python::scan::{Kind, Scan};
+use crate::patch::python::sdk::Sdk;
+use crate::patch::rules::LEGACY_ENTRY_POINT;
+
+const SERVING: &[&str] = &[
+    "run",
+    "run_async",
+    "run_stdio_async",
+    "run_http_async",
+    "run_sse_async",
+    "run_streamable_http_async",
+    "http_app",
+    "sse_app",
+    "streamable_http_app",
+];
+
+pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let is_server = |(call, kind): &(Call, Kind)| {
+        matches!(kind, Kind::App(_) | Kind::Lowlevel)
+            && !call.function.text().starts_with("super(")
+            && (*kind != Kind::Lowlevel || call.function.name() != "run")
+    };
+    let methods = scan.methods(SERVING).into_iter().filter(is_server).map(|(call, _)| call);
+    let is_sse = |call: &Call<'a>| {
+        let transport = call.argument(0, "transport").and_then(|value| scan.project.constant(value).string());
+        call.function.name().contains("sse_") || transport.is_some_and(|name| name.text() == "sse")
+    };
+    let (sse, others): (Vec<Call>, Vec<Call>) = methods.partition(is_sse);
+    let built = scan.calls(Sdk::Mcp, &["SseServerTransport"]).chain(scan.calls(Sdk::Fastmcp, &["create_sse_app"]));
+    let sse: Vec<Code> = sse.into_iter().chain(built).map(|call| call.code).collect();
+    for &site in &sse {
+        changes.findings.push(changes.finding(&HTTP_SSE_TRANSPORT_DEPRECATED, site, "This serves HTTP+SSE."));
+    }
+
+    let has_manager = scan.uses(Sdk::Mcp, &["StreamableHTTPSessionManager"]).next().is_some();
+    let has_other_way = !others.is_empty() || has_manager || scan.uses(Sdk::Mcp, &["stdio_server"]).next().is_some();
+    if let Some(&site) = sse.first().filter(|_| !has_other_way) {
+        let finding = changes.finding(
+            &LEGACY_ENTRY_POINT,
+            site,
+            "HTTP+SSE is the only transport, and new clients do not use it.",
+        );
+        changes
+            .findings
+            .push(finding.remediation("Also serve Streamable HTTP, as with `run(transport=\"streamable-http\")`."));
+    }
+    for call in scan.calls(Sdk::Mcp, &["StreamableHTTPServerTransport"]) {
+        let finding = changes.finding(&LEGACY_ENTRY_POINT, call.code, "This transport serves old clients only.");
+        let severity = if has_manager { Severity::Warning } else { Severity::Breaking };
+        changes
+            .findings
+            .push(finding.severity(severity).remediation("Serve HTTP through `StreamableHTTPSessionManager`."));
+    }
+}

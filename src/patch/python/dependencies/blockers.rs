@@ -1,0 +1,108 @@
+//! What in a package's manifests would fail the upgrade, or silently undo it.
+
+use super::finding;
+use crate::finding::{Finding, Severity};
+use crate::lang::python::words;
+use crate::manifest::python::{Format, Role};
+use crate::patch::python::frameworks;
+use crate::patch::python::package::{InUse, Lock, PythonPackage};
+use crate::patch::python::sdk::Sdk;
+use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SOURCE_UNREADABLE};
+use crate::workspace::File;
+
+/// No release that the rewritten source runs on is older.
+const FIRST_RELEASE_DATE: &str = "2026-09";
+
+/// Each breaking finding holds the unit.
+pub(in crate::patch::python) fn report(
+    package: &PythonPackage,
+    unit: &[PythonPackage],
+    lock: Option<&Lock>,
+    mcp: InUse,
+) -> Vec<Finding> {
+    let mut findings = unusable_declarations(package);
+    // Whoever raised the SDK by hand has already settled which frameworks go with it.
+    if mcp.range.low < Sdk::Mcp.first_modern() {
+        findings.extend(framework_findings(package, unit, lock));
+    }
+    findings.extend(package.others.iter().flat_map(|file| pinned_installs(file)));
+    findings
+}
+
+fn unusable_declarations(package: &PythonPackage) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let is_editable = package.requirements().any(|(_, found)| Sdk::of_distribution(&found.name.text).is_some());
+    for read in &package.manifests {
+        let mut blocks = |at: &std::ops::Range<usize>, message: &str, remedy: &str| {
+            findings.push(finding(&DEPENDENCY_BLOCKS_UPGRADE, read.file, at.clone(), message).remediation(remedy));
+        };
+        for sdk in read.manifest.requirements.iter().filter(|found| Sdk::of_distribution(&found.name.text).is_some()) {
+            if read.is_lock && !is_editable {
+                let remedy = "Declare it in a `.in` file or in `pyproject.toml`, then run `patch` again.";
+                blocks(&sdk.name.span, "The SDK is only named in a generated file, which is never edited.", remedy);
+            } else if !read.is_lock && sdk.versions.is_none() {
+                let remedy = "Require a released version, then run `patch` again.";
+                blocks(
+                    &sdk.name.span,
+                    "The SDK does not come from a range of releases, so it cannot be raised.",
+                    remedy,
+                );
+            }
+        }
+        let cutoff = read.manifest.exclude_newer.as_ref();
+        if let Some(date) =
+            cutoff.filter(|date| date.text.starts_with("202") && date.text.as_str() < FIRST_RELEASE_DATE)
+        {
+            blocks(&date.span, "`exclude-newer` hides the new SDK from uv.", "Move the date, then run `patch` again.");
+        }
+        if let Some((why, offset)) = read.fault.as_ref().filter(|_| read.file.mentions_mcp()) {
+            findings.push(finding(&SOURCE_UNREADABLE, read.file, *offset..*offset, format!("The file {why}.")));
+        }
+    }
+    findings
+}
+
+fn framework_findings(package: &PythonPackage, unit: &[PythonPackage], lock: Option<&Lock>) -> Vec<Finding> {
+    let is_member = |name: &str| unit.iter().any(|member| member.name() == Some(name));
+    let serving = frameworks::serving(package).map(|(_, requirement)| &requirement.name.text);
+    let holders = package.requirements().filter(|(_, found)| {
+        found.role < Role::Constraint && !is_member(&found.name.text) && frameworks::brings_sdk(found, lock)
+    });
+    let describe = |(read, requirement): super::Declared| {
+        let (name, at) = (&requirement.name.text, requirement.name.span.clone());
+        if serving == Some(name) {
+            let message = format!("`{name}` builds this server, and no release of it is known to run on `mcp` 2.");
+            return finding(&FRAMEWORK_HOLDS_SDK, read.file, at, message).remediation(
+                "Keep `mcp<2` until the framework has moved, or port the server to the SDK's `MCPServer`.",
+            );
+        }
+        let message = format!("`{name}` brings its own SDK, and may not run on the new one.");
+        let remedy =
+            format!("Require a release of `{name}` that runs on `mcp` 2, and `mcp>=2`; then run `patch` again.");
+        let severity = if requirement.role == Role::Runtime { Severity::Breaking } else { Severity::Warning };
+        finding(&FRAMEWORK_HOLDS_SDK, read.file, at, message).remediation(remedy).severity(severity)
+    };
+    holders.map(describe).collect()
+}
+
+/// `pip install mcp==1.9` in a Dockerfile or a script would put the old SDK under the new source.
+fn pinned_installs(file: &File) -> Vec<Finding> {
+    let name = file.name();
+    let runs_commands = ["Dockerfile", "Containerfile", "Makefile", "justfile"].iter().any(|it| name.contains(it))
+        || name.ends_with(".sh");
+    let Some(text) = (runs_commands && file.mentions_mcp()).then(|| file.text().ok()).flatten() else {
+        return Vec::new();
+    };
+    let old_pin = |(start, word): (usize, &str)| {
+        let sdk = Sdk::of_distribution(word).filter(|_| text[..start].ends_with([' ', '"', '\'']))?;
+        let end = text[start..].find([' ', '"', '\'', '\n']).map_or(text.len(), |length| start + length);
+        let requirement = Format::Requirements.read(&text[start..end]).ok()?.requirements.pop()?;
+        let is_comment = text[crate::edit::lines::line_start(text, start)..].trim_start().starts_with('#');
+        let message = format!("This command installs a release of `{word}` that the migrated source cannot run on.");
+        let remedy =
+            format!("Install from the manifest, or ask for `{word}{}`; then run `patch` again.", sdk.new_range());
+        (!is_comment && !requirement.versions?.reaches(sdk.floor()))
+            .then(|| finding(&DEPENDENCY_BLOCKS_UPGRADE, file, start..end, message).remediation(remedy))
+    };
+    words(text).filter_map(old_pin).collect()
+}

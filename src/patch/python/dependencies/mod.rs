@@ -1,0 +1,173 @@
+//! The manifest side of a migration: what stands in its way, and the edits that go with the source's.
+
+mod blockers;
+mod floors;
+
+use std::ops::Range;
+
+pub(super) use blockers::report as report_blockers;
+
+use super::package::{Declared, ManifestFile, PythonPackage, imports_any, is_test};
+use super::sdk::Sdk;
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule};
+use crate::manifest::python::{Format, Role, Version, Versions};
+use crate::patch::Draft;
+use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, RUNTIME_TOO_OLD, SDK_OUTDATED, SDK_RANGE_OPEN};
+use crate::workspace::File;
+
+const PYTHON_FLOOR: Version = Version::new(3, 10);
+
+/// A package that was installed along with the old SDK, and no longer is.
+struct Dropped {
+    by: &'static [Sdk],
+    import: &'static str,
+    name: &'static str,
+    range: &'static str,
+}
+
+const DROPPED: &[Dropped] = &[
+    Dropped { by: &Sdk::ALL, import: "httpx", name: "httpx", range: ">=0.27" },
+    Dropped { by: &Sdk::ALL, import: "httpx_sse", name: "httpx-sse", range: ">=0.4" },
+    Dropped { by: &Sdk::ALL, import: "httpcore", name: "httpcore", range: ">=1" },
+    Dropped { by: &[Sdk::Mcp], import: "certifi", name: "certifi", range: ">=2024.2" },
+    Dropped { by: &[Sdk::Mcp], import: "pydantic_settings", name: "pydantic-settings", range: ">=2.5" },
+    Dropped { by: &[Sdk::Mcp], import: "dotenv", name: "python-dotenv", range: ">=1" },
+    Dropped { by: &[Sdk::Fastmcp], import: "authlib", name: "authlib", range: ">=1.5" },
+    Dropped { by: &[Sdk::Fastmcp], import: "diskcache", name: "diskcache", range: ">=5" },
+    Dropped { by: &[Sdk::Fastmcp], import: "keyring", name: "keyring", range: ">=25" },
+    Dropped { by: &[Sdk::Fastmcp], import: "redis", name: "redis", range: ">=5" },
+    Dropped { by: &[Sdk::Fastmcp], import: "requests", name: "requests", range: ">=2.31" },
+    Dropped { by: &[Sdk::Fastmcp], import: "typer", name: "typer", range: ">=0.15" },
+];
+
+pub(super) fn finding(rule: &'static Rule, file: &File, at: Range<usize>, message: impl Into<String>) -> Finding {
+    Finding::in_source(rule, file.location(at), message)
+}
+
+fn fix<'w>(draft: &mut Draft<'w>, rule: &'static Rule, file: &'w File, edit: Edit, message: String) {
+    draft.report(finding(rule, file, edit.range.clone(), message).fixed());
+    draft.edit(file, [edit]);
+}
+
+pub(super) fn outdated(sdk: Sdk, (manifest, requirement): Declared) -> Finding {
+    let message = format!("`{}` speaks 2026-07-28 from version {}.", sdk.name(), sdk.first_modern());
+    finding(&SDK_OUTDATED, manifest.file, requirement.name.span.clone(), message)
+}
+
+/// Raises each requirement on the `moving` SDKs, and makes room for them. `extra` is what the new code imports.
+/// Returns false when something in the manifests cannot follow.
+pub(super) fn raise<'w>(
+    package: &PythonPackage<'w>,
+    moving: &[Sdk],
+    extra: &[(&str, &str)],
+    draft: &mut Draft<'w>,
+) -> bool {
+    for &sdk in moving {
+        for (manifest, requirement) in package.declarations(sdk) {
+            if requirement.versions.is_some_and(|range| range.low < sdk.floor()) {
+                draft.report(outdated(sdk, (manifest, requirement)).fixed());
+                draft.edit(manifest.file, [requirement.with_range(&sdk.new_range())]);
+            }
+        }
+    }
+    let anchors = anchors(package, moving);
+    let needs_floor = anchors.iter().any(|(_, sdk)| sdk.role == Role::Runtime && !sdk.depends_on_python);
+    let mut fits = floors::raise(package, moving, draft);
+    for manifest in package.manifests.iter().filter(|_| needs_floor) {
+        fits &= raise_python(manifest, draft);
+    }
+    let dropped = dropped(package, moving);
+    for (name, range) in extra.iter().copied().chain(dropped) {
+        for &anchor in &anchors {
+            fits &= declare(package, anchor, name, range, draft);
+        }
+    }
+    fits
+}
+
+/// For each manifest that installs an SDK, the requirement that new ones are put beside.
+fn anchors<'p, 'w>(package: &'p PythonPackage<'w>, moving: &[Sdk]) -> Vec<Declared<'p, 'w>> {
+    let mut found: Vec<Declared> = moving.iter().flat_map(|&sdk| package.declarations(sdk)).collect();
+    let strongest = found.iter().map(|(_, requirement)| requirement.role).min().filter(|role| *role < Role::Constraint);
+    found.retain(|(_, requirement)| Some(requirement.role) == strongest);
+    found.sort_by_key(|(manifest, _)| manifest.file.path());
+    found.dedup_by_key(|(manifest, _)| manifest.file.path());
+    found
+}
+
+/// What the source imports, and only the old SDK installed.
+fn dropped(package: &PythonPackage, moving: &[Sdk]) -> Vec<(&'static str, &'static str)> {
+    let Some(&top) = moving.iter().find(|&&sdk| package.declaration(sdk).is_some()) else { return Vec::new() };
+    let has_cli = package.declarations(Sdk::Mcp).any(|(_, requirement)| requirement.has_extra("cli"));
+    let is_lost = |it: &&Dropped| it.by.contains(&top) && !(it.import == "dotenv" && has_cli);
+    let candidates: Vec<&Dropped> = DROPPED.iter().filter(is_lost).collect();
+    let sources = package.sources.iter().filter(|file| !is_test(file.path()));
+    let imports: Vec<&str> = candidates.iter().map(|it| it.import).collect();
+    let users: Vec<&&File> = sources.filter(|file| imports_any(file, &imports)).collect();
+    let is_imported = |it: &&Dropped| users.iter().any(|file| imports_any(file, &[it.import]));
+    candidates.into_iter().filter(is_imported).map(|it| (it.name, it.range)).collect()
+}
+
+fn declare<'w>(
+    package: &PythonPackage<'w>,
+    (manifest, anchor): Declared<'_, 'w>,
+    name: &str,
+    range: &str,
+    draft: &mut Draft<'w>,
+) -> bool {
+    let installs_with = |other: &ManifestFile| {
+        let includes = |from: &ManifestFile, to: &ManifestFile| {
+            from.manifest.includes.iter().any(|(path, _)| path.ends_with(to.file.name()))
+        };
+        std::ptr::eq(other.file, manifest.file)
+            || (manifest.format == Format::Requirements && includes(manifest, other))
+    };
+    // `dotenv` is a distribution that only installs `python-dotenv`.
+    let is_it = |declared: &str| declared == name || name.strip_prefix("python-") == Some(declared);
+    let mut declared = package.requirements().filter(|(other, found)| installs_with(other) && is_it(&found.name.text));
+    if declared.any(|(_, found)| found.role <= anchor.role) {
+        return true;
+    }
+    let at = anchor.name.span.clone();
+    let Some(edit) = manifest.file.text().ok().and_then(|text| anchor.neighbour(text, name, range)) else {
+        let message = format!("The source needs `{name}`, which cannot be declared in this form.");
+        let remedy = format!("Add `{name}{range}` to the dependencies, then run `patch` again.");
+        draft.report(finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message).remediation(remedy));
+        return false;
+    };
+    let message = format!("The source imports `{name}`, which was only installed along with the SDK.");
+    draft.report(finding(&SDK_OUTDATED, manifest.file, at, message).fixed());
+    draft.edit(manifest.file, [edit]);
+    true
+}
+
+fn raise_python<'w>(manifest: &ManifestFile<'w>, draft: &mut Draft<'w>) -> bool {
+    let Some(python) = &manifest.manifest.python else { return true };
+    let Some(range) = Versions::parse(&python.text).filter(|range| range.low < PYTHON_FLOOR) else { return true };
+    let message = format!("The new SDK needs Python {PYTHON_FLOOR} or later.");
+    if !range.reaches(PYTHON_FLOOR) {
+        let blocked = finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, python.span.clone(), message);
+        draft.report(blocked);
+        return false;
+    }
+    let new = match range.high {
+        _ if python.text.starts_with('^') => format!("^{PYTHON_FLOOR}"),
+        Some(high) => format!(">={PYTHON_FLOOR},<{high}"),
+        None => format!(">={PYTHON_FLOOR}"),
+    };
+    fix(draft, &RUNTIME_TOO_OLD, manifest.file, Edit::replace(python.span.clone(), new), message);
+    true
+}
+
+/// Caps each requirement on `sdk` that would install `major` or later. Returns whether there was one.
+pub(super) fn cap<'w>(package: &PythonPackage<'w>, sdk: Sdk, major: u64, draft: &mut Draft<'w>) -> bool {
+    let limit = Version::new(major, 0);
+    let is_open = |(_, found): &Declared| found.versions.is_some_and(|range| range.low < limit && range.reaches(limit));
+    let open: Vec<Declared> = package.declarations(sdk).filter(is_open).collect();
+    for (manifest, requirement) in &open {
+        let message = format!("A fresh install can bring `{}` {major}, which this source does not run on.", sdk.name());
+        fix(draft, &SDK_RANGE_OPEN, manifest.file, requirement.capped_below(major), message);
+    }
+    !open.is_empty()
+}

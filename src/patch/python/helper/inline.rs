@@ -1,0 +1,108 @@
+//! Puts the helper into a file that must stand alone, under names that are free there.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::PURPOSE;
+use super::template::{self, Imported};
+use crate::edit::{self, Edit, lines};
+use crate::lang::python::{Binding, Code, Module};
+use crate::patch::python::api;
+use crate::patch::python::changes::Changes;
+
+/// The helper uses these, and a server may well have a tool called `list`.
+const BUILTINS: &[&str] = &["any", "dict", "len", "list", "map", "tuple", "zip"];
+
+pub(in crate::patch::python) struct Host<'h, 'a> {
+    pub(in crate::patch::python) module: &'h Module<'a>,
+    /// The import statement that used to bring the names.
+    pub(in crate::patch::python) site: Code<'a>,
+    pub(in crate::patch::python) first_use: usize,
+    /// What the file calls each of the helper's names.
+    pub(in crate::patch::python) names: BTreeMap<&'static str, String>,
+    /// Names that the file imports once it is rewritten, each with its path.
+    pub(in crate::patch::python) imported: &'h BTreeMap<String, String>,
+}
+
+pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
+    let (site, source) = (host.site, host.site.source);
+    let rendered = super::render(site.file, &host.names.keys().copied().collect(), changes);
+    let after = last_import(host);
+    let (imports, code) = fit_names(host, rendered, after.end());
+    let (indentation, end) = (site.indentation(), lines::line_end(source, after.end()));
+    let group = |third_party: bool| {
+        template::import_lines(imports.iter().filter(|it| it.is_third_party() == third_party), indentation)
+    };
+
+    // Nested in a function or a `try`, everything stays together, as the import may be optional.
+    let mut first = host.module.imports.iter().map(|import| import.statement);
+    let first = first.find(|statement| site.is_top_level() && statement.is_top_level()).unwrap_or(site);
+    let opens_with_sdk = first == site && site.is_top_level() && !group(false).is_empty();
+    let line_of = |code: Code| lines::line_start(source, code.start());
+    let standard = Edit::insert(line_of(first), group(false) + if opens_with_sdk { "\n" } else { "" });
+
+    let gap = if site.is_top_level() { "\n\n\n" } else { "\n\n" };
+    let code = format!("# {PURPOSE}\n{code}").replace("\n\n\n", gap);
+    let uses_tabs = source.contains("\n\t") && !source.contains("\n    ");
+    let indent = |line: &str| match (line.is_empty(), uses_tabs) {
+        (true, _) => String::new(),
+        (_, true) => format!("{indentation}{}", line.replace("    ", "\t")),
+        _ => format!("{indentation}{line}"),
+    };
+    let code = code.lines().map(indent).collect::<Vec<_>>().join("\n");
+    let blank_after = source[end..].bytes().take_while(|&byte| byte == b'\n').count();
+    let closing = if site.is_top_level() { &gap[blank_after.min(gap.len())..] } else { "" };
+    // At the start of the next line, so that it survives the deletion of the import.
+    let block = match source[end..].is_empty() {
+        true => Edit::insert(end, format!("{gap}{code}")),
+        false => Edit::insert(end + 1, format!("{}{code}\n{closing}", &gap[1..])),
+    };
+    changes.edit(site.file, [standard, Edit::insert(line_of(site), group(true)), block]);
+}
+
+/// The last import that the helper can follow and still come before its first use.
+fn last_import<'a>(host: &Host<'_, 'a>) -> Code<'a> {
+    let siblings = host.site.parent().map(Code::parts).unwrap_or_default();
+    let following = siblings.into_iter().skip_while(|statement| *statement != host.site);
+    let before_use = following.take_while(|it| it.end() <= host.first_use && !it.kind().ends_with("definition"));
+    before_use.filter(|statement| statement.kind().starts_with("import")).last().unwrap_or(host.site)
+}
+
+/// Drops the imports that the file already has by `offset`, and renames what would clash with its own names.
+fn fit_names(host: &Host, rendered: template::Rendered, offset: usize) -> (BTreeSet<Imported>, String) {
+    let bindings = |name: &str| host.module.bindings(name, host.site.start());
+    let is_taken = |name: &str| !bindings(name).is_empty() || host.imported.contains_key(name);
+    let free = |name: &str| {
+        let mut candidates =
+            std::iter::successors(Some(format!("_{}", name.trim_start_matches('_'))), |it| Some(format!("{it}_")));
+        candidates.find(|candidate| !is_taken(candidate)).unwrap_or_default()
+    };
+    let has = |import: &Imported| {
+        let is_same =
+            |path: &str| path == import.path() || (import.local() == "MCPError" && api::last_name(path) == "MCPError");
+        let is_in_force =
+            |statement: Code| statement.end() <= offset && statement.parent().is_some_and(|it| it.encloses(host.site));
+        let as_written = |binding: &Binding| matches!(binding, Binding::Import(it) if is_in_force(it.statement) && is_same(api::fate(&it.path()).path(&it.path())));
+        let bound = bindings(import.local());
+        bound.iter().all(as_written)
+            && (!bound.is_empty() || host.imported.get(import.local()).is_some_and(|path| is_same(path)))
+    };
+
+    let used: BTreeSet<&str> = template::identifiers(&rendered.code).map(|(_, word)| word).collect();
+    let shadowed = BUILTINS.iter().filter(|name| used.contains(*name) && is_taken(name));
+    let builtins = shadowed.map(|&name| Imported { module: "builtins", name: Some(name), alias: None });
+    let mut renames: BTreeMap<&str, String> = host.names.iter().map(|(name, local)| (*name, local.clone())).collect();
+    let mut imports = BTreeSet::new();
+    for mut import in rendered.imports.iter().cloned().chain(builtins).filter(|import| !has(import)) {
+        import.alias = is_taken(import.local()).then(|| free(import.local()));
+        renames.extend(import.alias.clone().map(|alias| (import.local(), alias)));
+        imports.insert(import);
+    }
+    for name in used.iter().filter(|name| (name.starts_with('_') || **name == "request_ctx") && is_taken(name)) {
+        if !name.starts_with("__") {
+            renames.entry(name).or_insert_with(|| free(name));
+        }
+    }
+    let renamed = template::identifiers(&rendered.code)
+        .filter_map(|(at, word)| Some(Edit::replace(at..at + word.len(), renames.get(word)?)));
+    (imports, edit::splice(&rendered.code, &renamed.collect::<Vec<_>>()))
+}

@@ -1,0 +1,204 @@
+//! Decides what happens to one unit, and writes that into the draft.
+
+use super::api;
+use super::changes::Changes;
+use super::package::{InUse, Lock, PythonPackage, imports_any, imports_sdk, is_test};
+use super::scan::{self, Scan};
+use super::sdk::{PACKAGES, Sdk};
+use super::{checks, dependencies, frameworks, helper, names, rewrites};
+use crate::finding::{Finding, Severity};
+use crate::lang::python::{Module, Project, Sources};
+use crate::manifest::python::{Role, Version};
+use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
+use crate::patch::{Draft, Options, Package, Status};
+use crate::workspace::{File, Workspace};
+
+/// The grammar rejects a little valid code, a few bytes at a time. A longer stretch may hide a use of the SDK.
+const MAX_UNPARSED_BYTES: usize = 40;
+
+struct Migration<'u, 'w> {
+    workspace: &'w Workspace,
+    packages: &'u [PythonPackage<'w>],
+    locks: Vec<Option<Lock>>,
+    files: &'u [&'w File],
+}
+
+pub(super) fn run<'w>(
+    workspace: &'w Workspace,
+    packages: &[PythonPackage<'w>],
+    options: &Options,
+    draft: &mut Draft<'w>,
+) {
+    let files: Vec<&'w File> = packages.iter().flat_map(|package| package.sources.iter().copied()).collect();
+    let locks = packages.iter().map(|package| package.lock(workspace, packages)).collect();
+    let migration = Migration { workspace, packages, locks, files: &files };
+    let wanted: Vec<usize> = (0..files.len()).filter(|&index| scan::is_worth_reading(files[index])).collect();
+    let others: Vec<&File> = packages.iter().flat_map(|package| package.others.iter().copied()).collect();
+    let sources = Sources::new(&files);
+    let project = Project::new(&sources, PACKAGES, wanted.clone());
+    let mut changes = Changes::new(&files);
+    let modules = wanted.iter().filter_map(|&index| read(&project, index, &mut changes)).collect();
+    let in_use = |sdk| InUse::of(sdk, packages, &migration.locks);
+    let scan = Scan::new(&project, modules, &others, Sdk::ALL.map(in_use));
+    migration.decide(&scan, changes, options, draft);
+}
+
+/// The file's facts. A file that uses the SDK and cannot be read holds the unit.
+fn read<'a>(project: &'a Project<'a>, index: usize, changes: &mut Changes) -> Option<&'a Module<'a>> {
+    let (file, module) = (project.files()[index], project.module(index));
+    let fault = match module {
+        Err(why) => Some((0..0, format!("The file {why}."))),
+        Ok(module) => {
+            let errors = module.errors();
+            let is_broken = errors.iter().any(|error| error.len() > MAX_UNPARSED_BYTES || error.is_empty());
+            errors.into_iter().next().filter(|_| is_broken).map(|at| (at, "The file has a syntax error.".to_owned()))
+        }
+    };
+    let Some((at, message)) = fault else { return module.ok() };
+    let holds = imports_sdk(file) && !is_test(file.path());
+    let finding = Finding::in_source(&SOURCE_UNREADABLE, file.location(at), message);
+    changes.findings.push(if holds { finding } else { finding.severity(Severity::Warning) });
+    changes.is_held |= holds;
+    None
+}
+
+/// Whether the source uses something of `sdk` that the new release does not have.
+fn uses_old_api(scan: &Scan, sdk: Sdk) -> bool {
+    let imports = scan.modules.iter().flat_map(|module| &module.imports).map(|import| import.path());
+    let mut paths = imports.chain(scan.references.iter().map(|reference| reference.path.clone()));
+    let is_gone = |path: String| Sdk::of_path(&path) == Some(sdk) && api::is_gone(&path);
+    paths.any(is_gone) || (sdk == Sdk::Mcp && rewrites::uses_decorators(scan))
+}
+
+impl<'w> Migration<'_, 'w> {
+    fn decide<'a>(&self, all: &Scan<'a>, mut changes: Changes<'a>, options: &Options, draft: &mut Draft<'w>) {
+        let old = all.narrowed(|module| !scan::supports_new_sdk(module));
+        let is_dual = old.modules.len() < all.modules.len();
+        let has_old_api = uses_old_api(&old, Sdk::Mcp);
+        let moving = self.moving(&old, has_old_api, is_dual);
+        if !moving.is_empty() && (has_old_api || !is_dual) {
+            rewrites::apply(&old, &moving, &mut changes);
+            names::apply(&old, &moving, &mut changes);
+        }
+        checks::apply(
+            &all.narrowed(|module| !helper::is_helper(all.file(module.root))),
+            !moving.is_empty(),
+            &mut changes,
+        );
+        let needs_old_fastmcp = moving.contains(&Sdk::Fastmcp)
+            && (changes.is_held || changes.needs_fastmcp_2 || uses_old_api(&old, Sdk::Fastmcp));
+        let needs_old =
+            has_old_api || needs_old_fastmcp || self.packages.iter().any(|it| frameworks::serving(it).is_some());
+        let fastmcp_cap = if changes.needs_fastmcp_2 || all.fastmcp.is_below(Version::new(3, 0)) { 3 } else { 4 };
+
+        let status = if options.pin {
+            if moving.is_empty() { Status::Ready } else { Status::Held }
+        } else {
+            self.propose(&moving, changes, all.mcp, draft)
+        };
+        let is_locked_old = all.mcp.locked.is_some_and(|locked| locked < Sdk::Mcp.first_modern());
+        let mut is_capped = false;
+        for package in
+            self.packages.iter().filter(|_| status == Status::Held && (needs_old || is_locked_old && !options.pin))
+        {
+            is_capped |= dependencies::cap(package, Sdk::Mcp, 2, draft);
+            is_capped |= dependencies::cap(package, Sdk::Fastmcp, fastmcp_cap, draft);
+        }
+        for (package, lock) in self.packages.iter().zip(&self.locks) {
+            let reinstall = status == Status::Migrated || is_capped || (status == Status::Ready && is_locked_old);
+            self.describe(package, lock.as_ref(), status, reinstall, draft);
+        }
+    }
+
+    /// The SDKs whose new release the unit does not use yet, with the outermost first.
+    fn moving(&self, old: &Scan, has_old_api: bool, is_dual: bool) -> Vec<Sdk> {
+        let is_behind = |sdk: Sdk, in_use: InUse| {
+            let runs_on_both = is_dual && !has_old_api && in_use.range.reaches(sdk.first_modern());
+            in_use.is_declared && !in_use.is_at_least(sdk.first_modern()) && !runs_on_both
+        };
+        let imports_fastmcp = || self.files.iter().any(|file| file.mentions_mcp() && imports_any(file, &["fastmcp"]));
+        // With no word on its version, only the rewrites can tell whether `fastmcp` source is old.
+        let fastmcp = is_behind(Sdk::Fastmcp, old.fastmcp)
+            || uses_old_api(old, Sdk::Fastmcp)
+            || (!old.fastmcp.is_declared && !old.mcp.is_declared && imports_fastmcp());
+        let on_framework = self.packages.iter().any(|package| frameworks::serving(package).is_some());
+        let unreadable = self.packages.iter().flat_map(|package| &package.manifests).any(|file| file.fault.is_some());
+        let only_locked = !old.mcp.is_declared && old.mcp.is_below(Sdk::Mcp.first_modern()) && !is_dual;
+        let mcp = fastmcp
+            || has_old_api
+            || is_behind(Sdk::Mcp, old.mcp) && !old.fastmcp.is_at_least(Sdk::Fastmcp.first_modern())
+            || (!old.mcp.is_declared && !old.fastmcp.is_declared && (on_framework || unreadable || only_locked));
+        [(Sdk::Fastmcp, fastmcp), (Sdk::Mcp, mcp)].into_iter().filter(|it| it.1).map(|it| it.0).collect()
+    }
+
+    /// Drafts the whole migration, or only the reasons against it.
+    fn propose(&self, moving: &[Sdk], changes: Changes, mcp: InUse, draft: &mut Draft<'w>) -> Status {
+        let mut is_held = changes.is_held;
+        for (package, lock) in self.packages.iter().zip(&self.locks).filter(|_| !moving.is_empty()) {
+            let mut blockers = dependencies::report_blockers(package, self.packages, lock.as_ref(), mcp);
+            blockers.extend(self.undeclared(package).filter(|_| blockers.is_empty()));
+            is_held |= blockers.iter().any(Finding::is_blocking);
+            blockers.into_iter().for_each(|finding| draft.report(finding));
+            let owns = |file: usize| package.sources.iter().any(|own| std::ptr::eq(*own, self.files[file]));
+            let mut extra: Vec<_> = changes.imports.iter().filter(|it| owns(it.0)).map(|it| (it.1, it.2)).collect();
+            extra.sort_unstable();
+            extra.dedup();
+            is_held |= !dependencies::raise(package, moving, &extra, draft);
+        }
+        changes.findings.into_iter().for_each(|finding| draft.report(finding));
+        changes.edits.into_iter().for_each(|(file, edits)| draft.edit(self.files[file], edits));
+        changes.new_files.into_iter().for_each(|(path, text)| draft.create(path, text));
+        if is_held {
+            draft.discard_edits();
+            let main = |package| moving.iter().find_map(|&sdk| Some((sdk, PythonPackage::declaration(package, sdk)?)));
+            self.packages.iter().filter_map(main).for_each(|(sdk, at)| draft.report(dependencies::outdated(sdk, at)));
+            return Status::Held;
+        }
+        if !draft.has_edits() {
+            return Status::Ready;
+        }
+        changes.notes.into_iter().for_each(|note| draft.note(note));
+        Status::Migrated
+    }
+
+    /// A project whose manifests name no SDK gets it from a dependency that cannot be seen into.
+    fn undeclared(&self, package: &PythonPackage) -> Option<Finding> {
+        if self.packages.iter().any(PythonPackage::declares_sdk) {
+            return None;
+        }
+        let (manifest, first) = package.requirements().find(|(_, requirement)| requirement.role == Role::Runtime)?;
+        let message = "The source imports the SDK, and no manifest declares it, so its version cannot be raised.";
+        let finding =
+            dependencies::finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, first.name.span.clone(), message);
+        Some(finding.remediation("Declare the `mcp` or `fastmcp` release that it runs on, then run `patch` again."))
+    }
+
+    fn describe(&self, package: &PythonPackage, lock: Option<&Lock>, unit: Status, reinstall: bool, draft: &mut Draft) {
+        let imports = |sdk: &Sdk| package.sources.iter().any(|it| it.mentions_mcp() && imports_any(it, &[sdk.name()]));
+        let declared: Vec<Sdk> = Sdk::ALL.into_iter().filter(|&sdk| package.declaration(sdk).is_some()).collect();
+        let sdk = declared.iter().copied().find(imports).or(declared.first().copied());
+        let sdk = sdk.or_else(|| Sdk::ALL.into_iter().find(imports));
+        let framework = frameworks::serving(package);
+        if sdk.is_none() && framework.is_none() && !package.declares_sdk() {
+            return;
+        }
+        let sdk = sdk.unwrap_or(Sdk::Mcp);
+        let is_here = |finding: &Finding| {
+            let path = finding.location().map_or("", |at| &at.path);
+            package.sources.binary_search_by(|file| file.path().cmp(path)).is_ok()
+        };
+        let has_manual_work = draft.findings().iter().any(|it| it.is_blocking() && !it.autofix && is_here(it));
+        let status = if has_manual_work && unit != Status::Held { Status::Partial } else { unit };
+        let declaration = framework.or_else(|| package.declaration(sdk)).map(|(_, requirement)| requirement);
+        let name = declaration.map_or(sdk.name(), |requirement| &requirement.name.text);
+        let mut described = Package::new(package.path, "pypi", name, status);
+        described.declared =
+            declaration.map(|it| if it.range.text.is_empty() { "*" } else { &it.range.text }.to_owned());
+        described.resolved = package.resolved(lock, name);
+        described.needs = framework.is_none().then(|| format!("{}.0.0", sdk.first_modern()));
+        if reinstall && (declaration.is_some() || lock.is_some() || self.packages.len() == 1) {
+            described.next_steps = package.install_steps(self.workspace, lock, sdk);
+        }
+        draft.add_package(described);
+    }
+}

@@ -1,0 +1,201 @@
+//! One Python package: its manifests, its source files, and what they say about the SDK.
+
+use super::sdk::{PACKAGES, Sdk};
+use crate::lang::python::imported_packages;
+use crate::manifest::python::{Format, Malformed, Manifest, Requirement, Role, Version, Versions, lock};
+use crate::workspace::{File, Unreadable, Workspace, paths};
+
+pub(super) struct ManifestFile<'w> {
+    pub(super) file: &'w File,
+    pub(super) format: Format,
+    pub(super) manifest: Manifest,
+    /// Why `manifest` is empty, and where.
+    pub(super) fault: Option<(String, usize)>,
+    /// Written by a tool, so never edited.
+    pub(super) is_lock: bool,
+}
+
+impl<'w> ManifestFile<'w> {
+    /// `role` is that of the line that included the file.
+    pub(super) fn read(workspace: &Workspace, file: &'w File, format: Format, role: Role) -> Self {
+        let read = file.text().map_err(|why: Unreadable| (why.to_string(), 0));
+        let read = read.and_then(|text| format.read(text).map_err(|why: Malformed| (why.to_string(), why.offset)));
+        let (mut manifest, fault) = read.map_or_else(|fault| (Manifest::default(), Some(fault)), |it| (it, None));
+        if format == Format::Requirements {
+            let role = role.max(role_of_file(file.path()));
+            manifest.requirements.iter_mut().for_each(|requirement| requirement.role = role);
+        }
+        let is_lock = manifest.is_compiled || manifest.has_hashes || input_of(workspace, file).is_some();
+        Self { file, format, manifest, fault, is_lock }
+    }
+}
+
+fn role_of_file(path: &str) -> Role {
+    let name = paths::file_name(path);
+    if name.contains("constraints") {
+        Role::Constraint
+    } else if ["dev", "test", "doc", "lint"].iter().any(|word| name.contains(word)) || is_test(path) {
+        Role::Development
+    } else {
+        Role::Runtime
+    }
+}
+
+/// The `.in` file that a requirements file is compiled from.
+fn input_of<'w>(workspace: &'w Workspace, file: &File) -> Option<&'w File> {
+    workspace.file(&format!("{}.in", file.path().strip_suffix(".txt")?))
+}
+
+pub(super) fn is_test(path: &str) -> bool {
+    let name = paths::file_name(path);
+    name.starts_with("test_")
+        || name.ends_with("_test.py")
+        || name == "conftest.py"
+        || paths::parent(path).split('/').any(|folder| matches!(folder, "tests" | "test"))
+}
+
+pub(super) fn imports_sdk(file: &File) -> bool {
+    file.mentions_mcp() && imports_any(file, PACKAGES)
+}
+
+pub(super) fn imports_any(file: &File, packages: &[&str]) -> bool {
+    file.text().is_ok_and(|text| imported_packages(text).any(|name| packages.contains(&name)))
+}
+
+/// A requirement, with the manifest that it stands in.
+pub(super) type Declared<'p, 'w> = (&'p ManifestFile<'w>, &'p Requirement);
+
+pub(super) struct PythonPackage<'w> {
+    /// Its folder, or the file of a script.
+    pub(super) path: &'w str,
+    pub(super) manifests: Vec<ManifestFile<'w>>,
+    pub(super) sources: Vec<&'w File>,
+    /// Dockerfiles, scripts and documents, which tell how the server is installed and started.
+    pub(super) others: Vec<&'w File>,
+}
+
+/// A lock file's text, and the command that refreshes it.
+pub(super) struct Lock {
+    pub(super) text: String,
+    command: String,
+}
+
+impl<'w> PythonPackage<'w> {
+    pub(super) fn new(path: &'w str) -> Self {
+        Self { path, manifests: Vec::new(), sources: Vec::new(), others: Vec::new() }
+    }
+
+    /// Every requirement outside lock files.
+    pub(super) fn requirements(&self) -> impl Iterator<Item = Declared<'_, 'w>> {
+        let editable = self.manifests.iter().filter(|manifest| !manifest.is_lock);
+        editable.flat_map(|file| file.manifest.requirements.iter().map(move |requirement| (file, requirement)))
+    }
+
+    pub(super) fn declarations(&self, sdk: Sdk) -> impl Iterator<Item = Declared<'_, 'w>> {
+        self.requirements().filter(move |(_, found)| Sdk::of_distribution(&found.name.text) == Some(sdk))
+    }
+
+    /// The declaration that matters most.
+    pub(super) fn declaration(&self, sdk: Sdk) -> Option<Declared<'_, 'w>> {
+        self.declarations(sdk).min_by_key(|(file, requirement)| (requirement.role, file.format))
+    }
+
+    pub(super) fn declares_sdk(&self) -> bool {
+        let mut all = self.manifests.iter().flat_map(|file| &file.manifest.requirements);
+        all.any(|requirement| Sdk::of_distribution(&requirement.name.text).is_some())
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        self.manifests.iter().find_map(|file| file.manifest.name.as_deref())
+    }
+
+    fn script(&self) -> Option<&'w File> {
+        self.sources.first().copied().filter(|file| file.path() == self.path)
+    }
+
+    /// The package's own lock file, or that of a workspace around it in the same unit.
+    pub(super) fn lock(&self, workspace: &Workspace, unit: &[Self]) -> Option<Lock> {
+        if let Some(script) = self.script() {
+            let command = format!("uv lock --script {}", quoted(script.name()));
+            return Some(Lock { text: workspace.peek(&format!("{}.lock", self.path))?, command });
+        }
+        let folders = paths::ancestors(self.path).filter(|folder| unit.iter().any(|member| member.path == *folder));
+        folders.flat_map(|folder| lock::FILES.iter().map(move |file| (folder, file))).find_map(|(folder, file)| {
+            Some(Lock { text: workspace.peek(&paths::join(folder, file.0))?, command: file.1.to_owned() })
+        })
+    }
+
+    /// The version that a lock file or a compiled requirements file installs.
+    pub(super) fn resolved(&self, lock: Option<&Lock>, name: &str) -> Option<String> {
+        lock.and_then(|lock| lock::version(&lock.text, name)).or_else(|| {
+            let compiled = self.manifests.iter().filter(|file| file.is_lock);
+            let pin = compiled.flat_map(|file| &file.manifest.requirements).find(|pin| pin.name.text == name)?;
+            Some(pin.range.text.strip_prefix("==")?.trim().to_owned())
+        })
+    }
+
+    /// The commands that install what the edited manifests ask for.
+    pub(super) fn install_steps(&self, workspace: &Workspace, lock: Option<&Lock>, sdk: Sdk) -> Vec<String> {
+        let from_here = |file: &File| quoted(&paths::relative(self.path, file.path()));
+        let declared_in = self.declaration(sdk).map(|(file, _)| file);
+        let compiled = self.manifests.iter().filter(|file| file.is_lock && file.file.contains(sdk.name()));
+        let recompile = compiled.filter_map(|output| {
+            let input = input_of(workspace, output.file).or(declared_in.map(|it| it.file))?;
+            let hashes = if output.manifest.has_hashes { " --generate-hashes" } else { "" };
+            Some(format!("uv pip compile{hashes} {} -o {}", from_here(input), from_here(output.file)))
+        });
+        let install = match (lock, declared_in) {
+            (Some(lock), _) => lock.command.clone(),
+            (_, None) => format!("pip install \"{}{}\"", sdk.name(), sdk.new_range()),
+            (_, Some(it)) => match it.format {
+                Format::Script if self.script().is_some() => format!("uv run {}", quoted(it.file.name())),
+                Format::Script => format!("uv run {}", from_here(it.file)),
+                Format::Pipfile => "pipenv install".to_owned(),
+                Format::CondaEnvironment => format!("conda env update -f {}", from_here(it.file)),
+                Format::Requirements => format!("pip install -r {}", from_here(it.file)),
+                _ if it.manifest.uses_poetry => "poetry install".to_owned(),
+                _ => "pip install -e .".to_owned(),
+            },
+        };
+        recompile.chain([install]).collect()
+    }
+}
+
+fn quoted(path: &str) -> String {
+    shlex::try_quote(path).map_or_else(|_| path.to_owned(), Into::into)
+}
+
+/// The releases of one SDK that a unit may be running on today.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct InUse {
+    pub(super) is_declared: bool,
+    pub(super) range: Versions,
+    pub(super) locked: Option<Version>,
+}
+
+impl InUse {
+    pub(super) fn of(sdk: Sdk, packages: &[PythonPackage], locks: &[Option<Lock>]) -> Self {
+        let declared = || packages.iter().flat_map(|package| package.declarations(sdk));
+        let locked = |(package, lock): (&PythonPackage, &Option<Lock>)| package.resolved(lock.as_ref(), sdk.name());
+        Self {
+            is_declared: declared().next().is_some(),
+            range: declared().filter_map(|(_, found)| found.versions).fold(Versions::default(), Versions::and),
+            locked: packages.iter().zip(locks).find_map(locked).and_then(|version| Version::parse(&version)),
+        }
+    }
+
+    /// Whether every installation is older than `version`, with or without the lock file.
+    pub(super) fn is_capped_below(self, version: Version) -> bool {
+        !self.range.reaches(version)
+    }
+
+    /// Whether the project's own environment is older than `version`.
+    pub(super) fn is_below(self, version: Version) -> bool {
+        self.locked.map_or(self.is_capped_below(version), |locked| locked < version)
+    }
+
+    pub(super) fn is_at_least(self, version: Version) -> bool {
+        self.range.low >= version
+            || (self.locked.is_some_and(|locked| locked >= version) && self.range.reaches(version))
+    }
+}

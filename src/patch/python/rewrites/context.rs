@@ -1,0 +1,137 @@
+//! The context that a handler is given: its type parameters, members and request metadata.
+
+use crate::edit::Edit;
+use crate::lang::python::{Call, Code, Module};
+use crate::patch::python::changes::Changes;
+use crate::patch::python::scan::{Kind, Reference, Scan};
+use crate::patch::python::sdk::Sdk;
+
+pub(in crate::patch::python) const LOG_METHODS: &[&str] = &["log", "debug", "info", "warning", "error"];
+
+/// Whether a file's `RequestContext` is the one that a client's callbacks receive.
+pub(in crate::patch::python) fn has_client_contexts(module: &Module) -> bool {
+    ["RequestContext[ClientSession", "RequestContext[\"ClientSession"].iter().any(|it| module.root.source.contains(it))
+}
+
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    scan.uses(Sdk::Mcp, &["Context", "RequestContext"]).for_each(|it| type_parameters(scan, it, changes));
+    let is_context = |kind: Kind| kind == Kind::Context(Sdk::Mcp);
+    let may_be_app = |kind: &Kind| matches!(kind, Kind::App(Sdk::Mcp) | Kind::Unknown);
+    if scan.members(&["get_context"]).iter().any(|(_, kind)| may_be_app(kind)) {
+        changes.need(&["context", "get_context"]);
+    }
+    for reference in scan.uses(Sdk::Mcp, &["request_ctx"]) {
+        changes.need(&["context"]);
+        if scan.uses(Sdk::Mcp, &["Server", "FastMCP"]).next().is_none() {
+            changes.hold(reference.code, "`request_ctx` is gone.", "Take the request from the handler's `Context`.");
+        }
+    }
+    for (member, _) in scan.members(&["fastmcp"]).into_iter().filter(|(_, kind)| is_context(*kind)) {
+        changes.fix(member, "`Context.fastmcp` is now `mcp_server`.", [member.name_part().replace("mcp_server")]);
+    }
+    for keyword in scan.calls(Sdk::Mcp, &["Context"]).filter_map(|call| call.keyword("fastmcp")) {
+        changes.fix(keyword, "`Context.fastmcp` is now `mcp_server`.", [keyword.name_part().replace("mcp_server")]);
+    }
+    for (member, _) in scan.members(&["client_id"]).into_iter().filter(|(_, kind)| is_context(*kind)) {
+        let Some(object) = member.object() else { continue };
+        let edits = object.wrap("(", "").into_iter().chain([member
+            .name_part()
+            .replace(format!("request_context.meta or {{}}).get({})", scan.quoted(member, "client_id")))]);
+        changes.fix(member, "`Context.client_id` is gone; it only read this key of `_meta`.", edits);
+    }
+    let only_mcp = scan.uses(Sdk::Fastmcp, &["Context"]).next().is_none();
+    for (call, kind) in scan.methods(LOG_METHODS) {
+        let is_likely =
+            only_mcp && kind == Kind::Unknown && call.function.object().is_some_and(|it| it.text() == "ctx");
+        if let Some(keyword) = call.keyword("message").filter(|_| is_context(kind) || is_likely) {
+            changes.fix(keyword, "The `message` of a log call is now `data`.", [keyword.name_part().replace("data")]);
+        }
+    }
+    for (call, _) in scan.methods(&["elicit", "elicit_form"]) {
+        if let Some(keyword) = call.keyword("requestedSchema") {
+            let edit = keyword.name_part().replace("requested_schema");
+            changes.fix(keyword, "`requestedSchema` is now `requested_schema`.", [edit]);
+        }
+    }
+    metadata(scan, changes);
+}
+
+/// The session was the first type parameter, and is none now.
+fn type_parameters<'a>(scan: &Scan<'a>, reference: &Reference<'a>, changes: &mut Changes<'a>) {
+    let Some((subscript, (base, arguments))) = reference.code.subscript().and_then(|it| Some((it, it.subscripted()?)))
+    else {
+        return;
+    };
+    // A prompt or a resource gets a detached copy of a context that has type parameters.
+    let decorators = subscript.enclosing("decorated_definition").map(Code::parts).unwrap_or_default();
+    let is_copied = decorators
+        .iter()
+        .any(|it| it.is("decorator") && [".prompt", ".resource"].iter().any(|name| it.text().contains(name)));
+    let is_client =
+        scan.project.module(base.file).is_ok_and(has_client_contexts) && reference.name() == "RequestContext";
+    let says_nothing = |argument: &Code| matches!(argument.text(), "None" | "Any" | "object");
+    let kept = arguments.get(1).filter(|_| !is_copied && !is_client && !arguments.iter().skip(1).all(says_nothing));
+    let edit = match kept {
+        Some(second) => Edit::delete(arguments[0].start()..second.start()),
+        None => Edit::delete(base.end()..subscript.end()),
+    };
+    changes.deleted.extend(arguments.iter().take(if kept.is_some() { 1 } else { usize::MAX }));
+    changes.fix(subscript, format!("`{}` has no type parameter for the session.", reference.name()), [edit]);
+}
+
+/// A request's `meta` was a model, and is now a dict.
+fn metadata<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    const WHY: &str = "A request's `meta` is now a dict.";
+    let is_meta = |code: Code<'a>| {
+        let through_context = scan.origin(code).is_some_and(|(_, path)| {
+            ["request_context.meta", "request_ctx.get().meta", "RequestContext().meta", "params.meta"]
+                .iter()
+                .any(|it| path.ends_with(it))
+        });
+        through_context || code.text().ends_with("request_context.meta")
+    };
+    let key = |name: &str| if name == "progressToken" { "progress_token".to_owned() } else { name.to_owned() };
+    let sources = scan.members(&["meta"]).into_iter().map(|(code, _)| code).filter(|code| is_meta(*code));
+    for meta in sources.flat_map(|source| scan.with_aliases(source)) {
+        if let Some(member) = meta.member() {
+            match member.name() {
+                "get" => {}
+                name if name.starts_with("model_")
+                    || Call::of(member).is_some()
+                    || member.as_field("assignment", "left").is_some() =>
+                {
+                    changes.hold(member, WHY, "Port this use by hand, along with the SDK.");
+                }
+                name => changes.fix(
+                    member,
+                    WHY,
+                    [member.name_part().replace(format!("get({})", scan.quoted(member, &key(name))))],
+                ),
+            }
+        } else if let Some(call) =
+            Call::taking(meta).filter(|call| ["getattr", "hasattr"].contains(&call.function.text()))
+        {
+            let arguments = call.positional();
+            let Some(name) =
+                arguments.get(1).and_then(|name| name.string()).filter(|it| !it.text().starts_with("model_"))
+            else {
+                changes.hold(call.code, WHY, "Port this use by hand, along with the SDK.");
+                continue;
+            };
+            let mut edits = vec![
+                Edit::replace(
+                    call.code.start()..meta.start(),
+                    if call.function.text() == "hasattr" { "((" } else { "(" },
+                ),
+                Edit::replace(meta.end()..arguments[1].start(), " or {}).get("),
+                name.replace(key(name.text())),
+            ];
+            edits.extend((call.function.text() == "hasattr").then(|| Edit::insert(call.code.end(), " is not None)")));
+            changes.fix(call.code, WHY, edits);
+        }
+    }
+    let nested = scan.uses(Sdk::Mcp, &["RequestParams", "NotificationParams"]).filter_map(|it| it.code.member());
+    for member in nested.filter(|member| member.name() == "Meta") {
+        changes.hold(member, WHY, "Use a plain dict.");
+    }
+}

@@ -1,0 +1,220 @@
+//! The standalone `fastmcp`: its tools, prompts and resources, and the context that they are given.
+
+use super::handlers::{Registration, registrations};
+use crate::edit::Edit;
+use crate::finding::shared_rules::{REQUEST_SCOPED_SERVER_REQUESTS_ONLY, TASKS_CORE_TO_EXTENSION};
+use crate::lang::python::{Call, Code, Value};
+use crate::manifest::python::Version;
+use crate::patch::python::changes::Changes;
+use crate::patch::python::scan::{Kind, Scan};
+use crate::patch::python::sdk::Sdk;
+use crate::patch::rules::SDK_API_CHANGED;
+
+/// From here on sync handlers ran on threads, and decorators returned the function.
+const VERSION_3: Version = Version::new(3, 0);
+const CONTEXT: Kind = Kind::Context(Sdk::Fastmcp);
+
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    context(scan, changes);
+    if scan.uses(Sdk::Fastmcp, &["FastMCP"]).next().is_none() {
+        return;
+    }
+    let has_both = scan.uses(Sdk::Mcp, &["FastMCP"]).next().is_some();
+    let mut all = registrations(scan, Sdk::Fastmcp, &["tool", "prompt", "resource"]);
+    all.retain(|it| {
+        scan.receiver(it.method) != Kind::Unknown || (!has_both && !scan.project_defines(it.method.name()))
+    });
+    all.iter().filter_map(|it| Call::of(it.method)).for_each(|call| options(&call, changes));
+    if scan.fastmcp.is_at_least(VERSION_3) {
+        return;
+    }
+    // Code that starts its own event loop can only have run on a thread.
+    let starts_loop = |it: &Registration| {
+        it.function
+            .is_some_and(|it| ["asyncio.run(", "run_until_complete("].iter().any(|call| it.text().contains(call)))
+    };
+    let was_on_loop = scan.fastmcp.is_below(VERSION_3) || !all.iter().any(starts_loop);
+    for registration in &all {
+        if was_on_loop && registration.may_be_sync() && !scan.in_test(registration.method) {
+            keep_on_loop(scan, registration, changes);
+        }
+        results(scan, registration, changes);
+    }
+    components(scan, &all, changes);
+    for (call, kind) in scan.methods(&["add_tool"]) {
+        let is_function =
+            call.positional().first().is_some_and(|it| matches!(scan.project.value(*it), Value::Function(_)));
+        if kind == Kind::App(Sdk::Fastmcp) && (call.arguments.len() > 1 || call.keyword("fn").is_some() || is_function)
+        {
+            changes.fix(call.code, "`add_tool` now takes a `Tool`.", [call.function.name_part().replace("tool")]);
+            if let Some(keyword) = call.keyword("fn") {
+                changes.edit(keyword.file, [keyword.name_part().replace("name_or_fn")]);
+            }
+        }
+    }
+}
+
+fn options(call: &Call, changes: &mut Changes) {
+    for keyword in call.keywords() {
+        match keyword.name() {
+            "task" => {
+                let why = "Background tasks are now an extension.";
+                changes.hold_for(&TASKS_CORE_TO_EXTENSION, keyword, why, "Move to `fastmcp[tasks]` by hand.");
+            }
+            name @ ("enabled" | "exclude_args" | "serializer") => {
+                changes.needs_fastmcp_2 |= name == "enabled";
+                let why = format!("`fastmcp` 4 does not take `{name}` here.");
+                changes.hold(keyword, why, "Replace it as fastmcp's upgrade guide describes.");
+            }
+            _ => {}
+        }
+    }
+}
+
+fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut Changes) {
+    const WHY: &str = "A plain `def` handler now runs on a worker thread, several calls at once.";
+    let (method, keyword) = (registration.method, "run_in_thread=False");
+    let is_decorator = method.parent().is_some_and(|parent| parent.is("decorator"));
+    let edit = match (method.name(), Call::of(method), registration.function) {
+        ("tool", _, Some(function)) if function.is_async() => return,
+        ("tool", Some(call), _) if call.keyword("run_in_thread").or(call.keyword("timeout")).is_some() => return,
+        ("tool", Some(call), _) => call.append(&[keyword.to_owned()]),
+        ("tool", None, _) if is_decorator => Edit::insert(method.end(), format!("({keyword})")),
+        // The others have no such option, but a coroutine stays on the loop. One that only returns text can move.
+        (_, _, Some(function)) if function.is_async() || !function.field("body").is_some_and(has_call) => return,
+        (_, _, Some(function)) if !registration.is_wrapped && is_only_registered(scan, function) => {
+            Edit::insert(function.start(), "async ")
+        }
+        _ => {
+            return changes.warn(
+                &SDK_API_CHANGED,
+                method,
+                WHY,
+                "If it shares state with other handlers, make it `async def`.",
+            );
+        }
+    };
+    changes.notes.insert("Plain `def` handlers still run on the event loop, one at a time, and not on worker threads.");
+    changes.fix(method, WHY, [edit]);
+}
+
+fn has_call(body: Code) -> bool {
+    body.descendants().any(|code| code.is("call"))
+}
+
+fn is_only_registered(scan: &Scan, function: Code) -> bool {
+    let mentions =
+        scan.project.files().iter().filter_map(|file| file.text().ok()).filter(|it| it.contains(function.name()));
+    mentions.flat_map(crate::lang::python::words).filter(|(_, word)| *word == function.name()).count() == 1
+}
+
+/// Version 2 converted more of what prompts and resources return.
+fn results<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut Changes) {
+    let Some(function) = registration.function else { return };
+    let built = || function.descendants().filter_map(Call::new);
+    match registration.method.name() {
+        "prompt" => {
+            let is_message = |code: Code<'a>| scan.origin(code).is_some_and(|(_, path)| path == "Message()");
+            for single in function.returns().into_iter().filter(|value| is_message(*value)) {
+                changes.fix(single, "A prompt now returns its messages in a list.", single.wrap("[", "]"));
+            }
+            let raw = built()
+                .map(|call| call.code)
+                .find(|code| code.field("function").is_some_and(|it| it.name() == "PromptMessage"));
+            let has_role = |code: &Code| {
+                code.is("pair") && code.field("key").and_then(Code::string).is_some_and(|it| it.text() == "role")
+            };
+            if let Some(at) = raw.or_else(|| function.descendants().find(has_role)) {
+                changes.needs_fastmcp_2 = true;
+                changes.hold(
+                    at,
+                    "A prompt now returns text, or a list of `Message`.",
+                    "Build `fastmcp.prompts.Message` objects.",
+                );
+            }
+        }
+        "resource" => {
+            let is_object = |value: &Value| {
+                matches!(value, Value::Instance(_))
+                    || matches!(value, Value::Many(it) if matches!(**it, Value::Instance(_)))
+            };
+            if let Some(at) = function.returns().into_iter().find(|value| is_object(&scan.project.value(*value))) {
+                changes.needs_fastmcp_2 = true;
+                changes.hold(
+                    at,
+                    "A resource can no longer return an object of the project's own class.",
+                    "Return its JSON.",
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A decorator returned a component, and now returns the function itself.
+fn components<'a>(scan: &Scan<'a>, all: &[Registration<'a>], changes: &mut Changes) {
+    let is_decorated = |function: Code| {
+        all.iter().any(|it| {
+            it.function == Some(function) && function.parent().is_some_and(|parent| parent.encloses(it.method))
+        })
+    };
+    let members = ["fn", "name", "description", "parameters", "enable", "disable", "enabled", "run", "tags", "key"];
+    for (member, _) in scan.members(&members).into_iter().filter(|(_, kind)| *kind == Kind::Foreign) {
+        let Some(object) = member.object() else { continue };
+        if !matches!(scan.project.value(object), Value::Function(function) if is_decorated(function)) {
+            continue;
+        }
+        let why = "A decorator now returns the function itself.";
+        changes.needs_fastmcp_2 |= !scan.in_test(member);
+        match member.name() {
+            "fn" => changes.fix(member, why, [Edit::delete(object.end()..member.end())]),
+            _ => changes.hold(member, why, "Get the component from the server, as in `await server.get_tool(name)`."),
+        }
+    }
+}
+
+fn context<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let is_context = |member: Code, kind: Kind| {
+        kind == CONTEXT || (kind == Kind::Unknown && member.object().is_some_and(|it| it.text() == "ctx"))
+    };
+    let used = |names: &[&str]| {
+        scan.members(names)
+            .into_iter()
+            .filter(|(member, kind)| is_context(*member, *kind))
+            .map(|it| it.0)
+            .collect::<Vec<_>>()
+    };
+    for member in used(&["sample", "sample_step", "list_roots"]) {
+        let why = format!("`fastmcp` 4 has no `Context.{}`, even for old clients.", member.name());
+        let remedy = "Call the model's API from the server, or take the folders as arguments.";
+        changes.hold_for(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, member, why, remedy);
+    }
+    for member in used(&["send_tool_list_changed", "send_prompt_list_changed", "send_resource_list_changed"]) {
+        changes.needs_fastmcp_2 = true;
+        changes.fix(
+            member,
+            format!("`{}` is now on the session.", member.name()),
+            [Edit::insert(member.name_part().start(), "session.")],
+        );
+    }
+    for member in used(&["get_http_request"]) {
+        changes.needs_fastmcp_2 = true;
+        changes.hold(member, "`Context.get_http_request` is gone.", "Import it from `fastmcp.server.dependencies`.");
+    }
+    for call in
+        used(&["get_state", "set_state"]).into_iter().filter_map(Call::of).filter(|call| call.code.outer() == call.code)
+    {
+        changes.needs_fastmcp_2 = true;
+        let why = format!("`{}` is now a coroutine, and its state outlives the request.", call.function.name());
+        changes.hold(
+            call.code,
+            why,
+            "Port this by hand, along with `fastmcp`: await it, and pass `serializable=False`.",
+        );
+    }
+    for call in used(&["elicit"]).into_iter().filter_map(Call::of) {
+        if call.argument(1, "response_type").is_none_or(|it| it.is("none")) {
+            changes.hold(call.code, "`elicit` now needs a `response_type`.", "Ask for a `bool`.");
+        }
+    }
+}

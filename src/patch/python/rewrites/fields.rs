@@ -1,0 +1,140 @@
+//! Fields of the SDK's models, which are now read in snake_case. Keyword arguments still take either spelling.
+
+use crate::lang::python::{Call, Code};
+use crate::patch::python::changes::Changes;
+use crate::patch::python::scan::{Kind, Scan};
+use crate::patch::python::sdk::Sdk;
+
+/// Names that little else has, so an object that cannot be traced is taken for the SDK's.
+const DISTINCTIVE: &[&str] = &[
+    "inputSchema",
+    "outputSchema",
+    "structuredContent",
+    "isError",
+    "mimeType",
+    "uriTemplate",
+    "resourceTemplates",
+    "readOnlyHint",
+    "destructiveHint",
+    "idempotentHint",
+    "openWorldHint",
+    "nextCursor",
+    "serverInfo",
+    "clientInfo",
+    "protocolVersion",
+    "listChanged",
+    "requestedSchema",
+    "modelPreferences",
+    "includeContext",
+];
+
+/// Names that are rewritten only on an object traced to the SDK.
+const COMMON: &[&str] = &[
+    "costPriority",
+    "createdAt",
+    "elicitationId",
+    "hasMore",
+    "intelligencePriority",
+    "lastUpdatedAt",
+    "maxTokens",
+    "pollInterval",
+    "progressToken",
+    "requestId",
+    "speedPriority",
+    "statusMessage",
+    "stopReason",
+    "stopSequences",
+    "systemPrompt",
+    "taskId",
+    "taskSupport",
+    "toolChoice",
+    "toolUseId",
+    "websiteUrl",
+];
+
+/// Models whose keys never had a capital in them, or that are the SDKs' own and not the protocol's.
+const SAME_WHEN_DUMPED: &[&str] = &[
+    "ErrorData",
+    "OAuth",
+    "AccessToken",
+    "RefreshToken",
+    "AuthorizationCode",
+    "AuthorizationParams",
+    "Stdio",
+    "_manager",
+    ".settings",
+    "lifespan_context",
+    ".elicit()",
+    ".meta",
+    ".data",
+];
+
+fn snake_case(name: &str) -> String {
+    name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase())).collect()
+}
+
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let names = [DISTINCTIVE, COMMON].concat();
+    let read =
+        scan.members(&names).into_iter().filter(|(member, _)| Call::of(*member).is_none() && !scan.is_own(*member));
+    for (name, kind) in read.map(|(member, kind)| (member.name_part(), kind)).chain(scan.dynamic_members(&names)) {
+        rename(scan, name, kind, changes);
+    }
+    for module in &scan.modules {
+        let patterns = module.words(|word| names.contains(&word)).map(|(_, code)| code);
+        for name in patterns.filter(|code| code.parent().is_some_and(|parent| parent.is("keyword_pattern"))) {
+            let class =
+                name.enclosing("class_pattern").and_then(|pattern| pattern.parts().first()?.parts().first().copied());
+            rename(scan, name, class.map_or(Kind::Unknown, |class| scan.kind(class)), changes);
+        }
+    }
+    dumps(scan, changes);
+}
+
+fn rename<'a>(scan: &Scan<'a>, name: Code<'a>, kind: Kind, changes: &mut Changes) {
+    let (old, new) = (name.text(), snake_case(name.text()));
+    // Code that tries both spellings already runs on both SDKs.
+    let around = name.enclosing("function_definition").unwrap_or(name.statement());
+    let mut dynamic =
+        around.descendants().filter_map(Call::new).filter(|it| matches!(it.function.text(), "getattr" | "hasattr"));
+    let tries_both =
+        dynamic.any(|call| call.positional().get(1).and_then(|it| it.string()).is_some_and(|it| it.text() == new));
+    let is_meta = old == "progressToken" && name.statement().text().contains("meta");
+    let why = format!("`{old}` is now read as `{new}`.");
+    match kind {
+        _ if tries_both || is_meta => {}
+        Kind::Foreign => {}
+        Kind::Unknown if !DISTINCTIVE.contains(&old) => {}
+        Kind::Unknown if is_contested(scan, old) => {
+            if scan.references_in(name.file).iter().any(|it| it.path.contains(".types") || it.name() == "ClientSession")
+            {
+                let why = format!("{why} The project has a field of that name too, and this object could be either.");
+                changes.hold(name, why, "Annotate the object with its type.");
+            }
+        }
+        _ => changes.fix(name, why, [name.replace(new)]),
+    }
+}
+
+/// Whether the project's own objects have a field of this name.
+fn is_contested(scan: &Scan, name: &str) -> bool {
+    let outside_tests = scan.modules.iter().filter(|module| !scan.in_test(module.root));
+    outside_tests.into_iter().any(|module| {
+        let mut namespaces = module.calls_of("SimpleNamespace").iter().filter_map(|code| Call::new(*code));
+        module.defines_member(name) || namespaces.any(|call| call.keyword(name).is_some())
+    })
+}
+
+/// A dump now has snake_case keys, unless it asks for the aliases.
+fn dumps<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    for (call, kind) in scan.methods(&["model_dump", "model_dump_json", "dict"]) {
+        let origin = call.function.object().and_then(|object| scan.origin(object));
+        let Some((sdk, path)) = origin.filter(|_| matches!(kind, Kind::Other(_))) else { continue };
+        let is_protocol = sdk == Sdk::Mcp || path.starts_with("Client") || path.contains("to_mcp_");
+        let is_same = SAME_WHEN_DUMPED.iter().any(|part| path.contains(part));
+        if is_protocol && !is_same && call.keyword("by_alias").is_none() && call.splat().is_none() {
+            let why = "A dump of an SDK model now has snake_case keys, unless it asks for the aliases.";
+            changes.fix(call.code, why, [call.append(&["by_alias=True".to_owned()])]);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Building the SDK's models: URIs are strings, unions have no wrapper, and unknown fields are dropped.
+
+use crate::edit::Edit;
+use crate::lang::python::{Call, Code, Value};
+use crate::patch::python::changes::Changes;
+use crate::patch::python::scan::{Kind, Scan};
+use crate::patch::python::sdk::Sdk;
+use crate::patch::rules::SDK_API_CHANGED;
+
+const WITH_URI: &[&str] = &[
+    "Resource",
+    "ResourceLink",
+    "TextResourceContents",
+    "BlobResourceContents",
+    "ReadResourceRequestParams",
+    "SubscribeRequestParams",
+    "UnsubscribeRequestParams",
+    "ResourceUpdatedNotificationParams",
+    "TextResource",
+    "BinaryResource",
+    "FunctionResource",
+    "FileResource",
+    "HttpResource",
+    "DirectoryResource",
+];
+const URL_PARTS: &[&str] = &["scheme", "host", "port", "path", "query", "fragment", "unicode_string", "query_params"];
+
+const UNIONS: &[&str] = &[
+    "ClientRequest",
+    "ServerRequest",
+    "ClientNotification",
+    "ServerNotification",
+    "ClientResult",
+    "ServerResult",
+    "JSONRPCMessage",
+];
+
+/// The fields of the models that servers build most, and whether the model is a part of an answer to a call.
+const FIELDS: &[(&str, &str, bool)] = &[
+    ("TextContent", "type text annotations", true),
+    ("ImageContent", "type data mimeType annotations", true),
+    ("AudioContent", "type data mimeType annotations", true),
+    ("EmbeddedResource", "type resource annotations", true),
+    ("TextResourceContents", "uri text mimeType", true),
+    ("BlobResourceContents", "uri blob mimeType", true),
+    ("CallToolResult", "content structuredContent isError", false),
+    ("Tool", "name title description inputSchema outputSchema icons annotations execution", false),
+    ("ToolAnnotations", "title readOnlyHint destructiveHint idempotentHint openWorldHint", false),
+    ("Resource", "name title uri description mimeType size icons annotations", false),
+    ("Prompt", "name title description arguments icons", false),
+];
+
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    uris(scan, changes);
+    unions(scan, changes);
+    for &(model, fields, is_content) in FIELDS {
+        let protocol = scan
+            .uses(Sdk::Mcp, &[model])
+            .filter(|it| !it.path.contains("fastmcp"))
+            .map(|it| it.code)
+            .collect::<Vec<_>>();
+        for keyword in protocol.into_iter().filter_map(Call::of).flat_map(|call| call.keywords().collect::<Vec<_>>()) {
+            unknown_field(scan, keyword, model, fields, is_content, changes);
+        }
+    }
+    for keyword in scan.calls(Sdk::Mcp, &["FileResource"]).filter_map(|call| call.keyword("is_binary")) {
+        match keyword.field("value") {
+            Some(value) if value.is("true") => {
+                changes.fix(keyword, "`is_binary` is now `encoding=None`.", [keyword.replace("encoding=None")])
+            }
+            _ => changes.hold(keyword, "`is_binary` is gone.", "Remove it, and let `mime_type` decide."),
+        }
+    }
+}
+
+fn uris<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let in_models = scan.calls(Sdk::Mcp, WITH_URI).filter_map(|call| call.keyword_value("uri"));
+    let requests = scan.methods(&["read_resource", "subscribe_resource", "unsubscribe_resource"]);
+    let in_requests = requests.iter().filter(|(_, kind)| *kind == Kind::ClientSession);
+    for uri in in_models.chain(in_requests.filter_map(|(call, _)| call.argument(0, "uri"))) {
+        // A low-level handler's `uri` is an `AnyUrl`, whatever its annotation says.
+        let is_written_here = !scan.project.constant(uri).is("identifier");
+        if !is_written_here || scan.project.value(uri) != Value::Text {
+            changes.fix(uri, "A URI is now a `str`, and an `AnyUrl` is refused.", uri.wrap("str(", ")"));
+        }
+    }
+    for (member, _) in scan.members(URL_PARTS).into_iter().filter(|(_, kind)| matches!(kind, Kind::Other(Sdk::Mcp))) {
+        if member.object().and_then(|object| scan.origin(object)).is_some_and(|(_, path)| path.ends_with(".uri")) {
+            changes.hold(member, "A model's `uri` is now a `str`.", "Parse it first, as in `AnyUrl(str(uri))`.");
+        }
+    }
+}
+
+fn unions<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let mut files = Vec::new();
+    for reference in scan.uses(Sdk::Mcp, UNIONS) {
+        let why = format!("`{}` is now a plain union, without a wrapper.", reference.name());
+        files.push(reference.code.file);
+        if let Some(call) = Call::of(reference.code) {
+            let Some(wrapped) = call.argument(0, "root").filter(|_| call.arguments.len() == 1) else {
+                changes.hold(call.code, why, "Build the message's own class.");
+                continue;
+            };
+            changes.deleted.push(reference.code);
+            let ends = [call.code.start()..wrapped.start(), wrapped.end()..call.code.end()];
+            changes.fix(call.code, why, ends.map(Edit::delete));
+        } else if let Some(member) = reference.code.member() {
+            changes.hold(member, why, "Port this to the union's adapter in `mcp.types` by hand, along with the SDK.");
+        }
+    }
+    for (member, kind) in scan.members(&["root"]) {
+        let Some(object) = member.object() else { continue };
+        let is_union = |(_, path): (Sdk, String)| {
+            path.ends_with(".message") || UNIONS.iter().any(|it| path.ends_with(&format!("{it}()")))
+        };
+        let why = "Messages no longer have a `root` wrapper.";
+        if scan.origin(object).is_some_and(is_union) {
+            changes.fix(member, why, [Edit::delete(object.end()..member.end())]);
+        } else if files.contains(&member.file) && kind != Kind::Foreign {
+            changes.hold(member, why, "Annotate the message with its type.");
+        }
+    }
+}
+
+fn unknown_field(scan: &Scan, keyword: Code, model: &str, fields: &str, is_content: bool, changes: &mut Changes) {
+    // A snake_case spelling was unknown to the old SDK too, but now does what it was meant to.
+    let bare = keyword.name().replace('_', "");
+    if bare == "meta" || fields.split(' ').any(|field| field.eq_ignore_ascii_case(&bare)) {
+        return;
+    }
+    let why =
+        format!("`{model}` has no field `{}`. The old SDK sent it anyway, and the new one drops it.", keyword.name());
+    let reads = scan.members(&[keyword.name()]);
+    if is_content || reads.iter().any(|(_, kind)| *kind == Kind::Other(Sdk::Mcp)) {
+        changes.hold(keyword, why, "Move it into `_meta`, or remove it.");
+    } else {
+        changes.warn(&SDK_API_CHANGED, keyword, why, "If a client reads it, move it into `_meta`.");
+    }
+}

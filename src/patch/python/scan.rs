@@ -1,0 +1,328 @@
+//! Finds every use of the SDK in a unit's source, and tells what kind of SDK object an expression holds.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::api::{self, Fate};
+use super::package::{InUse, imports_sdk, is_test};
+use super::sdk::Sdk;
+use crate::lang::python::{Binding, Call, Code, Module, Project, Value};
+use crate::workspace::File;
+
+/// A file that imports no SDK can still be handed its objects. It is read when it has one of these.
+const TELLTALES: &str = "FastMCP McpError Server( Server[ Context[ ErrorData request_ctx .request_context .get_context( \
+    .list_tools( .call_tool( .list_prompts( .get_prompt( .list_resources( .list_resource_templates( .read_resource( \
+    subscribe_resource( .set_logging_level( .completion( .progress_notification( request_handlers .tool( .tool\n \
+    .resource( .prompt( .prompt\n .add_tool( .add_prompt( .add_resource( .get_tools( .mount( .import_server( ._mcp_server \
+    _tool_manager _resource_manager _prompt_manager mcp.settings server.settings app.settings .settings.host .settings.port \
+    mcp.run server.run( transport= http_app( sse_app( ctx. context.session .elicit inputSchema outputSchema isError \
+    structuredContent mimeType Hint uriTemplate resourceTemplates nextCursor serverInfo progressToken .model_dump( \
+    .model_dump_json( allow_headers";
+
+static TELLTALE: LazyLock<Option<AhoCorasick>> =
+    LazyLock::new(|| AhoCorasick::new(TELLTALES.split(' ').filter(|word| !word.is_empty())).ok());
+
+/// Only code written for `mcp` 2 imports one of the first, or uses one of the second.
+const NEW_IMPORTS: &[&str] = &["mcpserver", "mcp_types", "MCPServer", "MCPError", "ServerRequestContext"];
+const NEW_MEMBERS: &[&str] = &["add_request_handler", "_lowlevel_server"];
+
+/// A name of the SDK, where the source uses it.
+#[derive(Clone, Debug)]
+pub(super) struct Reference<'a> {
+    /// The identifier, or the whole of `mcp.types.Tool`.
+    pub(super) code: Code<'a>,
+    pub(super) sdk: Sdk,
+    pub(super) path: String,
+}
+
+impl Reference<'_> {
+    pub(super) fn name(&self) -> &str {
+        api::last_name(&self.path)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// The low-level `Server`.
+    Lowlevel,
+    /// A `FastMCP` of either package.
+    App(Sdk),
+    /// The low-level server inside one.
+    Inner(Sdk),
+    /// What a `FastMCP` handler is given.
+    Context(Sdk),
+    RequestContext,
+    ServerSession,
+    ClientSession,
+    /// Anything else that came from an SDK.
+    Other(Sdk),
+    /// Known to be no SDK object.
+    Foreign,
+    Unknown,
+}
+
+pub(super) struct Scan<'a> {
+    pub(super) project: &'a Project<'a>,
+    pub(super) modules: Vec<&'a Module<'a>>,
+    pub(super) references: Vec<Reference<'a>>,
+    /// The unit's files that are not Python.
+    pub(super) others: &'a [&'a File],
+    pub(super) mcp: InUse,
+    pub(super) fastmcp: InUse,
+}
+
+pub(super) fn is_worth_reading(file: &File) -> bool {
+    let has_telltale = |text: &str| TELLTALE.as_ref().is_none_or(|words| words.is_match(text));
+    imports_sdk(file) || (file.name() != "setup.py" && file.text().is_ok_and(has_telltale))
+}
+
+/// Whether a file is written for `mcp` 2, with at most a guarded fallback to the old API.
+pub(super) fn supports_new_sdk(module: &Module) -> bool {
+    let mut from_sdk = module.imports.iter().filter(|import| Sdk::of_path(import.module()) == Some(Sdk::Mcp));
+    let mut servers = module.calls_of("Server").iter().filter_map(|code| Call::new(*code));
+    let uses_new_api = from_sdk.clone().any(|import| import.path().split('.').any(|name| NEW_IMPORTS.contains(&name)))
+        || NEW_MEMBERS.iter().any(|name| !module.attributes_named(name).is_empty() && !module.defines_member(name))
+        || servers.any(|call| call.keywords().any(|keyword| keyword.name().starts_with("on_")));
+    uses_new_api && from_sdk.all(|import| !import.statement.is_top_level() || !api::is_gone(&import.path()))
+}
+
+impl<'a> Scan<'a> {
+    pub(super) fn new(
+        project: &'a Project<'a>,
+        modules: Vec<&'a Module<'a>>,
+        others: &'a [&'a File],
+        [fastmcp, mcp]: [InUse; 2],
+    ) -> Self {
+        let mut scan = Self { project, modules, references: Vec::new(), others, mcp, fastmcp };
+        let imports = scan.modules.iter().flat_map(|module| &module.imports);
+        let mut names: HashSet<&str> = HashSet::new();
+        for import in imports {
+            match Sdk::of_path(import.module()) {
+                Some(_) if import.is_wildcard() => names.extend(api::names_in(import.module())),
+                Some(_) => names.extend([import.local()]),
+                // A re-export may be renamed again.
+                None if import.alias.is_some() && import.name.text().starts_with(char::is_uppercase) => {
+                    names.extend(scan.reference_path(&project.imported(import)).map(|_| import.local()));
+                }
+                None => {}
+            }
+        }
+        scan.references = scan.find(&names);
+        let assigned = scan.references.iter().filter_map(|it| it.code.as_field("assignment", "right")?.field("left"));
+        let aliases: HashSet<&str> = assigned.map(Code::text).filter(|name| !names.contains(name)).collect();
+        if !aliases.is_empty() {
+            names.extend(aliases);
+            scan.references = scan.find(&names);
+        }
+        scan
+    }
+
+    /// The same uses, in only the modules that `keep` accepts.
+    pub(super) fn narrowed(&self, keep: impl Fn(&Module) -> bool) -> Self {
+        let modules: Vec<&Module> = self.modules.iter().copied().filter(|module| keep(module)).collect();
+        let files: HashSet<usize> = modules.iter().map(|module| module.root.file).collect();
+        let references = self.references.iter().filter(|it| files.contains(&it.code.file)).cloned().collect();
+        Self { modules, references, ..*self }
+    }
+
+    fn reference_path(&self, value: &Value) -> Option<String> {
+        let Value::External(path) = value else { return None };
+        (Sdk::of_path(path).is_some() && !path.contains(['(', '['])).then(|| path.clone())
+    }
+
+    fn find(&self, names: &HashSet<&str>) -> Vec<Reference<'a>> {
+        let mut references = Vec::new();
+        for module in &self.modules {
+            let through_module = names.iter().flat_map(|name| module.attributes_named(name)).copied().filter(|code| {
+                code.object().is_some_and(|object| matches!(self.project.value(object), Value::Module(_)))
+            });
+            let uses = module.variables(|word| names.contains(word)).chain(through_module);
+            references.extend(uses.filter_map(|code| self.reference(code)));
+        }
+        references.sort_by_key(|reference| (reference.code.file, reference.code.start()));
+        references
+    }
+
+    /// Follows a use of a module outward to the name that is taken from it.
+    fn reference(&self, mut code: Code<'a>) -> Option<Reference<'a>> {
+        let mut path = self.reference_path(&self.project.value(code))?;
+        // `import mcp` is often followed by a server of that name.
+        let bindings = if code.is("identifier") { self.project.bindings(code) } else { &[] };
+        if api::is_module(&path) && bindings.iter().any(|it| matches!(it, Binding::Value(value) if value.is("call"))) {
+            code.member().filter(|member| api::fate(&format!("{path}.{}", member.name())) != Fate::Removed)?;
+        }
+        while let Some(member) = code.as_field("attribute", "object").filter(|_| api::is_module(&path)) {
+            (code, path) = (member, format!("{path}.{}", member.name()));
+        }
+        Some(Reference { code, sdk: Sdk::of_path(&path)?, path })
+    }
+
+    pub(super) fn file(&self, code: Code) -> &'a File {
+        self.project.files()[code.file]
+    }
+
+    pub(super) fn in_test(&self, code: Code) -> bool {
+        is_test(self.file(code).path())
+    }
+
+    pub(super) fn references_in(&self, file: usize) -> &[Reference<'a>] {
+        let rest = &self.references[self.references.partition_point(|it| it.code.file < file)..];
+        &rest[..rest.partition_point(|it| it.code.file == file)]
+    }
+
+    /// Uses of the names that `sdk` exports.
+    pub(super) fn uses(&self, sdk: Sdk, names: &[&str]) -> impl Iterator<Item = &Reference<'a>> {
+        self.references.iter().filter(move |it| it.sdk == sdk && names.contains(&it.name()))
+    }
+
+    pub(super) fn calls(&self, sdk: Sdk, names: &[&str]) -> impl Iterator<Item = Call<'a>> {
+        self.uses(sdk, names).filter_map(|reference| Call::of(reference.code))
+    }
+
+    /// Every `x.NAME` for these names, with what `x` is.
+    pub(super) fn members(&self, names: &[&str]) -> Vec<(Code<'a>, Kind)> {
+        let in_module = |module: &&'a Module<'a>| {
+            names.iter().flat_map(|name| module.attributes_named(name)).copied().collect::<Vec<_>>()
+        };
+        self.modules.iter().flat_map(in_module).map(|code| (code, self.receiver(code))).collect()
+    }
+
+    /// Every call of a method with one of these names.
+    pub(super) fn methods(&self, names: &[&str]) -> Vec<(Call<'a>, Kind)> {
+        self.members(names).into_iter().filter_map(|(code, kind)| Some((Call::of(code)?, kind))).collect()
+    }
+
+    /// Every call of a function or method with one of these names, whatever it belongs to.
+    pub(super) fn functions(&self, names: &[&str]) -> impl Iterator<Item = Call<'a>> {
+        let calls = self.modules.iter().flat_map(move |module| names.iter().flat_map(|name| module.calls_of(name)));
+        calls.filter_map(|code| Call::new(*code))
+    }
+
+    /// Each of these names where it is the string in `getattr(x, "NAME")` or its like, with what `x` is.
+    pub(super) fn dynamic_members(&self, names: &[&str]) -> impl Iterator<Item = (Code<'a>, Kind)> {
+        self.functions(&["getattr", "hasattr", "setattr"]).filter_map(move |call| {
+            let arguments = call.positional();
+            let name = arguments.get(1)?.string().filter(|name| names.contains(&name.text()))?;
+            Some((name, self.kind(arguments[0])))
+        })
+    }
+
+    /// An expression, and the uses of the variable that it is assigned to.
+    pub(super) fn with_aliases(&self, code: Code<'a>) -> Vec<Code<'a>> {
+        let value =
+            code.parent().filter(|it| it.is("conditional_expression") && it.start() == code.start()).unwrap_or(code);
+        let variable =
+            value.as_field("assignment", "right").and_then(|it| it.field("left")).filter(|it| it.is("identifier"));
+        let uses = variable.into_iter().flat_map(|variable| {
+            let scope = variable.enclosing("function_definition").or(variable.enclosing("module")).unwrap_or(variable);
+            let is_use =
+                move |it: &Code| it.is("identifier") && it.text() == variable.text() && it.start() > value.end();
+            scope.descendants().filter(is_use).filter(|it| it.as_field("attribute", "attribute").is_none())
+        });
+        std::iter::once(code).chain(uses).collect()
+    }
+
+    /// Whether an attribute is one that a class of the project defines, even if the class derives from the SDK's.
+    pub(super) fn is_own(&self, attribute: Code<'a>) -> bool {
+        let object = attribute.object().map(|object| self.project.value(object));
+        matches!(object, Some(Value::Instance(class) | Value::Class(class)) if self.project.defines(class, attribute.name()))
+    }
+
+    /// A string literal, in the quotes that the file prefers.
+    pub(super) fn quoted(&self, at: Code, text: &str) -> String {
+        let count = |opening: [&str; 2]| opening.iter().map(|it| at.source.matches(it).count()).sum::<usize>();
+        let inside = at.enclosing("string").and_then(|string| string.text().chars().next_back());
+        let is_single = inside.map_or_else(|| count(["('", "='"]) > count(["(\"", "=\""]), |quote| quote == '"');
+        if is_single { format!("'{text}'") } else { format!("\"{text}\"") }
+    }
+
+    /// Whether a class of the project has an attribute of this name.
+    pub(super) fn project_defines(&self, name: &str) -> bool {
+        self.modules.iter().any(|module| module.defines_member(name))
+    }
+
+    /// The project's classes that derive from one of the SDK's.
+    pub(super) fn subclasses(&self, sdk: Sdk, name: &str) -> Vec<Code<'a>> {
+        let classes = self.modules.iter().flat_map(|module| &module.definitions).filter(|it| it.is("class_definition"));
+        let derives = |class: &Code<'a>| {
+            let base = class.field("superclasses").and_then(|_| self.project.external(&Value::Class(*class)));
+            base.is_some_and(|path| Sdk::of_path(&path) == Some(sdk) && api::last_name(&path) == name)
+        };
+        classes.copied().filter(derives).collect()
+    }
+
+    /// The calls whose arguments go to the constructor of an SDK class: its own, a subclass's that adds no
+    /// constructor, and `super().__init__` in a direct subclass.
+    pub(super) fn constructions(&self, sdk: Sdk, name: &str) -> Vec<Call<'a>> {
+        let mut calls: Vec<Call> = self.calls(sdk, &[name]).collect();
+        let reaches_sdk = |value: Value<'a>| matches!(value, Value::External(path) if Sdk::of_path(&path) == Some(sdk));
+        for class in self.subclasses(sdk, name) {
+            if reaches_sdk(self.project.member(Value::Class(class), "__init__")) {
+                let named = self.modules.iter().flat_map(|module| module.calls_of(class.name()));
+                let named = named.filter_map(|code| Call::new(*code));
+                calls.extend(named.filter(|call| self.project.value(call.function) == Value::Class(class)));
+            }
+            let inits = self.project.module(class.file).map(|module| module.calls_of("__init__")).unwrap_or_default();
+            let inits = inits.iter().filter(|code| class.encloses(**code)).filter_map(|code| Call::new(*code));
+            calls.extend(inits.filter(|call| {
+                call.function.text().starts_with("super(") && reaches_sdk(self.project.value(call.function))
+            }));
+        }
+        calls
+    }
+
+    /// The way to an SDK object from the class or function that made it, as in `Context().session`.
+    pub(super) fn origin(&self, code: Code<'a>) -> Option<(Sdk, String)> {
+        short_path(&self.project.external(&self.project.value(code))?)
+    }
+
+    /// What the object of an attribute is.
+    pub(super) fn receiver(&self, attribute: Code<'a>) -> Kind {
+        attribute.object().map_or(Kind::Unknown, |object| self.kind(object))
+    }
+
+    pub(super) fn kind(&self, code: Code<'a>) -> Kind {
+        let value = self.project.value(code);
+        let external = self.project.external(&value);
+        if let Some((sdk, path)) = external.as_deref().and_then(short_path) {
+            return classify(sdk, &path);
+        }
+        // Another library's function may return what it was given, but its classes are its own. A mock is anything.
+        let is_foreign_object = |path: &str| {
+            let is_made = path.split('.').any(|name| name.starts_with(char::is_uppercase) && name.ends_with("()"));
+            !path.contains("mock") && (!path.contains('(') || (is_made && path.matches('(').count() == 1))
+        };
+        match (&value, external) {
+            (Value::External(path), _) if !is_foreign_object(path) => Kind::Unknown,
+            (value, _) if value.is_known() => Kind::Foreign,
+            _ => Kind::Unknown,
+        }
+    }
+}
+
+fn short_path(path: &str) -> Option<(Sdk, String)> {
+    let is_module =
+        |name: &&str| !name.starts_with(char::is_uppercase) && !name.contains('(') && *name != "request_ctx";
+    Some((Sdk::of_path(path)?, path.split('.').skip_while(is_module).collect::<Vec<_>>().join(".")))
+}
+
+fn classify(sdk: Sdk, path: &str) -> Kind {
+    let last = api::last_name(path);
+    match last {
+        "Server()" => Kind::Lowlevel,
+        "FastMCP()" | "MCPServer()" | "fastmcp" | "mcp_server" | "get_server()" => Kind::App(sdk),
+        "from_openapi()" | "from_fastapi()" | "as_proxy()" | "create_proxy()" => Kind::App(sdk),
+        "_mcp_server" | "_lowlevel_server" => Kind::Inner(sdk),
+        "Context()" | "get_context()" | "fastmcp_context" => Kind::Context(sdk),
+        "RequestContext()" | "ServerRequestContext()" | "request_context" => Kind::RequestContext,
+        "get()" if path.starts_with("request_ctx") => Kind::RequestContext,
+        "session" if path.starts_with("Client") => Kind::ClientSession,
+        "ServerSession()" | "session" => Kind::ServerSession,
+        "ClientSession()" | "ClientSessionGroup()" | "create_connected_server_and_client_session()" => {
+            Kind::ClientSession
+        }
+        _ => Kind::Other(sdk),
+    }
+}
