@@ -3,10 +3,11 @@
 mod names;
 #[cfg(test)]
 mod tests;
+mod unchecked;
 
 pub(crate) use names::{nearest, resolve};
 
-use crate::finding::{Guidance, Rule, shared_rules};
+use crate::finding::{Guidance, Level, Rule, shared_rules};
 use crate::{analyze, patch};
 
 /// Each family of rules, with the command that reports it.
@@ -21,12 +22,18 @@ fn families() -> Vec<(&'static str, Vec<&'static Rule>)> {
 
 /// All rules, sorted by id.
 pub(crate) fn rules() -> Vec<&'static Rule> {
-    sorted(families().into_iter().flat_map(|(_, rules)| rules).collect())
+    sorted(families().into_iter().flat_map(|(_, rules)| rules).chain(unchecked::ALL.iter().copied()).collect())
 }
 
-/// The rules that one command reports, sorted by id.
+/// The rules that one command runs, those of the commands that it builds on included, sorted by id.
 pub(crate) fn rules_of(command: &str) -> Vec<&'static Rule> {
-    sorted(families().into_iter().filter(|(own, _)| *own == command).flat_map(|(_, rules)| rules).collect())
+    let parts = match command {
+        "verify" => vec!["verify", "analyze"],
+        "plan" | "deprecations" => vec!["analyze", "patch"],
+        _ => vec![command],
+    };
+    let rules = families().into_iter().filter(|(own, _)| parts.contains(own)).flat_map(|(_, rules)| rules);
+    sorted(rules.filter(|rule| command != "deprecations" || rule.level == Level::Deprecated).collect())
 }
 
 /// The commands that report `rule`.

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Exit;
 use super::baseline::Sight;
-use super::gate::GateArgs;
+use super::gate::{Gate, GateArgs};
 use super::output::{OutputArgs, say};
+use super::servers::{self, Fleet};
 use super::target::{TargetArgs, read_calls};
-use crate::analyze::{self, Analysis, MAX_CALLS, Options};
+use super::{Exit, rules};
+use crate::analyze::{self, Analysis, MAX_CALLS, Options, Verdict};
 use crate::finding::{SPEC_TARGET, Selection};
 use crate::process::block_on;
-use crate::report::Format;
+use crate::report::{Format, Report};
 use crate::transport::{MAX_PAGES, Timeouts};
 
 const EXAMPLES: &str = "\
@@ -19,12 +20,22 @@ Examples:
   mcp-migrate analyze --url http://localhost:3000/mcp            A running HTTP server
   mcp-migrate analyze --url http://localhost:3000/mcp -- npm start   Start it, probe it, stop it
   mcp-migrate analyze --allow-mutating-probes --calls calls.jsonl -- python server.py
+  mcp-migrate analyze --servers .vscode/mcp.json                 Every server that a client knows
 
 Exit codes: 0 passed, 1 failed the gate, 2 no verdict (unreachable or incomplete).";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
+    /// Start and probe every server in this list of Claude Desktop, Cursor or VS Code
+    #[arg(long, value_name = "FILE")]
+    servers: Option<PathBuf>,
+    /// How many of several servers to probe at once
+    #[arg(long, short, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: u8,
+    /// List the rules and exit, as `mcp-migrate rules` does
+    #[arg(long)]
+    list_rules: bool,
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten)]
@@ -83,15 +94,37 @@ impl ProbeArgs {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    if args.list_rules {
+        return rules::list(&args.output);
+    }
+    args.output.check(Format::Jsonl)?;
     let gate = args.gate.open(Path::new("."))?;
-    let target = args.target.target()?;
     let options = args.probes.options(args.target.timeouts(), gate.selection.clone())?;
+    if args.servers.is_some() || args.target.names().len() > 1 {
+        return run_many(&args, &gate, &options);
+    }
+    let target = args.target.required(&gate.config)?;
     let analysis = block_on(analyze::run(&target, &options))?;
     show_diagnostics(&analysis, args.verbose);
     let mut report = analysis.report(args.verbose);
-    gate.settle(&mut report, &if analysis.verdict.is_settled() { Sight::Peer(None) } else { Sight::Lost })?;
-    args.output.deliver(&report, Format::Jsonl)?;
-    Ok(match analysis.verdict.is_settled() {
+    let name = args.target.names().first();
+    report.findings.iter_mut().for_each(|finding| finding.server = name.cloned());
+    let sight = if analysis.verdict.is_settled() { Sight::Peer(name.map(String::as_str)) } else { Sight::Lost };
+    conclude(&args, &gate, report, &sight, analysis.verdict)
+}
+
+fn run_many(args: &Args, gate: &Gate, options: &Options) -> anyhow::Result<Exit> {
+    let (list, names) = (args.servers.as_deref(), args.target.names());
+    let listed = servers::choose(list, names, &gate.config)?;
+    let fleet = Fleet::probe(listed, &args.target, options, args.jobs.into(), args.verbose)?;
+    let report = fleet.report(list.map_or_else(|| names.join(", "), |list| list.display().to_string()));
+    conclude(args, gate, Report { verbose: args.verbose, ..report }, &fleet.sight(), fleet.verdict())
+}
+
+fn conclude(args: &Args, gate: &Gate, mut report: Report, sight: &Sight, verdict: Verdict) -> anyhow::Result<Exit> {
+    let settled = gate.settle(&mut report, sight);
+    args.output.deliver(&report, Format::Jsonl).and(settled)?;
+    Ok(match verdict.is_settled() {
         false => Exit::NoVerdict,
         true if gate.fails(&report.findings) => Exit::Failed,
         true => Exit::Passed,

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
-use clap::CommandFactory;
-use clap_complete::Shell;
+use clap::{Command, CommandFactory};
+use clap_complete::{Generator, Shell};
 
-use super::output::to_stdout;
+use super::output::{to_file, to_stdout};
 use super::{Cli, Exit};
 
 const EXAMPLES: &str = "\
@@ -49,20 +48,30 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         Kind::Zsh => Some(Shell::Zsh),
         Kind::Man => None,
     };
-    if let Some(folder) = &args.into {
-        let written = std::fs::create_dir_all(folder).and_then(|()| match shell {
-            Some(shell) => clap_complete::generate_to(shell, &mut command, name, folder).map(drop),
-            None => clap_mangen::generate_to(command, folder),
-        });
-        written.with_context(|| format!("cannot write into {}", folder.display()))?;
-        return Ok(Exit::Passed);
+    let files = match shell {
+        Some(shell) => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command, &name, &mut script);
+            vec![(shell.file_name(&name), script)]
+        }
+        None => {
+            command.build();
+            std::iter::once(&command).chain(command.get_subcommands()).map(man_page).collect::<Result<_, _>>()?
+        }
+    };
+    match &args.into {
+        Some(folder) => files.iter().try_for_each(|(name, text)| to_file(&folder.join(name), text))?,
+        None => files.iter().take(1).try_for_each(|(_, text)| to_stdout(text))?,
     }
-    // The generators panic on a closed pipe, so they write to memory.
-    let mut text = Vec::new();
-    match shell {
-        Some(shell) => clap_complete::generate(shell, &mut command, name, &mut text),
-        None => clap_mangen::Man::new(command).render(&mut text)?,
-    }
-    to_stdout(&text)?;
     Ok(Exit::Passed)
+}
+
+/// The page's file name and its text.
+fn man_page(command: &Command) -> anyhow::Result<(String, Vec<u8>)> {
+    let (page, mut roff) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    page.render(&mut roff)?;
+    // The examples arrive as prose, which would run their lines together.
+    let roff = String::from_utf8(roff)?.replace(".SH EXTRA\n", ".SH EXAMPLES\n.nf\n").replace("\nExamples:\n", "\n");
+    Ok((page.get_filename(), roff.into_bytes()))
 }

@@ -1,10 +1,98 @@
 //! The `deprecations` subcommand.
 
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
 use super::Exit;
+use super::survey::{Survey, SurveyArgs};
+use crate::planning::{self, Deprecation, FEATURES, InUse};
+use crate::report::{Section, Tone, count};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-migrate deprecations --path .                            Search the source
+  mcp-migrate deprecations --url http://localhost:3000/mcp     Ask a running server
+  mcp-migrate deprecations --path . --as-of 2027-01-15 -- node server.js
+
+It never fails a gate. Exit codes: 0, or 2 when the server or the source could not be examined.";
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Count the days to each removal from this date [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = parse_date)]
+    as_of: Option<Date>,
+    #[command(flatten)]
+    survey: SurveyArgs,
+}
 
-pub(super) fn run(_args: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("`deprecations` is not built yet")
+pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    let as_of = args.as_of.unwrap_or_else(|| TimeZone::UTC.to_datetime(Timestamp::now()).date());
+    let survey = Survey::take(args.survey)?;
+    let features = planning::deprecations(survey.evidence(), as_of);
+    let (tone, headline) = headline(&features);
+    let mut report = survey.report("deprecations", "mcp-migrate/deprecations/v1", tone, headline);
+    let is_listed = |id: &str| FEATURES.iter().any(|feature| feature.rule == id);
+    report.findings.retain(|finding| is_listed(finding.rule.id));
+    report.rules.retain(|result| is_listed(result.rule.id));
+    report.suppressions.findings.retain(|suppressed| is_listed(suppressed.finding.rule.id));
+    report.set("as_of", as_of.to_string());
+    report.set("features", &features);
+
+    report.sections.push(table(&features, as_of));
+    let in_use = features.iter().filter(|feature| feature.status == InUse::Yes);
+    report
+        .sections
+        .extend(in_use.map(|feature| survey.listing(format!("{}: in use", feature.name), None, &feature.evidence)));
+    for (title, status) in [("Unknown", InUse::Unknown), ("Not in use", InUse::No)] {
+        let lines = having(&features, status).map(|feature| format!("{}: {}", feature.name, feature.reason));
+        report.sections.push(Section::Notes { title: title.to_owned(), lines: lines.collect() });
+    }
+    survey.deliver(&report)
+}
+
+fn parse_date(text: &str) -> Result<Date, &'static str> {
+    text.trim().parse().map_err(|_| "give a date that exists as year-month-day, such as 2027-01-15")
+}
+
+fn having(features: &[Deprecation], status: InUse) -> impl Iterator<Item = &Deprecation> {
+    features.iter().filter(move |feature| feature.status == status)
+}
+
+fn headline(features: &[Deprecation]) -> (Tone, String) {
+    let unknown = match having(features, InUse::Unknown).count() {
+        0 => String::new(),
+        number => format!(" {number} unknown."),
+    };
+    let Some(soonest) = having(features, InUse::Yes).next() else {
+        return (Tone::Good, format!("No deprecated feature was seen in use.{unknown}"));
+    };
+    let in_use = count(having(features, InUse::Yes).count(), "deprecated feature");
+    (Tone::Caution, format!("{in_use} in use; the earliest removal is {}.{unknown}", removal(soonest)))
+}
+
+fn removal(feature: &Deprecation) -> String {
+    let days = count(feature.days_left.unsigned_abs() as usize, "day");
+    match feature.days_left {
+        0 => format!("{} (today)", feature.earliest_removal),
+        1.. => format!("{} (in {days})", feature.earliest_removal),
+        _ => format!("{} ({days} ago)", feature.earliest_removal),
+    }
+}
+
+fn table(features: &[Deprecation], as_of: Date) -> Section {
+    let row = |feature: &Deprecation| {
+        let status = match feature.status {
+            InUse::Yes => "in use",
+            InUse::No => "not in use",
+            InUse::Unknown => "unknown",
+        };
+        [feature.name, status, &removal(feature), feature.replacement].map(str::to_owned).to_vec()
+    };
+    Section::Table {
+        title: format!("Deprecated features on {as_of}"),
+        columns: vec!["Feature", "Status", "Earliest removal", "Move to"],
+        rows: features.iter().map(row).collect(),
+    }
 }

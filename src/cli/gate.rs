@@ -121,9 +121,13 @@ impl Gate {
         self.threshold.fail_on != FailOn::Never
     }
 
-    fn explain_skips(&self, report: &mut Report) {
-        let own = catalog::rules_of(report.command).into_iter().filter(|rule| rule.successor.is_none());
-        for rule in own.filter(|rule| self.selection.skip.contains(rule.id)) {
+    /// Counts the rules that the user left out, and gives each its reason.
+    pub(super) fn explain_skips(&self, report: &mut Report) {
+        let own = catalog::rules_of(report.command);
+        if !own.iter().any(|rule| self.selection.includes(rule)) {
+            say(&format!("warning: `{}` has none of the chosen rules, so it checked nothing", report.command));
+        }
+        for rule in own.into_iter().filter(|rule| rule.successor.is_none() && self.selection.skip.contains(rule.id)) {
             let configured = self.config.skip.get(rule.id).map(|why| format!("{} skips it: {why}", config::FILE_NAME));
             report.rules.retain(|result| result.rule != rule);
             let reason = configured.unwrap_or_else(|| "left out by --skip".to_owned());

@@ -69,6 +69,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    args.output.check(Format::Jsonl)?;
     let gate = args.gate.open(Path::new("."))?;
     let transport = if args.stdio { Transport::Stdio } else { Transport::Http };
     Scenario::check(&args.scenario, transport).map_err(anyhow::Error::msg)?;

@@ -11,6 +11,8 @@ mod output;
 mod patch;
 mod plan;
 mod rules;
+mod servers;
+mod survey;
 mod target;
 mod verify;
 

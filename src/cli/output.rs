@@ -1,10 +1,11 @@
 //! Where a report goes, and in which formats.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{ColorChoice, ValueEnum};
 
 use super::folders::{absolute, current_folder, slashed};
@@ -45,6 +46,23 @@ pub(super) struct ColourArgs {
 }
 
 impl OutputArgs {
+    /// Refuses what cannot be delivered, before any work is done. `piped` is as for [`OutputArgs::deliver`].
+    pub(super) fn check(&self, piped: Format) -> anyhow::Result<()> {
+        let wants_diff =
+            self.emit.iter().map(|(format, _)| *format).chain(self.format).any(|format| format == Format::Diff);
+        ensure!(piped == Format::Diff || !wants_diff, "only `patch` has the diff format; try text or json");
+        let mut files = BTreeSet::new();
+        for path in self.emit.iter().map(|(_, path)| path.as_path()).chain(self.file()) {
+            ensure!(!path.is_dir(), "{} is a folder; name a file in it", path.display());
+            ensure!(
+                files.insert(absolute(path)),
+                "two reports would be written to {}; give each its own file",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
     /// Writes the report as the flags ask. Without `--format` it is `piped`, or text on a terminal.
     /// When the result is not for a person, the summary also goes to stderr.
     pub(super) fn deliver(&self, report: &Report, piped: Format) -> anyhow::Result<()> {
@@ -70,7 +88,7 @@ impl OutputArgs {
         outcomes.into_iter().collect()
     }
 
-    fn format(&self, piped: Format) -> Format {
+    pub(super) fn format(&self, piped: Format) -> Format {
         let on_terminal = self.file().is_none() && io::stdout().is_terminal();
         self.format.unwrap_or(if on_terminal && piped != Format::Diff { Format::Text } else { piped })
     }

@@ -1,10 +1,120 @@
 //! The `plan` subcommand.
 
 use super::Exit;
+use super::survey::{Survey, SurveyArgs};
+use crate::planning::{self, Evidence, Hours, Progress, State};
+use crate::report::{Section, Tone, count, nonzero};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-migrate plan --path .                          From the source alone
+  mcp-migrate plan --path . -- node server.js        From the source and the running server, which shows most
+  mcp-migrate plan --url http://localhost:3000/mcp --format markdown
+
+It never fails a gate. Exit codes: 0, or 2 when the server or the source could not be examined.";
+
+const BASIS: &str = "Hours are estimates, not measurements: 0.5, 2 or 4 for a step's first manual site, by the kind of \
+    work, less for each further one, and up to three times that. Steps that could not be checked are not included.";
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    survey: SurveyArgs,
+}
 
-pub(super) fn run(_args: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("`plan` is not built yet")
+pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    let survey = Survey::take(args.survey)?;
+    let steps = planning::progress(survey.evidence());
+    let hours: Hours = steps.iter().filter_map(|step| step.estimated_hours).sum();
+    let (tone, headline) = headline(&steps, hours);
+    let mut report = survey.report("plan", "mcp-migrate/plan/v1", tone, headline);
+    report.set("steps", &steps);
+    report.set("estimated_hours", hours);
+    report.set("estimate_basis", BASIS);
+
+    report.sections.push(table(&steps));
+    for (number, step) in (1..).zip(&steps).filter(|(_, step)| !step.sites.is_empty()) {
+        let title = format!("Step {number}: {}", step.title);
+        report.sections.push(survey.listing(title, Some(step.action.to_owned()), &step.sites));
+    }
+    report.sections.push(without_sites(&steps, State::Manual, "Waiting"));
+    report.sections.push(without_sites(&steps, State::NotCheckable, "Not checkable from here"));
+    report.sections.push(notes(&steps, survey.evidence(), hours));
+    survey.deliver(&report)
+}
+
+fn having(steps: &[Progress], state: State) -> usize {
+    steps.iter().filter(|step| step.status == state).count()
+}
+
+fn name(state: State) -> &'static str {
+    match state {
+        State::Done => "done",
+        State::FixedByPatch => "fixed by patch",
+        State::Manual => "manual",
+        State::NotCheckable => "not checkable",
+    }
+}
+
+fn headline(steps: &[Progress], hours: Hours) -> (Tone, String) {
+    let states = [State::Done, State::FixedByPatch, State::Manual, State::NotCheckable];
+    let tally = nonzero(states.map(|state| (having(steps, state), name(state))));
+    let estimate = match hours.high > 0.0 {
+        true => format!(" Estimated manual work: {} to {} hours.", hours.low, hours.high),
+        false => String::new(),
+    };
+    let is_clear =
+        having(steps, State::Done) > 0 && having(steps, State::Manual) + having(steps, State::FixedByPatch) == 0;
+    (if is_clear { Tone::Good } else { Tone::Caution }, format!("{}: {tally}.{estimate}", count(steps.len(), "step")))
+}
+
+fn table(steps: &[Progress]) -> Section {
+    let row = |(number, step): (usize, &Progress)| {
+        let (sites, hours) = match step.estimated_hours.filter(|_| !step.sites.is_empty()) {
+            Some(Hours { low, high }) => (step.sites.len().to_string(), format!("{low}-{high} h")),
+            None => ("-".to_owned(), "-".to_owned()),
+        };
+        vec![number.to_string(), step.title.to_owned(), name(step.status).to_owned(), sites, hours]
+    };
+    Section::Table {
+        title: "Steps, in order".to_owned(),
+        columns: vec!["Step", "Change", "Status", "Manual sites", "Estimate"],
+        rows: (1..).zip(steps).map(row).collect(),
+    }
+}
+
+/// The steps in `state` that have no site to show, under each reason given for them.
+fn without_sites(steps: &[Progress], state: State, title: &str) -> Section {
+    let mut reasons: Vec<(&str, Vec<String>)> = Vec::new();
+    for (number, step) in (1..).zip(steps).filter(|(_, step)| step.status == state && step.sites.is_empty()) {
+        match reasons.iter_mut().find(|(reason, _)| *reason == step.reason) {
+            Some((_, numbers)) => numbers.push(number.to_string()),
+            None => reasons.push((&step.reason, vec![number.to_string()])),
+        }
+    }
+    let line = |(reason, numbers): (&str, Vec<String>)| {
+        format!("{} {}: {reason}", if numbers.len() == 1 { "Step" } else { "Steps" }, numbers.join(", "))
+    };
+    Section::Notes { title: title.to_owned(), lines: reasons.into_iter().map(line).collect() }
+}
+
+fn notes(steps: &[Progress], evidence: Evidence, hours: Hours) -> Section {
+    let notes = [
+        (
+            having(steps, State::FixedByPatch) > 0,
+            "`mcp-migrate patch` shows the edits, and `mcp-migrate verify` proves them.",
+        ),
+        (
+            evidence.source.is_none(),
+            "Add --path DIR to see what `patch` would fix. Without it, every finding counts as manual.",
+        ),
+        (
+            evidence.live.is_none(),
+            "Add the server's --url, or its command after `--`, to check what only a running server shows.",
+        ),
+        (hours.high > 0.0, BASIS),
+    ];
+    let lines = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect();
+    Section::Notes { title: "Notes".to_owned(), lines }
 }

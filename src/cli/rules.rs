@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::Exit;
-use super::output::{to_file, to_stdout};
+use super::output::{OutputArgs, to_file, to_stdout};
 use crate::catalog;
 use crate::finding::Rule;
-use crate::report::rule_pages;
+use crate::report::{Format, rule_pages};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +18,7 @@ Examples:
   mcp-migrate rules --format json | jq -r '.[] | select(.severity == \"breaking\") | .id'";
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
-pub(super) enum Listing {
+enum Listing {
     /// A line for each rule, or the page of a named one
     #[default]
     Text,
@@ -30,17 +30,17 @@ pub(super) enum Listing {
     Markdown,
 }
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A rule's id or alias
-    pub(super) id: Option<String>,
+    id: Option<String>,
     /// The format of the result
     #[arg(long, value_enum, default_value_t)]
-    pub(super) format: Listing,
+    format: Listing,
     /// Write the result to a file instead of stdout
     #[arg(long, short, value_name = "FILE")]
-    pub(super) output: Option<PathBuf>,
+    output: Option<PathBuf>,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
@@ -54,6 +54,18 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         None => to_stdout(text.as_bytes())?,
     }
     Ok(Exit::Passed)
+}
+
+/// For `--list-rules`, under another command's output flags.
+pub(super) fn list(output: &OutputArgs) -> anyhow::Result<Exit> {
+    let format = match output.format(Format::Text) {
+        Format::Text => Listing::Text,
+        Format::Json => Listing::Json,
+        Format::Jsonl => Listing::Jsonl,
+        Format::Markdown => Listing::Markdown,
+        _ => anyhow::bail!("the list of rules comes as text, json, jsonl or markdown"),
+    };
+    run(Args { id: None, format, output: output.file().map(Into::into) })
 }
 
 fn render(rules: &[&Rule], format: Listing, were_named: bool) -> String {

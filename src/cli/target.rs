@@ -1,5 +1,7 @@
 //! The flags that name a server, shared by every command that talks to one.
 
+mod named;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -24,6 +26,9 @@ enum TransportArg {
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Server")]
 pub(super) struct TargetArgs {
+    /// A target of mcp-migrate.toml, or an entry of --servers (repeatable for analyze)
+    #[arg(long, value_name = "NAME")]
+    target: Vec<String>,
     /// How to talk to the server; the other flags imply it
     #[arg(long, value_enum)]
     transport: Option<TransportArg>,
@@ -54,6 +59,9 @@ pub(super) struct TargetArgs {
     /// The command that starts the server, word by word
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
+    /// Set for a server of a list, which must not inherit a token that is meant for another.
+    #[arg(skip)]
+    is_one_of_many: bool,
 }
 
 impl TargetArgs {
@@ -110,7 +118,9 @@ impl TargetArgs {
         let mut headers = Headers(self.header.iter().map(|line| parse_header(line)).collect::<Result<_, _>>()?);
         let has_own = headers.get("Authorization").is_some();
         ensure!(!(has_own && self.token.is_some()), "pass --token or an Authorization header, not both");
-        let inherited = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !has_own && !token.trim().is_empty());
+        let inherited = std::env::var(TOKEN_VARIABLE)
+            .ok()
+            .filter(|token| !has_own && !self.is_one_of_many && !token.trim().is_empty());
         if let Some(token) = self.token.as_ref().or(inherited.as_ref()) {
             headers.set("Authorization", &bearer(token)?);
         }

@@ -7,5 +7,6 @@ mod go;
 mod grade_client;
 mod layering;
 mod patch_command;
+mod reporting;
 #[allow(dead_code, unused_imports, unused_macros)]
 mod support;

@@ -29,6 +29,14 @@ impl RuleOutcome {
     pub(crate) fn new(rule: &'static Rule, outcome: Outcome, reason: impl Into<String>) -> Self {
         Self { rule, outcome, reason: reason.into() }
     }
+
+    /// One outcome for each rule, from several looks: the one that tells most.
+    pub(crate) fn merged(mut all: Vec<Self>) -> Vec<Self> {
+        let order = [Outcome::Fail, Outcome::Indeterminate, Outcome::Pass, Outcome::Skipped, Outcome::NotApplicable];
+        all.sort_by_key(|result| (result.rule.id, order.iter().position(|outcome| *outcome == result.outcome)));
+        all.dedup_by_key(|result| result.rule.id);
+        all
+    }
 }
 
 impl Serialize for RuleOutcome {

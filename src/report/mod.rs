@@ -14,7 +14,7 @@ mod text;
 
 use serde_json::{Map, Value, json};
 
-pub(crate) use prose::count;
+pub(crate) use prose::{count, nonzero};
 pub(crate) use sarif::Placement;
 pub(crate) use text::Screen;
 
@@ -103,6 +103,8 @@ pub(crate) struct Report {
     pub(crate) suppressions: Suppressions,
     /// Whether the text format lists what it would otherwise count.
     pub(crate) verbose: bool,
+    /// Whether the sections retell the findings and outcomes, so that text and Markdown need not list them.
+    pub(crate) is_digest: bool,
 }
 
 impl Report {
@@ -127,6 +129,7 @@ impl Report {
             base: None,
             suppressions: Suppressions::default(),
             verbose: false,
+            is_digest: false,
         }
     }
 
@@ -151,6 +154,7 @@ impl Report {
     pub(crate) fn summary(&self, format: Format, screen: Screen) -> String {
         match format {
             Format::Diff => text::beside_diff(self, screen),
+            Format::Jsonl if !self.is_digest => text::beside_findings(self, screen),
             _ => text::verdict(self, screen),
         }
     }

@@ -10,7 +10,7 @@ pub(crate) fn capitalised(text: &str) -> String {
 }
 
 /// "2 passed, 1 failed", without the parts that are zero.
-pub(super) fn nonzero<'a>(parts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
+pub(crate) fn nonzero<'a>(parts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
     let named = parts.into_iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
     named.collect::<Vec<_>>().join(", ")
 }

@@ -86,7 +86,7 @@ fn findings(report: &Report, tally: &Tally) -> String {
         (tally.info, "info"),
     ]);
     let split = if report.findings.iter().all(|finding| finding.location().is_some()) {
-        nonzero([(tally.autofix, "fixed by patch"), (tally.findings - tally.autofix, "left for a person")])
+        format!("{} fixed by patch", tally.autofix)
     } else {
         format!("{} in the SDK, {} in the application", tally.sdk, tally.application)
     };

@@ -115,7 +115,7 @@ fn the_summary_beside_a_diff_leaves_out_what_the_diff_fixes() {
     report.findings.push(Finding::in_source(&RESOURCE_NOT_FOUND_CODE, at("b.py", 1), "Old code.").fixed());
     let summary = report.summary(Format::Diff, Screen::default());
     assert!(summary.contains("app/server.py:1:23") && !summary.contains("b.py"), "{summary}");
-    assert!(summary.contains("1 fixed by patch, 1 left for a person"), "{summary}");
+    assert!(summary.contains("2 findings (1 breaking, 1 deprecated): 1 fixed by patch."), "{summary}");
 }
 
 #[test]

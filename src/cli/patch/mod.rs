@@ -4,7 +4,7 @@ mod ignores;
 mod summary;
 mod view;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -17,7 +17,7 @@ use super::output::{OutputArgs, say};
 use crate::config::ignore;
 use crate::finding::Suppressor;
 use crate::patch::rules::LEGACY_ENTRY_POINT;
-use crate::patch::{self, Filter, Options, Plan, Request};
+use crate::patch::{self, Filter, Options, Plan, Request, Status};
 use crate::report::{Format, Report};
 use crate::workspace::{Project, Recovery, Workspace, Writer, paths};
 use summary::Summary;
@@ -78,6 +78,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let path = args.path.clone().or(args.positional_path.clone()).unwrap_or_else(|| ".".into());
+    args.output.check(Format::Diff)?;
     let project = Project::around(&path)?;
     let gate = args.gate.open(&path)?;
     let request = request(&args, &gate, &project)?;
@@ -110,6 +111,24 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         (true, true) => Exit::Failed,
         (true, false) => Exit::Passed,
     })
+}
+
+/// What `patch` would say of a path, for the commands that build on it.
+pub(super) struct DryRun {
+    pub(super) report: Report,
+    pub(super) statuses: Vec<Status>,
+    pub(super) problems: Vec<String>,
+}
+
+pub(super) fn dry_run(path: &Path, gate: &Gate) -> anyhow::Result<DryRun> {
+    let project = Project::around(path)?;
+    let filter = Filter::new(&[], &[], &[], &current_folder(), &slashed(&project.root))?;
+    let request = configured(Request { filter, ..Request::default() }, gate)?;
+    let workspace = open_settled(&project, None)?;
+    let plan = plan_with_progress(&workspace, &request)?;
+    let (statuses, problems) = (plan.packages.iter().map(|package| package.status).collect(), plan.problems.clone());
+    let report = Summary { workspace: &workspace, request: &request, path, written: false }.report(plan);
+    Ok(DryRun { report, statuses, problems })
 }
 
 /// False when every finding that the edits fix is in the baseline.

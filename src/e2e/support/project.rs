@@ -132,7 +132,7 @@ pub(crate) fn read_tree(root: &Path) -> Tree {
     tree
 }
 
-pub(super) fn write_tree(root: &Path, files: &Tree) {
+pub(crate) fn write_tree(root: &Path, files: &Tree) {
     for (relative, bytes) in files {
         write_file(&root.join(relative), bytes);
     }

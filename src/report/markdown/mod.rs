@@ -16,7 +16,7 @@ const LISTED_ROWS: usize = 100;
 const LONGEST_TEXT: usize = 600;
 
 pub(super) fn report(report: &Report) -> String {
-    let groups = groups::by_rule(&report.findings);
+    let groups = groups::by_rule(report.findings.iter().filter(|_| !report.is_digest));
     let (fixed, left): (Vec<&Group>, Vec<&Group>) = groups.iter().partition(|group| group.first.autofix);
     let (diffs, overviews): (Vec<&Section>, Vec<&Section>) =
         report.shown_sections().partition(|section| matches!(section, Section::Diff { .. }));
@@ -27,8 +27,10 @@ pub(super) fn report(report: &Report) -> String {
     blocks.extend(diffs.into_iter().map(section));
     blocks.push(titled("Stale suppressions", &list(&groups::stale_lines(report))));
     blocks.push(folded("Fixed by patch", &fixed.into_iter().map(fixed_line).collect::<String>()));
-    blocks.push(outcomes(report, Outcome::Skipped, "Skipped"));
-    blocks.push(outcomes(report, Outcome::Indeterminate, "Could not be settled"));
+    if !report.is_digest {
+        blocks.push(outcomes(report, Outcome::Skipped, "Skipped"));
+        blocks.push(outcomes(report, Outcome::Indeterminate, "Could not be settled"));
+    }
     blocks.push(folded("Suppressed", &list(&groups::suppressed_lines(report))));
     blocks.extend(report.changes.iter().map(|change| {
         let diff = shareable_diff(change);
@@ -81,7 +83,7 @@ fn findings(group: &Group) -> String {
         let place = groups::place(finding).map(|place| format!("{}: ", code(&place))).unwrap_or_default();
         markdown += &format!("- {place}{}\n", text(&finding.message));
         for (label, detail) in particulars.of(finding) {
-            markdown += &format!("  - {}\n", labelled(label, detail));
+            markdown += &format!("  - {}\n", labelled(label, detail).replace('\n', "\n    "));
         }
     }
     markdown += &more(group.findings.len(), LISTED_FINDINGS);
@@ -92,7 +94,11 @@ fn findings(group: &Group) -> String {
 }
 
 fn labelled(label: &str, detail: &str) -> String {
-    format!("**{}:** {}", capitalised(label), text(detail))
+    let label = capitalised(label);
+    match detail.contains('\n') {
+        true => format!("**{label}:**\n{}", fenced("diff", &shorten(detail, 4 * LONGEST_TEXT)).trim_end()),
+        false => format!("**{label}:** {}", text(detail)),
+    }
 }
 
 fn fixed_line(group: &Group) -> String {

@@ -1,5 +1,7 @@
 //! Findings for a terminal: what was found, what is expected, the fix and the link.
 
+use std::collections::BTreeSet;
+
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
@@ -24,8 +26,10 @@ pub(super) fn write(page: &mut Page, findings: &[&Finding], verbose: bool) {
         };
         write_heading(page, &group);
         let particulars = group.particulars();
+        let mut fixes = BTreeSet::new();
         for (index, finding) in group.findings.iter().take(listed).enumerate() {
-            write_finding(page, finding, &particulars, index < in_full);
+            let has_new_fix = fixes.insert(&finding.remediation);
+            write_finding(page, finding, &particulars, index < in_full || has_new_fix);
         }
         if group.findings.len() > listed {
             page.line(&[(DIM, &format!("  … and {} more; --verbose lists them", group.findings.len() - listed))]);

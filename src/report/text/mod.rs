@@ -18,10 +18,12 @@ const LISTED: usize = 20;
 pub(super) fn report(report: &Report, screen: Screen) -> String {
     let mut page = Page::new(screen);
     page.line(&[(BOLD, &format!("mcp-migrate {}", report.command)), (PLAIN, " "), (PLAIN, &report.target)]);
-    findings::write(&mut page, &report.findings.iter().collect::<Vec<_>>(), report.verbose);
-    write_changed_files(&mut page, report);
-    write_skipped(&mut page, report);
-    write_unsettled(&mut page, report);
+    if !report.is_digest {
+        findings::write(&mut page, &report.findings.iter().collect::<Vec<_>>(), report.verbose);
+        write_changed_files(&mut page, report);
+        write_skipped(&mut page, report);
+        write_unsettled(&mut page, report);
+    }
     write_ending(&mut page, report);
     page.finish()
 }
@@ -43,6 +45,13 @@ pub(super) fn beside_diff(report: &Report, screen: Screen) -> String {
     write_ending(&mut page, report);
     let follows_diff = screen.width.is_some() && !report.changes.is_empty();
     format!("{}{}", if follows_diff { "\n" } else { "" }, page.finish())
+}
+
+/// What a bare list of findings cannot show.
+pub(super) fn beside_findings(report: &Report, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+    write_ending(&mut page, report);
+    page.finish()
 }
 
 pub(super) fn verdict(report: &Report, screen: Screen) -> String {

@@ -1,0 +1,75 @@
+//! The GitHub Action's script, run as the runner would run it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{OLD_CODE, assert_has, mock};
+use crate::support::project::Project;
+use crate::support::run::run;
+use crate::support::toolchain::require;
+
+struct Step {
+    log: String,
+    outputs: BTreeMap<String, String>,
+    summary: String,
+}
+
+fn action_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(".github/actions/mcp-migrate").join(name)
+}
+
+fn run_action(project: &Project, inputs: &[(&str, &str)]) -> Step {
+    project.write(".runner/output", "");
+    project.write(".runner/summary", "");
+    let mut script = project.command("bash", &[]);
+    script.arg(action_file("run.sh")).env("INPUT_BINARY", env!("CARGO_BIN_EXE_mcp-migrate"));
+    for (name, path) in [("RUNNER_TEMP", ""), ("GITHUB_OUTPUT", "output"), ("GITHUB_STEP_SUMMARY", "summary")] {
+        script.env(name, project.path(".runner").join(path));
+    }
+    script.envs(inputs.iter().map(|(name, value)| (format!("INPUT_{name}"), value)));
+    let log = run(&mut script).exits(0).stdout;
+    let output = |line: &str| line.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).unwrap();
+    Step {
+        log,
+        outputs: project.read(".runner/output").lines().map(output).collect(),
+        summary: project.read(".runner/summary"),
+    }
+}
+
+#[test]
+fn a_failed_gate_still_publishes_every_output() {
+    require!("bash", "jq", "python3");
+    let project = Project::new(&[]);
+    let command = shlex::try_join(["python3", &mock(), "no-result-type"]).unwrap();
+    let step = run_action(&project, &[("SERVER_COMMAND", &command), ("ARGS", "--timeout=60s\r\n\n--verbose\n")]);
+    assert_eq!(["exit-code", "verdict", "breaking"].map(|name| &step.outputs[name]), ["1", "not-ready", "1"]);
+    assert_has(&step.summary, "NOT READY");
+    assert_has(&std::fs::read_to_string(&step.outputs["sarif-file"]).unwrap(), "result-type-required");
+    assert!(step.log.starts_with("::stop-commands::"), "{}", step.log);
+
+    let declared = std::fs::read_to_string(action_file("action.yml")).unwrap();
+    assert_eq!(declared.matches("value: ${{ steps.run.outputs.").count(), step.outputs.len());
+    step.outputs.keys().for_each(|name| assert_has(&declared, &format!("value: ${{{{ steps.run.outputs.{name} }}}}")));
+}
+
+#[test]
+fn inputs_are_data() {
+    require!("bash", "jq");
+    let folder = "-a \"b\" $(touch ran) `touch ran`; touch ran";
+    let project = Project::new(&[(&format!("{folder}/a.py"), OLD_CODE)]);
+    let step = run_action(&project, &[("COMMAND", "patch"), ("PATH", folder)]);
+    assert_eq!(["exit-code", "findings"].map(|name| &step.outputs[name]), ["1", "1"]);
+    assert!(!project.path("ran").exists());
+
+    let action = std::fs::read_to_string(action_file("action.yml")).unwrap();
+    let scripts = action.split(" run: ").skip(1).map(|rest| rest.split("\n\n").next().unwrap());
+    scripts.for_each(|script| assert!(!script.contains("${{"), "an expression is spliced into: {script}"));
+}
+
+#[test]
+fn bad_usage_is_no_verdict() {
+    require!("bash", "jq");
+    let step = run_action(&Project::new(&[]), &[("FAIL_ON", "sometimes")]);
+    assert_eq!(step.outputs["exit-code"], "2");
+    assert_has(&step.summary, "could not run");
+}
