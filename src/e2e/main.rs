@@ -10,3 +10,4 @@ mod patch_command;
 mod reporting;
 #[allow(dead_code, unused_imports, unused_macros)]
 mod support;
+mod typescript_api;

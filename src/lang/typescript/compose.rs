@@ -112,6 +112,8 @@ fn type_syntax(node: Node<'_>) -> Option<std::ops::Range<usize>> {
     let is_cast = |it: Node<'_>| matches!(it.kind(), "as_expression" | "satisfies_expression" | "non_null_expression");
     match node.kind() {
         "type_annotation" | "type_predicate_annotation" | "type_parameters" | "type_arguments" => Some(node.range()),
+        "override_modifier" => Some(node.start()..node.end() + 1),
+        "method_signature" => Some(lines::whole_lines(node.file().text(), node.start()..node.end() + 1)),
         "?" => node.inside("optional_parameter").map(|_| node.range()),
         // The brackets of `(x as T).y` have no reason to stay.
         "(" | ")" => node

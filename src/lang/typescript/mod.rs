@@ -21,7 +21,7 @@ use std::collections::HashMap;
 
 pub(crate) use compose::{Dialect, compose};
 pub(crate) use file::{File, ModuleSystem, is_test_path};
-pub(crate) use imports::Imports;
+pub(crate) use imports::{Imports, Loading};
 pub(crate) use loads::{Form, Load};
 pub(crate) use node::Node;
 pub(crate) use shapes::Call;

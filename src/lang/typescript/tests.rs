@@ -103,10 +103,15 @@ fn reimported(path: &str, source: &str, requests: &[(&str, &str, bool)]) -> Stri
         let mut imports = Imports::new(file, file.module_system().unwrap());
         for load in file.loads("sdk") {
             let Form::Named { list, statement } = load.form else { continue };
-            imports.adopt(&load, (list, statement), path.ends_with(".cjs"), |entry| {
-                let name = entry.key()?.replace("Old", "New");
-                Some((if name.ends_with("Schema") { "core" } else { "next" }.to_owned(), name))
-            });
+            imports.adopt(
+                &load,
+                (list, statement),
+                if path.ends_with(".cjs") { Loading::Required } else { Loading::AsWritten },
+                |entry| {
+                    let name = entry.key()?.replace("Old", "New");
+                    Some((if name.ends_with("Schema") { "core" } else { "next" }.to_owned(), name))
+                },
+            );
         }
         requests.iter().for_each(|(module, name, is_type)| drop(imports.request(module, name, *is_type)));
         edit::apply(file.text(), [imports.renames(), imports.edits().unwrap()].concat()).unwrap()

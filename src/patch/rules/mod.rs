@@ -19,7 +19,7 @@ pub(crate) static ALL: &[&Rule] = &[
 
 /// Worked replacements for the rule pages, a list for each language.
 pub(crate) static GUIDANCE: &[&[Guidance]] =
-    &[super::typescript::ENTRY_GUIDANCE, super::python::GUIDANCE, super::go::GUIDANCE];
+    &[super::typescript::API_GUIDANCE, super::typescript::ENTRY_GUIDANCE, super::python::GUIDANCE, super::go::GUIDANCE];
 
 const BLOCKS_MIGRATION: Rule =
     Rule { severity: Severity::Breaking, sep: Some(2575), spec: "changelog#major-changes", ..Rule::BASE };

@@ -178,6 +178,14 @@ impl<'a> Context<'a> {
         self.changes(code.file()).imports.release(code);
     }
 
+    /// Removes the `<…>` of a call or a type.
+    pub(super) fn drop_type_arguments(&mut self, node: Node<'a>) {
+        if let Some(arguments) = node.field("type_arguments") {
+            self.release(arguments);
+            self.replace(arguments, "");
+        }
+    }
+
     pub(super) fn fresh_name(&mut self, file: &'a File, wanted: &str) -> String {
         self.changes(file).imports.fresh_name(wanted)
     }

@@ -2,15 +2,16 @@
 
 use super::flow::Handler;
 use super::receivers::{self, Receiver};
-use super::{Context, modules, results, routes};
+use super::{Context, helpers, modules, results, routes};
 use crate::edit::Edit;
-use crate::lang::typescript::{Call, Node};
+use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::rules::SDK_API_CHANGED;
 
 const PEERS: &[&str] = &["Server()", "McpServer().server", "Client()", "Protocol()"];
 
 /// A handler that was set, with the method that it serves.
 pub(super) struct Keyed<'a> {
+    /// Empty when only a schema of the project's own tells.
     pub(super) method: String,
     pub(super) call: Call<'a>,
 }
@@ -48,23 +49,37 @@ fn rekey<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Option<String> {
         Some(method) if receiver != Receiver::Either => {
             cx.release(key);
             cx.replace(key, key.file().style().string(&method));
-            if let Some(types) = call.node.field("type_arguments") {
-                cx.release(types);
-                cx.replace(types, "");
-            }
+            cx.drop_type_arguments(call.node);
             return Some(method);
         }
         _ if schemas.iter().any(|schema| schema.contains("Task")) => {
             modules::hold_for_gone(cx, key, "tasks/*", routes::TASKS)
         }
-        _ if receiver == Receiver::Sdk || !schemas.is_empty() => {
-            let message = "The method that this schema stands for is the project's own, or varies. \
-                Pass its name, and for a method of your own `{ params }` before a handler that takes the params.";
-            cx.hold(&SDK_API_CHANGED, key, message);
+        _ if receiver == Receiver::Either && !schemas.is_empty() => {
+            cx.hold(
+                &SDK_API_CHANGED,
+                call.callee,
+                "This may be the SDK's method, which now takes the method's name, or the project's own.",
+            );
         }
+        _ if receiver == Receiver::Sdk || !schemas.is_empty() => return keep_schema(cx, call, key),
         _ => {}
     }
     None
+}
+
+/// A schema of the project's own, or one that varies, goes on parsing the message through a helper.
+fn keep_schema<'a>(cx: &mut Context<'a>, call: &Call<'a>, key: Node<'a>) -> Option<String> {
+    let is_plain_object = cx.program.values(key).iter().any(|value| matches!(value, Value::Object(_)));
+    let Some(handler) = call.argument(1).filter(|_| !is_plain_object) else {
+        cx.hold(&SDK_API_CHANGED, key, "This is not a zod schema. Pass the method's name, then the handler.");
+        return None;
+    };
+    let helper = cx.helper(key.file(), &helpers::KEYED_BY);
+    cx.drop_type_arguments(call.node);
+    cx.before(key, format!("...{helper}("));
+    cx.wrap(handler, "", ")");
+    Some(String::new())
 }
 
 /// The protocol's method in a schema written as `z.object({ method: z.literal("…") })`, with nothing else to check.
@@ -75,8 +90,9 @@ fn own_method<'a>(cx: &Context<'a>, key: Node<'a>) -> Option<String> {
 
 /// Makes the result of each handler compile, now that its type follows from the method.
 pub(super) fn type_results<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
-    for keyed in handlers.iter().filter(|keyed| keyed.call.argument(0).is_some_and(|key| key.string().is_none())) {
-        if let Some(handler) = keyed.handler().filter(|it| it.callback.file().is_typescript()) {
+    for keyed in handlers.iter().filter(|keyed| !keyed.method.is_empty()) {
+        let had_schema = keyed.call.argument(0).is_some_and(|key| cx.program.string(key).is_none());
+        if let Some(handler) = keyed.handler().filter(|it| had_schema && it.callback.file().is_typescript()) {
             results::make_compile(cx, &keyed.method, handler.callback);
         }
     }

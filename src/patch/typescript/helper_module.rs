@@ -1,8 +1,8 @@
 //! Writes the helpers that a package needs into one module of its own, where its build will find it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, Package, Zod};
+use super::{Context, Package, Zod, helpers};
 use crate::lang::typescript::{Dialect, File, compose, specifiers};
 use crate::patch::rules::REWRITE_WITHHELD;
 use crate::workspace::paths;
@@ -28,10 +28,11 @@ impl Helper {
     }
 
     /// Adds its source after those that it needs.
-    fn collect(&self, sources: &mut Vec<&'static str>) {
+    fn collect(&self, sources: &mut Vec<String>) {
         self.uses.iter().for_each(|used| used.collect(sources));
-        if !sources.contains(&self.source) {
-            sources.push(self.source);
+        let source = helpers::source_of(self);
+        if !sources.contains(&source) {
+            sources.push(source);
         }
     }
 }
@@ -81,12 +82,12 @@ fn extension(file: &File) -> &str {
 }
 
 fn write(cx: &mut Context<'_>, path: &str, dialect: Dialect, users: &[&File]) -> Option<String> {
+    let mut used: Vec<_> =
+        users.iter().filter_map(|file| cx.changes.get(file.path())).flat_map(|changes| &changes.helpers).collect();
+    let mut seen = BTreeSet::new();
+    used.retain(|helper| seen.insert(std::ptr::from_ref::<Helper>(helper)));
     let mut sources = Vec::new();
-    users
-        .iter()
-        .filter_map(|file| cx.changes.get(file.path()))
-        .flat_map(|changes| &changes.helpers)
-        .for_each(|helper| helper.collect(&mut sources));
+    used.into_iter().for_each(|helper| helper.collect(&mut sources));
     // The compiler sees two copies of zod's types unless the helper names it as the project does.
     let own_zod = if cx.package(users[0]).zod == Zod::V3 { "zod/v3" } else { "zod/v4" };
     let respell = |source: &str| {
@@ -96,7 +97,7 @@ fn write(cx: &mut Context<'_>, path: &str, dialect: Dialect, users: &[&File]) ->
             text.replace(&format!("from \"{module}\""), &format!("from \"{}\"", respelled(module)))
         })
     };
-    let sources: Vec<_> = sources.into_iter().map(respell).collect();
+    let sources: Vec<_> = sources.iter().map(|source| respell(source)).collect();
     let composed = compose(&sources.iter().map(String::as_str).collect::<Vec<_>>(), dialect, users[0].style())?;
     let by_test = users.iter().all(|file| file.is_test());
     composed.modules.iter().for_each(|module| cx.depend(path, by_test, module));

@@ -2,7 +2,7 @@
 
 use super::flow::Flow;
 use super::handlers::Keyed;
-use super::{Context, modules, routes};
+use super::{Context, modules, routes, zod};
 use crate::finding::shared_rules::{
     EXPLICIT_STATE_HANDLES, INCLUDECONTEXT_VALUES_DEPRECATED, INITIALIZE_HANDSHAKE_REMOVED, LIST_CHANGED_DELIVERED,
     LOGGING_DEPRECATED, MCP_SESSION_ID_REMOVED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY, ROOTS_DEPRECATED,
@@ -174,16 +174,19 @@ fn handshake<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     }
 }
 
-/// Whether a callback changes nothing: it only reads from the server, writes to a log, or returns a literal.
+/// Whether a callback only writes to a log, or notes who the client is.
 fn only_logs(callback: Node<'_>) -> bool {
-    let is_harmless = |call: Call<'_>| {
-        let callee = call.callee.text().to_lowercase();
-        ["console.", "log", "debug", "stderr", "json.stringify", ".getclient"].iter().any(|word| callee.contains(word))
+    let is_harmless = |step: Node<'_>| {
+        let subject = step.call().map_or("", |call| call.callee.text()).to_lowercase();
+        let is_about_client = step.text().contains("getClientVersion") && !step.text().contains('\n');
+        is_about_client
+            || ["console.", "log", "debug", "stderr", "json.stringify", ".getclient"]
+                .iter()
+                .any(|word| subject.contains(word))
     };
-    callback.bare().is_function()
-        && callback
-            .descendants()
-            .all(|it| !it.kind().ends_with("assignment_expression") && it.call().is_none_or(is_harmless))
+    let mut steps =
+        callback.descendants().filter(|it| it.kind().ends_with("assignment_expression") || it.is("call_expression"));
+    callback.bare().is_function() && steps.all(is_harmless)
 }
 
 fn sessions<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
@@ -271,8 +274,11 @@ fn private_fields(cx: &mut Context<'_>) {
                 continue;
             }
             let scope = access.function().unwrap_or(file.root());
-            let touches_entries = name.starts_with("_registered")
-                && ["Schema", ".callback", ".handler"].iter().any(|part| scope.text().contains(part));
+            let mentions = |parts: &[&str]| parts.iter().any(|part| scope.text().contains(part));
+            let touches_schemas =
+                mentions(&[".inputSchema", ".outputSchema", ".argsSchema"]) && zod::is_adapted(cx, file);
+            let touches_entries =
+                name.starts_with("_registered") && (touches_schemas || mentions(&[".callback", ".handler ="]));
             if file.is_test() || (is_known && !touches_entries) {
                 warn(
                     cx,

@@ -5,6 +5,7 @@ mod doubles;
 mod entry;
 mod errors;
 mod flow;
+mod guidance;
 mod handlers;
 mod helper_module;
 mod helpers;
@@ -25,6 +26,7 @@ use context::Context;
 use helper_module::Helper;
 
 pub(super) use entry::guidance::ALL as ENTRY_GUIDANCE;
+pub(super) use guidance::ALL as API_GUIDANCE;
 
 use super::{Draft, Options};
 use crate::lang::typescript::{Program, Sources, is_test_path};
@@ -139,17 +141,20 @@ pub(crate) fn migrate<'w>(
 /// The rewrites of the SDK's API. On code that has moved already, only the findings are left to make.
 fn upgrade(cx: &mut Context<'_>) {
     let loads = modules::old_loads(cx);
-    let router = modules::Router::new(cx);
+    let survey = registration::Survey::of(cx);
+    let router = modules::Router::new(cx, survey.is_emulated());
     modules::adopt(cx, &router, &loads);
     let keyed = handlers::rewrite(cx);
     let mut callbacks: Vec<_> = keyed.iter().filter_map(handlers::Keyed::handler).collect();
     if !loads.is_empty() {
         handlers::type_results(cx, &keyed);
         handlers::drop_result_schemas(cx);
-        callbacks.extend(registration::rewrite(cx));
+        callbacks.extend(registration::rewrite(cx, &survey));
         errors::rewrite(cx);
         typings::rewrite(cx);
-        doubles::rewrite(cx);
+        if !survey.is_emulated() {
+            doubles::rewrite(cx);
+        }
     }
     let flow = flow::rewrite(cx, &router, &callbacks);
     manual::report(cx, &keyed, &flow);

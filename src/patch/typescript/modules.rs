@@ -8,8 +8,9 @@ use super::sdk::{CLIENT, CORE, SERVER};
 use super::{Context, Helper, flow, helpers, zod};
 use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
-use crate::lang::typescript::{File, Form, Load, ModuleSystem, Node};
+use crate::lang::typescript::{File, Form, Load, Loading, ModuleSystem, Node};
 use crate::patch::rules::SDK_API_CHANGED;
+use crate::workspace::paths;
 
 /// What one export of the old SDK becomes in one file.
 pub(super) enum Target {
@@ -23,12 +24,18 @@ pub(super) struct Router {
     has_server: bool,
     /// Whether the project's types rely on the old shape of the handler context.
     pub(super) keeps_flat_context: bool,
+    /// Whether `McpServer` is to be a subclass with the old registration methods.
+    pub(super) emulates_registration: bool,
 }
 
 impl Router {
-    pub(super) fn new(cx: &Context<'_>) -> Self {
+    pub(super) fn new(cx: &Context<'_>, emulates_registration: bool) -> Self {
         let has = |side| cx.old_files.iter().any(|file| loads_side(cx, file, side));
-        Self { has_server: has("server") || !has("client"), keeps_flat_context: flow::types_rely_on_flat_context(cx) }
+        Self {
+            has_server: has("server") || !has("client"),
+            emulates_registration,
+            keeps_flat_context: flow::types_rely_on_flat_context(cx),
+        }
     }
 
     pub(super) fn module(&self, cx: &Context<'_>, file: &File, home: Home) -> Result<String, &'static str> {
@@ -44,10 +51,14 @@ impl Router {
 
     pub(super) fn target<'a>(&self, cx: &Context<'a>, file: &'a File, module: &str, name: &str) -> Target {
         if file.is_typescript() && helpers::SCHEMA_TYPES.contains(&name) {
-            return Target::Helper(zod::types_for(cx, file), name.to_owned());
+            return Target::Helper(&zod::helpers_for(cx, file).types, name.to_owned());
+        }
+        if name == "McpServer" && self.emulates_registration {
+            let server = &zod::helpers_for(cx, file).server;
+            return Target::Helper(server, server.name.to_owned());
         }
         if file.is_typescript() && name == "RequestHandlerExtra" && self.keeps_flat_context {
-            return Target::Helper(&helpers::FLAT_CONTEXT_TYPE, helpers::FLAT_CONTEXT_TYPE.name.to_owned());
+            return Target::Helper(&helpers::FLAT_CONTEXT, "FlatContext".to_owned());
         }
         let new_name = routes::export_name(module, name, cx.package(file).oldest_sdk.as_ref()).to_owned();
         self.module(cx, file, routes::export_home(module, name))
@@ -93,20 +104,48 @@ pub(super) fn adopt<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a
             }
         }
         let route = |entry| routed.iter().find(|(other, _)| *other == entry).map(|(_, to)| to.clone());
-        let is_required = must_require(cx, file);
-        cx.changes(file).imports.adopt(load, (list, statement), is_required, route);
+        let loading = loading(cx, load);
+        cx.changes(file).imports.adopt(load, (list, statement), loading, route);
     }
 }
 
-/// `import()` in a CommonJS file would load a second copy of the SDK beside the one that `require` loads.
-fn must_require(cx: &Context<'_>, file: &File) -> bool {
-    cx.module_system(file) == ModuleSystem::CommonJs
+/// A load that goes against its file's module system would bring a second copy of the SDK, beside that of the helpers.
+fn loading(cx: &Context<'_>, load: &Load<'_>) -> Loading {
+    let file = load.specifier.file();
+    let is_dynamic = load.dynamic_import().is_some()
+        && load.specifier.ancestors().all(|it| !it.is("type_annotation") && !it.is("type_query"));
+    let is_required = load.specifier.passed().is_some_and(|(call, _)| call.callee.text() == "require");
+    let runs_as_module = matches!(file.extension(), "mts" | "mjs")
+        || (cx.package(file).is_module && !matches!(file.extension(), "cts" | "cjs"));
+    // Only for these targets does the compiler leave `import()` in CommonJS output.
+    let keeps_dynamic = || {
+        let config =
+            cx.workspace.peek(&paths::join(&cx.package(file).dir, "tsconfig.json")).unwrap_or_default().to_lowercase();
+        ["nodenext", "node16", "node18", "node20"].iter().any(|target| config.contains(target))
+    };
+    match cx.module_system(file) {
+        ModuleSystem::CommonJs if is_dynamic => Loading::Required,
+        ModuleSystem::Es if file.is_test() => Loading::AsWritten,
+        ModuleSystem::Es if is_required && runs_as_module => Loading::Hoisted,
+        ModuleSystem::Es if is_dynamic && file.is_typescript() && !runs_as_module && keeps_dynamic() => {
+            Loading::Hoisted
+        }
+        _ => Loading::AsWritten,
+    }
 }
 
 /// Rewrites the other forms of load, and renames what the other rewrites have left.
 pub(super) fn complete<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
     for (load, module) in loads {
+        let is_separate = matches!(load.form, Form::Named { statement: Some(_), .. });
         match &load.form {
+            _ if !is_separate && module.starts_with("server") && loading(cx, load) == Loading::Hoisted => {
+                cx.hold(
+                    &SDK_API_CHANGED,
+                    load.specifier,
+                    "This would load a second copy of the new SDK. Use an `import` statement.",
+                );
+            }
             Form::Named { list, .. } => hold_for_removed(cx, router, *list, module),
             Form::Namespace { name, statement } => namespace(cx, router, (load, module), *name, *statement),
             Form::Member(access) => member(cx, router, (load, module), *access),
@@ -140,7 +179,7 @@ fn hold_for_removed<'a>(cx: &mut Context<'a>, router: &Router, list: Node<'a>, m
 pub(super) fn redirect<'a>(cx: &mut Context<'a>, load: &Load<'a>, module: &str) {
     let file = load.specifier.file();
     cx.edit(file, load.redirect(module));
-    if must_require(cx, file) {
+    if loading(cx, load) == Loading::Required {
         load.to_require().into_iter().for_each(|edit| cx.edit(file, edit));
     }
     cx.depend(file.path(), file.is_test(), module);
@@ -181,7 +220,7 @@ fn namespace<'a>(
             }
             Target::Helper(helper, name) => {
                 cx.changes(file).helpers.push(helper);
-                let local = cx.changes(file).imports.request(PLACEHOLDER, &name, true);
+                let local = cx.changes(file).imports.request(PLACEHOLDER, &name, is_type);
                 cx.replace(access, local);
             }
             Target::Gone(advice) => hold_for_gone(cx, access, member, advice),
@@ -205,8 +244,11 @@ fn member<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&Load<'a>,
             redirect(cx, load, &module);
             rename_member(cx, access, &name);
         }
-        Target::Helper(..) => {
-            hold_for_gone(cx, access, old, "Import it with an `import type` statement, and it can be replaced.")
+        Target::Helper(helper, name) => {
+            let file = access.file();
+            cx.changes(file).helpers.push(helper);
+            let local = cx.changes(file).imports.request(PLACEHOLDER, &name, old != "McpServer");
+            cx.replace(access, local);
         }
         Target::Gone(advice) => hold_for_gone(cx, access, old, advice),
     }

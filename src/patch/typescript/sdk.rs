@@ -115,6 +115,9 @@ impl<'a> Context<'a> {
                 .filter(|clause| clause.field("value").is_some_and(is_it))
                 .filter_map(|clause| clause.parent()?.parent()?.key()),
         );
+        let exports =
+            files.iter().flat_map(|file| file.spelled(class)).filter_map(|name| name.inside("export_specifier"));
+        names.extend(exports.filter_map(|export| export.field("alias")).map(Node::text));
         if names.len() > 1 {
             files = self.program.files_containing(&names);
         }

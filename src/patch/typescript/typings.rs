@@ -18,10 +18,7 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
         let generics = file.nodes("generic_type").filter(|it| {
             it.field("name").is_some_and(|name| cx.sdk_path(name).as_deref() == Some("RequestHandlerExtra"))
         });
-        for arguments in generics.filter_map(|it| it.field("type_arguments")).collect::<Vec<_>>() {
-            cx.release(arguments);
-            cx.replace(arguments, "");
-        }
+        generics.collect::<Vec<_>>().into_iter().for_each(|generic| cx.drop_type_arguments(generic));
     }
     let servers = ["McpServer", "Server"].iter().flat_map(|class| cx.constructions(class));
     for call in servers.filter(|call| call.node.file().is_typescript()).collect::<Vec<_>>() {

@@ -1,7 +1,8 @@
 //! Makes the project's zod schemas acceptable to the new SDK, without changing the zod that they are written in.
 
+use super::helpers::ZodHelpers;
 use super::sdk::split_specifier;
-use super::{Context, Helper, Package, Zod, helpers};
+use super::{Context, Package, Zod, helpers};
 use crate::lang::typescript::{File, Node, Value, specifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,8 +88,10 @@ pub(super) fn is_adapted(cx: &Context<'_>, file: &File) -> bool {
     flavour_in(cx, file) != Flavour::V4
 }
 
-pub(super) fn types_for(cx: &Context<'_>, file: &File) -> &'static Helper {
-    if flavour_in(cx, file) == Flavour::V3 { &helpers::ZOD3_TYPES } else { &helpers::ZOD4_TYPES }
+/// The helpers for the zod that the file's package mainly uses.
+pub(super) fn helpers_for(cx: &Context<'_>, file: &File) -> &'static ZodHelpers {
+    let flavour = cx.zod_flavour(file).or_else(|| flavour_of(cx.package(file), "zod"));
+    if flavour == Some(Flavour::V3) { &helpers::ZOD3 } else { &helpers::ZOD4 }
 }
 
 /// The function to pass `schema` through, if it needs one.
@@ -98,8 +101,8 @@ pub(super) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
         return None;
     }
     let helper = match flavour(cx, schema) {
-        Flavour::V3 => &helpers::ZOD3,
-        Flavour::PlainV4 => &helpers::ZOD4,
+        Flavour::V3 => &helpers::ZOD3.schema,
+        Flavour::PlainV4 => &helpers::ZOD4.schema,
         Flavour::V4 => {
             invert_optional_completables(cx, schema);
             // The new SDK takes zod 4 shapes at run time, but its types reject many that the old one took.
@@ -114,7 +117,7 @@ pub(super) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
             if wanted == Wanted::Either && !values.is_empty() && values.iter().all(is_object_schema) {
                 return None;
             }
-            &helpers::ZOD4
+            &helpers::ZOD4.schema
         }
     };
     Some(cx.helper(file, helper))
@@ -162,9 +165,9 @@ pub(super) fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>) {
         ["inputSchema", "outputSchema", "argsSchema"].iter().flat_map(|key| cx.program.members(&values, key)).collect();
     match flavour(cx, config) {
         _ if schemas.is_empty() && !values.is_empty() => {}
-        Flavour::V3 => cx.adapt(config, &helpers::ZOD3_CONFIG),
+        Flavour::V3 => cx.adapt(config, &helpers::ZOD3.config),
         Flavour::V4 if !config.file().is_typescript() || schemas.iter().all(is_object_schema) => {}
-        _ => cx.adapt(config, &helpers::ZOD4_CONFIG),
+        _ => cx.adapt(config, &helpers::ZOD4.config),
     }
 }
 

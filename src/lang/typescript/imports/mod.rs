@@ -24,6 +24,16 @@ pub(crate) struct Imports<'a> {
     needed: BTreeSet<String>,
 }
 
+/// How a list of names is to be loaded from now on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Loading {
+    AsWritten,
+    /// By `require()`, in place of `import()`.
+    Required,
+    /// By an `import` statement at the top of the file, if the list has a statement of its own.
+    Hoisted,
+}
+
 /// An existing list of names, and what has become of them.
 struct List<'a> {
     load: Load<'a>,
@@ -67,19 +77,27 @@ impl<'a> Imports<'a> {
         &mut self,
         load: &Load<'a>,
         (list, statement): (Node<'a>, Option<Node<'a>>),
-        is_required: bool,
+        loading: Loading,
         route: impl Fn(Node<'a>) -> Option<(String, String)>,
     ) {
         let mut items = Vec::new();
         for entry in list.children() {
             let Some((module, name)) = route(entry) else { continue };
             let mut item = Item::of(entry, &module);
-            if item.name != name && item.local == item.name && can_rename(entry.local()) && self.claim(&name, &module) {
+            if item.name != name
+                && item.local == item.name
+                && !module.starts_with('.')
+                && can_rename(entry.local())
+                && self.claim(&name, &module)
+            {
                 item.local.clone_from(&name);
             }
             items.push(Item { name, ..item });
         }
-        self.lists.push(List { load: load.clone(), list, statement, items, is_required });
+        if loading == Loading::Hoisted && statement.is_some() {
+            self.added.append(&mut items);
+        }
+        self.lists.push(List { load: load.clone(), list, statement, items, is_required: loading == Loading::Required });
     }
 
     /// Takes `name` for the export of that name, unless it means something else in this file.
@@ -98,6 +116,7 @@ impl<'a> Imports<'a> {
         }
         if let Some(item) = self.added.iter_mut().find(|item| is_it(item)) {
             item.is_type &= is_type;
+            self.needed.insert(item.local.clone());
             return item.local.clone();
         }
         let local = self.fresh_name(name);
@@ -139,7 +158,7 @@ impl<'a> Imports<'a> {
     /// The edits that give the remaining uses of renamed imports their new names.
     pub(crate) fn renames(&self) -> Vec<Edit> {
         let mut edits = Vec::new();
-        for item in self.lists.iter().flat_map(|list| &list.items) {
+        for item in self.lists.iter().flat_map(|list| &list.items).chain(&self.added) {
             let old = item.entry.map(Node::local).filter(|old| old.text() != item.local);
             edits.extend(
                 old.into_iter().flat_map(|old| self.uses(old)).map(|it| Edit::replace(it.range(), &item.local)),

@@ -59,18 +59,25 @@ impl<'a> Imports<'a> {
                 }
             }
         }
-        for item in &self.added {
+        for item in self.added.iter().filter(|item| self.is_live(item)) {
             let accepts = |group: &Group<'_, 'a>, types: bool| {
                 group.items[0].module == item.module
                     && group.host.map_or(!types, |host| host.serves_file() && host.is_type_only() == types)
             };
             let among_types = groups.iter().position(|group| item.is_type && accepts(group, true));
             match among_types.or_else(|| groups.iter().position(|group| accepts(group, false))) {
+                Some(index) if groups[index].items.iter().any(|other| other.local == item.local) => {}
                 Some(index) => {
                     groups[index].items.push(Item { is_type: item.is_type && among_types.is_none(), ..item.clone() })
                 }
                 None => groups.push(Group { host: None, items: vec![item.clone()] }),
             }
+        }
+        let is_sorted = |list: Node<'_>| {
+            list.children().nth(1).is_some() && list.children().is_sorted_by_key(|it| it.key().map(str::to_lowercase))
+        };
+        for group in groups.iter_mut().filter(|group| group.host.is_none_or(|host| is_sorted(host.list))) {
+            group.items.sort_by_key(|item| item.name.to_lowercase());
         }
         groups
     }

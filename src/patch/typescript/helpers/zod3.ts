@@ -2,19 +2,22 @@ import type { StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { z } from "zod/v3";
 import { zodToJsonSchema } from "zod-to-json-schema";
 
-type Adapted<Output> = StandardSchemaWithJSON<unknown, Output>;
+export type Zod3Shape = z.ZodRawShape;
+export type Zod3Schema = z.ZodTypeAny;
+export type Zod3<Given> = Given extends Zod3Shape
+  ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
+  : Given extends Zod3Schema
+    ? StandardSchemaWithJSON<unknown, z.infer<Given>>
+    : undefined;
 
 /**
  * Lets the SDK use a zod 3 schema or shape, which it would otherwise refuse.
  * Clients see the JSON Schema and the validation that SDK 1.x gave them.
  * Moving to zod 4 makes this unnecessary, but changes both.
  */
-export function zod3<Untyped>(given: 0 extends 1 & Untyped ? Untyped : never): Adapted<Untyped>;
-export function zod3<Shape extends z.ZodRawShape>(shape: Shape): Adapted<z.infer<z.ZodObject<Shape>>>;
-export function zod3<Schema extends z.ZodTypeAny>(schema: Schema): Adapted<z.infer<Schema>>;
-export function zod3(given: object | undefined): Adapted<z.infer<z.ZodTypeAny>>;
+export function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
 export function zod3(given: object | undefined): object | undefined {
-  if (!given) return undefined;
+  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
   const isSchema = "safeParseAsync" in given;
   const schema = (isSchema ? given : z.object(given as z.ZodRawShape)) as z.AnyZodObject;
   const hasFields = isSchema ? "shape" in given : Object.keys(given).length > 0;
@@ -28,5 +31,5 @@ export function zod3(given: object | undefined): object | undefined {
   };
   const jsonSchema = { input: convert("input"), output: convert("output") };
   // The SDK looks for completable prompt arguments in `shape`.
-  return { shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
+  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
 }

@@ -1,37 +1,37 @@
 //! `tool()`, `prompt()` and `resource()` become `registerTool()` and its siblings, and their schemas are adapted.
 
 mod arguments;
+mod survey;
 
 use arguments::Role;
+pub(super) use survey::Survey;
 
 use super::flow::Handler;
-use super::receivers::{self, Receiver};
 use super::{Context, modules, zod};
 use crate::edit::Edit;
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::rules::SDK_API_CHANGED;
 
 /// Old method, new method.
 pub(super) const VARIADIC: [(&str, &str); 3] =
     [("tool", "registerTool"), ("prompt", "registerPrompt"), ("resource", "registerResource")];
-const MCP_SERVER: &[&str] = &["McpServer()"];
 const SCHEMA_KEYS: [&str; 4] = ["inputSchema", "outputSchema", "argsSchema", "paramsSchema"];
 
 /// Returns the callbacks that were registered.
-pub(super) fn rewrite<'a>(cx: &mut Context<'a>) -> Vec<Handler<'a>> {
+pub(super) fn rewrite<'a>(cx: &mut Context<'a>, survey: &Survey<'a>) -> Vec<Handler<'a>> {
     let mut handlers = Vec::new();
-    if !cx.old_files.iter().any(|file| file.text().contains("McpServer")) {
-        return handlers;
-    }
-    for (old, new) in VARIADIC {
-        for call in calls_on_server(cx, old) {
-            handlers.extend(if old == "resource" { resource(cx, &call) } else { variadic(cx, &call, new) });
+    let is_emulated = survey.is_emulated();
+    survey.report(cx);
+    for (call, roles) in &survey.variadic {
+        let Some(((_, method), callback)) = call.method().zip(call.arguments.last().copied()) else { continue };
+        let in_tool = Handler { callback, position: usize::from(roles.contains(&Role::Shape)) };
+        handlers.extend(if method == "resource" { resource_handler(cx, call) } else { Some(in_tool) });
+        match method {
+            _ if is_emulated => {}
+            "resource" => resource(cx, call),
+            _ => variadic(cx, call, roles, method == "tool"),
         }
-        for call in calls_on_server(cx, new) {
-            handlers.extend(configured(cx, &call));
-        }
-        hold_for_indirect_use(cx, old, new);
     }
+    handlers.extend(survey.configured.iter().filter_map(|call| configured(cx, call)));
     for call in cx.program.calls_to("update") {
         let Some((receiver, changes)) = call.method().map(|(receiver, _)| receiver).zip(call.argument(0)) else {
             continue;
@@ -44,79 +44,15 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>) -> Vec<Handler<'a>> {
     handlers
 }
 
-fn calls_on_server<'a>(cx: &mut Context<'a>, method: &str) -> Vec<Call<'a>> {
-    let mut found = Vec::new();
-    for call in cx.program.calls_to(method) {
-        let is_spread = call.arguments.iter().any(|it| it.is("spread_element"));
-        let is_plausible = || arguments::fits_the_sdk(cx, &call);
-        if call.arguments.len() < 2 && !is_spread {
-            continue;
-        }
-        match receivers::classify(cx, call.callee, MCP_SERVER) {
-            Receiver::Sdk if is_spread => cx.hold(
-                &SDK_API_CHANGED,
-                call.callee,
-                format!("The arguments of this `{method}()` are spread, so they cannot be adapted. Write them out."),
-            ),
-            Receiver::Sdk => found.push(call),
-            Receiver::Untraced if is_plausible() && !call.node.file().is_test() => found.push(call),
-            Receiver::Either if is_plausible() && !call.node.file().is_test() => {
-                let message = format!(
-                    "This may be the SDK's `{method}()` or the project's own. Give the receiver a type, or rename your method."
-                );
-                cx.hold(&SDK_API_CHANGED, call.callee, message);
-            }
-            _ => {}
-        }
-    }
-    found
-}
-
-/// `server.tool = …` and `server.tool.bind(server)` hide calls whose arguments would have to change.
-fn hold_for_indirect_use(cx: &mut Context<'_>, old: &str, new: &str) {
-    for name in [old, new] {
-        let files = cx.program.files_containing(&[
-            &format!(".{name} ="),
-            &format!(".{name}.bind"),
-            &format!(".{name}.apply"),
-            &format!(".{name}.call"),
-            &format!(".{name};"),
-        ]);
-        let accesses = files.into_iter().filter(|file| !file.is_test()).flat_map(|file| file.accesses(name));
-        let is_indirect = |access: &Node<'_>| access.called().is_none() && access.inside("type_query").is_none();
-        for access in accesses
-            .filter(is_indirect)
-            .filter(|access| receivers::classify(cx, *access, MCP_SERVER) == Receiver::Sdk)
-            .collect::<Vec<_>>()
-        {
-            if name == old || zod::is_adapted(cx, access.file()) {
-                cx.hold(&SDK_API_CHANGED, access, format!("`{name}` is replaced or passed on here, so not all of its calls can be seen. Call `{new}()` directly, through a function of your own."));
-            }
-        }
-    }
-}
-
 /// `tool(name, description?, shape?, annotations?, callback)` and `prompt(name, description?, shape?, callback)`.
-fn variadic<'a>(cx: &mut Context<'a>, call: &Call<'a>, method: &str) -> Option<Handler<'a>> {
-    let [name, middle @ .., callback] = &call.arguments[..] else { return None };
-    let is_tool = method == "registerTool";
-    let roles = match arguments::roles(cx, middle, *callback, is_tool) {
-        Ok(roles) => roles,
-        Err((at, problem)) => {
-            cx.hold(&SDK_API_CHANGED, at, format!("{problem} Write this as `{method}(name, config, callback)`."));
-            return None;
-        }
-    };
-    modules::rename_member(cx, call.callee, method);
-    if let Some(types) = call.node.field("type_arguments") {
-        cx.release(types);
-        cx.replace(types, "");
-    }
+fn variadic<'a>(cx: &mut Context<'a>, call: &Call<'a>, roles: &[Role], is_tool: bool) {
+    let [name, middle @ .., callback] = &call.arguments[..] else { return };
+    modules::rename_member(cx, call.callee, if is_tool { "registerTool" } else { "registerPrompt" });
+    cx.drop_type_arguments(call.node);
     match middle {
         [] => cx.before(*callback, format!("{{}},{}", gap(*name, *callback))),
-        _ => gather(cx, middle, &roles, is_tool),
+        _ => gather(cx, middle, roles, is_tool),
     }
-    Some(Handler { callback: *callback, position: usize::from(roles.contains(&Role::Shape)) })
 }
 
 /// What separates two arguments after the comma.
@@ -182,15 +118,11 @@ fn indent<'a>(cx: &mut Context<'a>, first: Node<'a>, last: Node<'a>, step: &str)
 }
 
 /// `resource(name, uri, metadata?, callback)`.
-fn resource<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Option<Handler<'a>> {
+fn resource<'a>(cx: &mut Context<'a>, call: &Call<'a>) {
     modules::rename_member(cx, call.callee, "registerResource");
-    match call.arguments[..] {
-        [_, uri, callback] => cx.before(callback, format!("{{}},{}", gap(uri, callback))),
-        // The old method took a description in place of the metadata only by accident, and sent none.
-        [_, _, metadata, _] if cx.program.string(metadata).is_some() => cx.wrap(metadata, "{ description: ", " }"),
-        _ => {}
+    if let [_, uri, callback] = call.arguments[..] {
+        cx.before(callback, format!("{{}},{}", gap(uri, callback)));
     }
-    resource_handler(cx, call)
 }
 
 /// A template's callback takes the variables before the context.
@@ -206,10 +138,7 @@ fn configured<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Option<Handler<'a>> 
         return resource_handler(cx, call);
     }
     let [_, config, callback] = call.arguments[..] else { return None };
-    if let Some(types) = call.node.field("type_arguments") {
-        cx.release(types);
-        cx.replace(types, "");
-    }
+    cx.drop_type_arguments(call.node);
     let values = cx.program.values(config);
     let lacks = |key| cx.program.members(&values, key).is_empty();
     let position = usize::from(!(lacks("inputSchema") && lacks("argsSchema")));

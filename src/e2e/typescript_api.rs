@@ -1,0 +1,102 @@
+//! Patched TypeScript and JavaScript compiles on the real SDK, and answers every kind of client as it did before.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::client::{Client, Era};
+use crate::support::project::Project;
+use crate::support::run::run;
+use crate::support::{fixture, testdata, toolchain};
+
+#[test]
+fn the_fixtures_give_their_diffs_and_findings() {
+    fixture::check_all("typescript");
+}
+
+#[test]
+fn zod_3_schemas_keep_their_json_and_their_validation() {
+    behaves_as_before("registration-zod3");
+}
+
+#[test]
+fn zod_4_schemas_compile_in_a_commonjs_project() {
+    behaves_as_before("registration-zod4");
+}
+
+#[test]
+fn a_context_is_read_wherever_it_travels() {
+    behaves_as_before("handler-context");
+}
+
+#[test]
+fn low_level_handlers_errors_and_clients_keep_working() {
+    behaves_as_before("low-level");
+}
+
+#[test]
+fn every_form_of_require_loads_one_copy_of_the_sdk() {
+    behaves_as_before("module-forms");
+}
+
+#[test]
+fn re_exports_and_auth_middleware_keep_working() {
+    behaves_as_before("barrels-auth-and-mocks");
+}
+
+#[test]
+fn wrappers_around_registration_keep_working() {
+    behaves_as_before("wrapped-registration");
+}
+
+fn behaves_as_before(case: &str) {
+    toolchain::require!("node", "npm");
+    let folder = format!("patch/typescript/{case}");
+    let listed = fs::read_to_string(testdata(&folder).join("calls.jsonl")).unwrap();
+    let mut calls = vec![json!({ "method": "tools/list" })];
+    calls.extend(listed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+
+    let old = Project::from_testdata(&format!("{folder}/before"));
+    build(&old);
+    let expected = answers(&old, Era::Legacy, &calls);
+    assert!(expected.iter().filter(|answer| answer.get("failure").is_none()).count() > 1, "{expected:#?}");
+
+    let new = Project::from_testdata(&format!("{folder}/before"));
+    assert_eq!(new.patch(&["--write"]).exits(0).json()["packages"][0]["status"], "migrated");
+    build(&new);
+    for era in [Era::Legacy, Era::FallingBack, Era::Modern] {
+        for ((call, was), now) in calls.iter().zip(&expected).zip(answers(&new, era, &calls)) {
+            assert_eq!(&now, was, "a {era:?} client got another answer to {call}");
+        }
+    }
+}
+
+fn build(project: &Project) {
+    project.install_npm();
+    if project.path("tsconfig.json").exists() {
+        run(&mut project.command("node", &["node_modules/typescript/bin/tsc"])).exits(0);
+    }
+}
+
+fn answers(project: &Project, era: Era, calls: &[Value]) -> Vec<Value> {
+    let manifest: Value = serde_json::from_str(&project.read("package.json")).unwrap();
+    let mut client = Client::stdio(project.command("node", &[manifest["main"].as_str().unwrap()]), era);
+    let ask = |call: &Value| {
+        client.answer(call["method"].as_str().unwrap(), call.get("params").cloned().unwrap_or(json!({})))
+    };
+    calls.iter().map(ask).map(comparable).collect()
+}
+
+/// Drops what the two SDKs word differently whatever the source says.
+fn comparable(mut answer: Value) -> Value {
+    if answer["isError"] == true || answer.get("error").is_some() {
+        return json!({ "failure": answer["error"]["code"] });
+    }
+    for tool in answer.get_mut("tools").and_then(Value::as_array_mut).into_iter().flatten() {
+        tool.as_object_mut().unwrap().remove("execution");
+        for schema in tool.as_object_mut().unwrap().values_mut().filter_map(Value::as_object_mut) {
+            schema.remove("$schema");
+        }
+    }
+    answer
+}

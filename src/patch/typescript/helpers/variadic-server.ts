@@ -1,0 +1,111 @@
+import {
+  type BaseToolCallback,
+  type CallToolResult,
+  type GetPromptResult,
+  McpServer,
+  type ReadResourceCallback,
+  type ReadResourceTemplateCallback,
+  type RegisteredPrompt,
+  type RegisteredResource,
+  type RegisteredResourceTemplate,
+  type RegisteredTool,
+  type ResourceMetadata,
+  type ResourceTemplate,
+  type ServerContext,
+  type ToolAnnotations,
+} from "@modelcontextprotocol/server";
+import { zod3Config } from "./config.js";
+import type { FlatContext } from "./flat-context.js";
+import { withFlatContext } from "./with-flat-context.js";
+import type { Zod3, Zod3Schema, Zod3Shape } from "./zod3.js";
+
+type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext & FlatContext, Zod3<Args>>;
+type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod3<Args>>;
+type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
+type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
+
+/**
+ * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
+ * their arguments at run time. Once all code calls the `register…` methods directly, it can go.
+ */
+export class VariadicMcpServer extends McpServer {
+  tool(name: string, callback: OnTool): RegisteredTool;
+  tool(name: string, description: string, callback: OnTool): RegisteredTool;
+  tool<Args extends Zod3Shape>(name: string, given: Args | ToolAnnotations, callback: OnTool<Args>): RegisteredTool;
+  tool<Args extends Zod3Shape>(
+    name: string,
+    description: string,
+    given: Args | ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  tool<Args extends Zod3Shape>(name: string, shape: Args, hints: ToolAnnotations, callback: OnTool<Args>): RegisteredTool;
+  tool<Args extends Zod3Shape>(
+    name: string,
+    description: string,
+    shape: Args,
+    hints: ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  tool(name: string, ...rest: unknown[]): RegisteredTool {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    const fields = Object.values(rest[0] ?? {});
+    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const inputSchema = isShape ? rest.shift() : undefined;
+    return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
+  }
+
+  prompt(name: string, callback: OnPrompt): RegisteredPrompt;
+  prompt(name: string, description: string, callback: OnPrompt): RegisteredPrompt;
+  prompt<Args extends Zod3Shape>(name: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
+  prompt<Args extends Zod3Shape>(name: string, description: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
+  prompt(name: string, ...rest: unknown[]): RegisteredPrompt {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    return addEntry(this, "registerPrompt", name, { description, argsSchema: rest[0] }, callback);
+  }
+
+  resource(name: string, uri: string, callback: ReadResourceCallback): RegisteredResource;
+  resource(name: string, uri: string, metadata: ResourceMetadata, callback: ReadResourceCallback): RegisteredResource;
+  resource(name: string, uri: ResourceTemplate, callback: ReadResourceTemplateCallback): RegisteredResourceTemplate;
+  resource(
+    name: string,
+    uri: ResourceTemplate,
+    metadata: ResourceMetadata,
+    callback: ReadResourceTemplateCallback,
+  ): RegisteredResourceTemplate;
+  resource(name: string, uri: unknown, ...rest: unknown[]): RegisteredResource | RegisteredResourceTemplate {
+    const callback = withFlatContext(rest.pop() as () => never);
+    return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
+  }
+
+  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, callback: unknown) =>
+    addEntry<RegisteredTool>(this, "registerTool", name, config, callback);
+
+  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, callback: unknown) =>
+    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, callback);
+}
+
+type RegisterTool = <Output extends Zod3Shape | Zod3Schema, Args extends Zod3Shape | Zod3Schema | undefined = undefined>(
+  name: string,
+  config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
+  callback: OnTool<Args>,
+) => RegisteredTool;
+
+type RegisterPrompt = <Args extends Zod3Shape>(
+  name: string,
+  config: Described & { argsSchema?: Args },
+  callback: OnPrompt<Args>,
+) => RegisteredPrompt;
+
+/** Goes straight to the SDK, so that a wrapper around both the old and the new method sees a call once. */
+function addEntry<Entry>(
+  server: McpServer,
+  method: "registerTool" | "registerPrompt",
+  name: string,
+  config: object,
+  callback: unknown,
+): Entry {
+  const register = McpServer.prototype[method] as unknown as Register<object, Entry>;
+  return register.call(server, name, zod3Config(config), withFlatContext(callback as () => unknown) as never);
+}

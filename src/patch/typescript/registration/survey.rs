@@ -1,0 +1,148 @@
+//! Finds the registrations, and decides whether each can be rewritten where it stands.
+//!
+//! If one cannot, none is: the server becomes a subclass that has the old methods.
+
+use super::VARIADIC;
+use super::arguments::{self, Role};
+use crate::finding::Severity;
+use crate::lang::typescript::{Call, Node};
+use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::typescript::Context;
+use crate::patch::typescript::receivers::{self, Receiver};
+
+const MCP_SERVER: &[&str] = &["McpServer()"];
+
+#[derive(Default)]
+pub(in crate::patch::typescript) struct Survey<'a> {
+    /// Calls of the old methods, with the role of each argument between the name and the callback.
+    pub(super) variadic: Vec<(Call<'a>, Vec<Role>)>,
+    /// Calls of the `register…` methods.
+    pub(super) configured: Vec<Call<'a>>,
+    /// What stands in the way of rewriting the calls.
+    obstacles: Vec<(Node<'a>, String)>,
+}
+
+impl<'a> Survey<'a> {
+    pub(in crate::patch::typescript) fn of(cx: &Context<'a>) -> Self {
+        let mut survey = Self::default();
+        if !cx.old_files.iter().any(|file| file.text().contains("McpServer")) {
+            return survey;
+        }
+        for (old, new) in VARIADIC {
+            for call in survey.calls_on_server(cx, old) {
+                let [_, middle @ .., callback] = &call.arguments[..] else { continue };
+                match if old == "resource" {
+                    Ok(Vec::new())
+                } else {
+                    arguments::roles(cx, middle, *callback, old == "tool")
+                } {
+                    Ok(roles) => survey.variadic.push((call, roles)),
+                    Err((at, problem)) => survey.obstacles.push((at, problem.to_owned())),
+                }
+            }
+            let configured = survey.calls_on_server(cx, new);
+            survey.configured.extend(configured);
+            survey.indirect_uses(cx, old);
+            if old != "resource" {
+                survey.indirect_uses(cx, new);
+            }
+        }
+        survey
+    }
+
+    pub(in crate::patch::typescript) fn is_emulated(&self) -> bool {
+        !self.obstacles.is_empty()
+    }
+
+    fn calls_on_server(&mut self, cx: &Context<'a>, method: &str) -> Vec<Call<'a>> {
+        let mut found = Vec::new();
+        for call in cx.program.calls_to(method) {
+            let is_spread = call.arguments.iter().any(|it| it.is("spread_element"));
+            if call.arguments.len() < 2 && !is_spread {
+                continue;
+            }
+            let is_plausible = || !call.node.file().is_test() && arguments::fits_the_sdk(cx, &call);
+            let problem = match receivers::classify(cx, call.callee, MCP_SERVER) {
+                Receiver::Sdk if is_spread => format!("The arguments of this `{method}()` are spread."),
+                Receiver::Either if is_plausible() => {
+                    format!("This may be the SDK's `{method}()` or the project's own.")
+                }
+                receiver => {
+                    found.extend(
+                        (receiver == Receiver::Sdk || (receiver == Receiver::Untraced && is_plausible()))
+                            .then_some(call),
+                    );
+                    continue;
+                }
+            };
+            self.obstacles.push((call.callee, problem));
+        }
+        found
+    }
+
+    /// `server.tool = …`, `server.tool.bind(server)` and `McpServer["tool"]` hide calls, or depend on the old signature.
+    fn indirect_uses(&mut self, cx: &Context<'a>, name: &str) {
+        let after = [" =", ".bind", ".apply", ".call", ";", ">", " as ", ")"].map(|rest| format!(".{name}{rest}"));
+        let quoted = [format!("\"{name}\""), format!("'{name}'")];
+        let needles: Vec<_> = after.iter().chain(&quoted).map(String::as_str).collect();
+        for file in cx.program.files_containing(&needles).into_iter().filter(|file| !file.is_test()) {
+            let accesses = file.accesses(name).filter(|access| access.called().is_none());
+            let is_on_server = |access: &Node<'a>| {
+                let is_prototype =
+                    access.first().is_some_and(|it| cx.sdk_path(it).as_deref() == Some("McpServer.prototype"));
+                is_prototype || receivers::classify(cx, *access, MCP_SERVER) == Receiver::Sdk
+            };
+            let strings = quoted
+                .iter()
+                .flat_map(|text| file.text().match_indices(text.as_str()))
+                .filter_map(|(at, _)| file.node_at(at).inside("string"));
+            let sites = accesses.filter(is_on_server).chain(strings.filter(|it| is_key_of_server(cx, *it)));
+            self.obstacles
+                .extend(sites.map(|site| (site, format!("`{name}` is wrapped, replaced or used as a type here."))));
+        }
+    }
+
+    /// Says why the old methods stay. The subclass adapts one flavour of zod, so a package with two is held.
+    pub(super) fn report(&self, cx: &mut Context<'a>) {
+        let mut obstacles: Vec<_> = self.obstacles.iter().collect();
+        obstacles.sort();
+        obstacles.dedup_by_key(|(at, _)| at.file());
+        for (at, problem) in obstacles {
+            if cx.zod_flavour(at.file()).is_none() || at.text().contains(".prototype.register") {
+                cx.hold(
+                    &SDK_API_CHANGED,
+                    *at,
+                    format!("{problem} Call `registerTool(name, config, callback)` and its siblings directly."),
+                );
+                continue;
+            }
+            let finding = cx.finding(
+                &SDK_API_CHANGED,
+                *at,
+                format!("{problem} The old registration methods are therefore kept, in a generated subclass."),
+            );
+            let advice = "Nothing has to change. To drop the subclass, call `registerTool(name, config, callback)` and its siblings directly.";
+            cx.add_finding(finding.severity(Severity::Info).remediation(advice));
+        }
+    }
+}
+
+/// Whether a string names a method of the server: in a type, an index, or the trap of a `Proxy`.
+fn is_key_of_server<'a>(cx: &Context<'a>, key: Node<'a>) -> bool {
+    let is_server_type = |written: Node<'a>| {
+        cx.program
+            .type_values(written)
+            .iter()
+            .any(|it| matches!(it, crate::lang::typescript::Value::External { path, .. } if path == "McpServer()"))
+    };
+    let in_type = key.inside("literal_type").and_then(|it| it.ancestors().find(|it| !it.is("union_type")));
+    let is_proxy =
+        |call: Call<'a>| call.callee.text() == "Proxy" && call.argument(0).is_some_and(|target| cx.is_server(target));
+    match in_type {
+        Some(holder) => {
+            matches!(holder.kind(), "lookup_type" | "type_arguments") && holder.first().is_some_and(is_server_type)
+        }
+        None if key.role() == "index" => key.parent().and_then(Node::first).is_some_and(|it| cx.is_server(it)),
+        None => key.ancestors().filter_map(Node::call).any(is_proxy),
+    }
+}

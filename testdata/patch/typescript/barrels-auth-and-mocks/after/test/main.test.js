@@ -1,0 +1,6 @@
+import { expect, vi } from "vitest";
+
+vi.mock("@modelcontextprotocol/server", () => ({ ProtocolError: class {} }));
+
+const fakeServer = { registerTool: vi.fn() };
+expect(fakeServer.registerTool).not.toHaveBeenCalled();

@@ -1,0 +1,27 @@
+import { McpServer, ResourceTemplate, type ServerContext } from "@modelcontextprotocol/server";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { z } from "zod";
+import { describe, isLive, report, tasks } from "./work.js";
+import { connectStdio, flatContext, withFlatContext } from "./mcp-compat.js";
+
+const server = new McpServer({ name: "mill", version: "1.0.0" });
+const say = (value: unknown) => ({ content: [{ type: "text" as const, text: JSON.stringify(value) }] });
+
+server.registerTool("direct", {}, (extra) => say([extra.mcpReq.signal.aborted, typeof extra.mcpReq.id, extra.http?.authInfo?.token]));
+server.registerTool("pattern", { inputSchema: z.object({ sacks: z.number() }) }, ({ sacks }, { mcpReq: { signal, notify: send }, http: { authInfo } = {} }) =>
+  say([sacks, signal.aborted, typeof send, authInfo]),
+);
+server.registerTool("passed", {}, async (extra) => say(await report(extra)));
+server.registerTool("shared", {}, (extra) => say([isLive(flatContext(extra)), isLive({ signal: AbortSignal.abort() })]));
+server.registerTool("stored", {}, (extra) => say(tasks.map((task) => task({ name: "grind", extra: flatContext(extra) }))));
+server.registerTool("headers", {}, (extra) => say(flatContext(extra).requestInfo?.headers["x-grain"] ?? "none"));
+server.registerTool("own-type", { inputSchema: z.object({}) }, (_args, context: ServerContext) => {
+  const { signal }: { signal: AbortSignal } = flatContext(context);
+  return say(signal.aborted);
+});
+server.registerTool("named", { inputSchema: z.object({}) }, withFlatContext(describe));
+server.registerResource("sack", new ResourceTemplate("mill://{id}", { list: undefined }), {}, (uri, _variables, extra) => ({
+  contents: [{ uri: uri.href, text: String(extra.mcpReq.signal.aborted) }],
+}));
+
+await connectStdio(server, new StdioServerTransport());

@@ -1,0 +1,21 @@
+import type { ServerContext } from "@modelcontextprotocol/server";
+
+type Extra = ServerContext;
+
+export async function report(extra: Extra) {
+  const progressToken = extra.mcpReq._meta?.progressToken;
+  if (progressToken !== undefined) {
+    await extra.mcpReq.notify({ method: "notifications/progress", params: { progressToken, progress: 1 } });
+  }
+  return extra.mcpReq.signal.aborted;
+}
+
+export function isLive(options: { signal?: AbortSignal }) {
+  return options.signal?.aborted === false;
+}
+
+export const tasks = [(job: { name: string; extra: { signal: AbortSignal } }) => [job.name, job.extra.signal.aborted]];
+
+export function describe(_args: object, extra: { requestId: string | number }) {
+  return { content: [{ type: "text" as const, text: typeof extra.requestId }] };
+}

@@ -1,0 +1,3 @@
+import type { Tool } from "@modelcontextprotocol/server";
+
+export type ToolInput = Tool["inputSchema"];

@@ -1,0 +1,1 @@
+exports.ErrorCode = { Tide: "The tide is out" };

@@ -1,0 +1,5 @@
+export class Workshop {
+  tool(name: string, description: string, finish: () => string): string {
+    return `${description} ${name}${finish()}`;
+  }
+}

@@ -1,0 +1,21 @@
+import { McpServer } from '@modelcontextprotocol/server'
+import { connectStdio, ToolCallback, zod4 } from './mcp-compat'
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio'
+import { z } from 'zod'
+import { addScoop } from './scoop'
+
+const server = new McpServer({ name: 'dairy', version: '1.0.0' })
+const Churn = z.object({ minutes: z.number().describe('How long') })
+
+function add<Shape extends z.ZodRawShape>(name: string, shape: Shape, callback: ToolCallback<Shape>) {
+	server.registerTool(name, { inputSchema: zod4(shape) }, callback)
+}
+
+add('salt', { grams: z.number() }, async ({ grams }) => ({ content: [{ type: 'text', text: grams.toFixed(1) }] }))
+server.registerTool('churn', { description: 'Makes butter', inputSchema: z.object(Churn.shape) }, async ({ minutes }) => ({ content: [{ type: 'text', text: `${minutes}` }] }))
+server.registerTool('again', { inputSchema: Churn }, async ({ minutes }) => ({ content: [{ type: 'text', text: `${minutes}` }] }))
+const rest = server.registerTool('rest', { inputSchema: z.object({}) }, async () => ({ content: [{ type: 'text', text: 'rested' }] }))
+rest.update({ paramsSchema: z.object({ hours: z.number() }) })
+addScoop(server)
+
+connectStdio(server, new StdioServerTransport())
