@@ -10,7 +10,7 @@ pub(super) const CARGO: Ecosystem = Ecosystem {
     is_manifest: |name| name == "Cargo.toml",
     shared_files: &["Cargo.toml"],
     dependencies,
-    lock_file: "Cargo.lock",
+    lock_files: &["Cargo.lock"],
     locked: |text, name| versions_in(&toml_edit::de::from_str::<Value>(text).unwrap_or_default()["package"], name),
 };
 

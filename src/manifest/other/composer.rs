@@ -9,7 +9,7 @@ pub(super) const COMPOSER: Ecosystem = Ecosystem {
     is_manifest: |name| name == "composer.json",
     shared_files: &[],
     dependencies,
-    lock_file: "composer.lock",
+    lock_files: &["composer.lock"],
     locked,
 };
 

@@ -10,7 +10,7 @@ pub(super) const MAVEN: Ecosystem = Ecosystem {
     is_manifest: |name| matches!(name, "pom.xml" | "build.gradle" | "build.gradle.kts" | "libs.versions.toml"),
     shared_files: &["pom.xml", "gradle.properties", "build.gradle", "build.gradle.kts"],
     dependencies,
-    lock_file: "gradle.lockfile",
+    lock_files: &["gradle.lockfile"],
     locked,
 };
 

@@ -42,7 +42,8 @@ pub(crate) struct Ecosystem {
     pub(crate) shared_files: &'static [&'static str],
     /// The manifest's dependencies, or why it cannot be read.
     pub(crate) dependencies: fn(&Manifest<'_>) -> Result<Vec<Dependency>, String>,
-    pub(crate) lock_file: &'static str,
+    /// Paths from the manifest's folder or one above it.
+    pub(crate) lock_files: &'static [&'static str],
     /// The versions of a package in the text of a lock file.
     pub(crate) locked: fn(&str, &str) -> Vec<String>,
 }

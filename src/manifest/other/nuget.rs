@@ -14,7 +14,7 @@ pub(super) const NUGET: Ecosystem = Ecosystem {
     dependencies: |manifest| {
         Ok(if manifest.name.ends_with(".cs") { directives(manifest.text) } else { references(manifest) })
     },
-    lock_file: "packages.lock.json",
+    lock_files: &["packages.lock.json"],
     locked,
 };
 

@@ -7,7 +7,7 @@ pub(super) const RUBYGEMS: Ecosystem = Ecosystem {
     is_manifest: |name| name == "Gemfile" || name.ends_with(".gemspec"),
     shared_files: &[],
     dependencies: |manifest| Ok(code_lines(manifest.text).filter_map(dependency).collect()),
-    lock_file: "Gemfile.lock",
+    lock_files: &["Gemfile.lock"],
     locked,
 };
 

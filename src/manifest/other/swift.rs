@@ -1,4 +1,4 @@
-//! `Package.swift` and `Package.resolved`. A package is named `owner/repository`.
+//! `Package.swift`, Xcode projects and `Package.resolved`. A package is named `owner/repository`.
 
 use serde_json::Value;
 
@@ -6,19 +6,20 @@ use super::{Dependency, Ecosystem, Manifest, code_lines, is_version, quoted};
 
 pub(super) const SWIFTPM: Ecosystem = Ecosystem {
     name: "swiftpm",
-    is_manifest: |name| name == "Package.swift",
+    is_manifest: |name| matches!(name, "Package.swift" | "project.pbxproj"),
     shared_files: &[],
     dependencies: |manifest| Ok(dependencies(manifest)),
-    lock_file: "Package.resolved",
+    lock_files: &["Package.resolved", "project.xcworkspace/xcshareddata/swiftpm/Package.resolved"],
     locked,
 };
 
 fn dependencies(manifest: &Manifest<'_>) -> Vec<Dependency> {
     let mut found: Vec<Dependency> = Vec::new();
-    // The version may stand on a later line of the same `.package(…)` call.
+    // The version may stand on a later line of the same `.package(…)` call or Xcode entry.
     let mut in_call = false;
     for (offset, line) in code_lines(manifest.text) {
-        for string in quoted(line) {
+        let unquoted = line.split_once("ersion = ").map(|(_, version)| version.trim_end_matches(';'));
+        for string in quoted(line).into_iter().chain(unquoted) {
             if string.contains("://") || string.starts_with("git@") {
                 found.push(Dependency { name: repository(string), requirement: None, offset });
                 in_call = true;
@@ -26,7 +27,7 @@ fn dependencies(manifest: &Manifest<'_>) -> Vec<Dependency> {
                 last.requirement.get_or_insert_with(|| string.to_owned());
             }
         }
-        in_call &= !line.contains(')');
+        in_call &= !line.contains([')', '}']);
     }
     found
 }

@@ -65,6 +65,8 @@ fn ruby_php_and_swift_manifests() {
     let package = ".package(\n  url: \"https://github.com/O/swift-sdk.git\",\n  from: \"0.10.0\"),\n\
                    .package(url: \"git@github.com:o/b\", branch: \"main\"),\n.macOS(\"13.0\")\n";
     assert_eq!(read("Package.swift", package, &[]), ["o/swift-sdk 0.10.0 @2", "o/b ? @4"]);
+    let xcode = "repositoryURL = \"https://h/o/a\";\nrequirement = {\nminimumVersion = 0.9.0;\n};\n";
+    assert_eq!(read("project.pbxproj", xcode, &[]), ["o/a 0.9.0 @1"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::syntax::NodeExt;
 pub(super) enum Role<'t> {
     /// A case label, one side of a comparison, or the name under which a handler is registered.
     Selects,
-    /// A key being given a value, in a literal or an assignment.
+    /// A key being given a value in a literal.
     Key,
     /// The key of a look-up or a store in this object, such as a set of headers.
     Accesses(&'t str),
@@ -45,6 +45,8 @@ fn wraps(parent: Node<'_>, child: Node<'_>, text: &str) -> bool {
         "member_expression" | "attribute" | "selector_expression" | "dotted_name" => {
             parent.end_byte() == child.end_byte() || parent.text(text).ends_with(".value")
         }
+        // `method in ("tools/list", "list_tools")`
+        "tuple" | "list" | "set" => parent.parent().is_some_and(|outer| outer.kind() == "comparison_operator"),
         kind => matches!(
             kind,
             "literal_element"
@@ -65,19 +67,15 @@ fn role<'t>(node: Node<'t>, text: &'t str) -> Option<Role<'t>> {
     match parent.kind() {
         "switch_case" | "expression_case" | "case_clause" => Some(Role::Selects),
         "binary_expression" | "comparison_operator" => {
-            matches!(parent.child(1)?.kind(), "==" | "===" | "!=" | "!==").then_some(Role::Selects)
+            matches!(parent.child(1)?.kind(), "==" | "===" | "in").then_some(Role::Selects)
         }
-        "pair" | "keyed_element" | "keyword_argument" | "method_definition" if is_first => Some(Role::Key),
+        "pair" | "keyed_element" | "keyword_argument" if is_first => Some(Role::Key),
+        "method_definition" if parent.parent()?.kind() == "object" => Some(Role::Key),
         "object" => Some(Role::Key),
         "pair" | "keyed_element" | "keyword_argument" | "assignment" | "variable_declarator"
             if first()?.trim_matches(['"', '\'']).eq_ignore_ascii_case("method") =>
         {
             Some(Role::Sent)
-        }
-        "assignment" | "assignment_expression" | "assignment_statement"
-            if is_first && node.text(text).contains('.') =>
-        {
-            Some(Role::Key)
         }
         "variable_declarator" | "enum_assignment" | "const_spec" | "var_spec" | "assignment" | "pair" if !is_first => {
             let is_constant = |name: &&str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');

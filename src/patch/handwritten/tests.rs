@@ -31,7 +31,7 @@ fn each_way_to_dispatch() {
     for (name, text) in [
         ("a.ts", "const info = { serverInfo: {} };\nconst table = { initialize() {}, 'tools/call': call };"),
         ("a.ts", "const info = { serverInfo: {} };\nrpc.addMethod('initialize', a); rpc.addMethod(`tools/call`, b);"),
-        ("a.py", "info = {'serverInfo': {}}\nif m == 'initialize': pass\nelif m == 'tools/list': pass\n"),
+        ("a.py", "info = {'serverInfo': {}}\nif m == 'initialize': pass\nelif m in ('tools/list', 'list'): pass\n"),
         ("a.py", "match m:\n  case 'initialize': dict(serverInfo=1)\n  case 'ping' | 'tools/list': pass\n"),
         ("a.py", "r = {'serverInfo': 1}\nself.handlers['initialize'] = a\nself.handlers['tools/call'] = b\n"),
         ("a.go", "package a\nvar t = map[string]f{\"initialize\": a, \"tools/list\": b}\nvar r = R{ServerInfo: i}\n"),
@@ -66,6 +66,8 @@ fn a_server_for_both_eras_may_keep_its_handshake_and_sessions() {
 fn quiet_about_sdks_tests_clients_proxies_and_other_protocols() {
     let with_sdk = format!("import {{ Server }} from '@modelcontextprotocol/server';\n{SCRIPT}");
     let client = "const { serverInfo } = await request('initialize');\nsend({ method: 'tools/list' });\nr.headers.get('mcp-session-id');";
+    let client_class =
+        "class C { initialize() { this.serverInfo = r.serverInfo; } }\nconst timeouts = { 'tools/call': 60 };";
     let proxy =
         "if m == 'initialize': session = r.headers['Mcp-Session-Id']\nelif m == 'tools/call': audit(r['serverInfo'])\n";
     let language_server = "// Unlike MCP there is no tools/list.\nswitch (m) { case 'initialize': return { serverInfo }; case 'textDocument/hover': }";
@@ -74,6 +76,7 @@ fn quiet_about_sdks_tests_clients_proxies_and_other_protocols() {
         ("s.js", &*with_sdk),
         ("test/mock.js", SCRIPT),
         ("c.js", client),
+        ("k.js", client_class),
         ("p.py", proxy),
         ("l.js", language_server),
         ("d.py", prose),

@@ -38,8 +38,8 @@ pub(super) fn discover<'w>(workspace: &'w Workspace, _options: &'w Options) -> V
 
 fn package_path(manifest: &File) -> &str {
     match manifest.name() {
-        // It stands in the project's `gradle` folder.
-        "libs.versions.toml" => paths::parent(manifest.folder()),
+        // These stand in a folder of the build tool's own.
+        "libs.versions.toml" | "project.pbxproj" => paths::parent(manifest.folder()),
         name if name.ends_with(".cs") => manifest.path(),
         _ => manifest.folder(),
     }
@@ -78,8 +78,8 @@ fn report(workspace: &Workspace, manifests: &[(&File, &Ecosystem)], draft: &mut 
 
 /// From the nearest lock file. Where that has several versions, the one closest to the requirement.
 fn locked(workspace: &Workspace, manifest: &File, ecosystem: &Ecosystem, dependency: &Dependency) -> Option<String> {
-    let lock = paths::ancestors(manifest.folder())
-        .find_map(|folder| workspace.peek(&paths::join(folder, ecosystem.lock_file)))?;
+    let places = |folder| ecosystem.lock_files.iter().map(move |name| paths::join(folder, name));
+    let lock = paths::ancestors(manifest.folder()).flat_map(places).find_map(|path| workspace.peek(&path))?;
     let floor = dependency.requirement.as_deref().and_then(Release::first_in);
     let versions = (ecosystem.locked)(&lock, &dependency.name).into_iter();
     versions.min_by_key(|version| (Release::first_in(version) < floor, Release::first_in(version)))
