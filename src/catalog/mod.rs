@@ -17,6 +17,7 @@ fn families() -> Vec<(&'static str, Vec<&'static Rule>)> {
         ("analyze", analyze::rules().collect()),
         ("patch", patch::rules::ALL.to_vec()),
         ("patch", shared_rules::ALL.to_vec()),
+        ("verify", crate::snapshot::rules::ALL.to_vec()),
     ]
 }
 

@@ -6,6 +6,7 @@ use super::baseline::Sight;
 use super::gate::{Gate, GateArgs};
 use super::output::{OutputArgs, say};
 use super::servers::{self, Fleet};
+use super::snapshot::{SnapshotArgs, Task};
 use super::target::{TargetArgs, read_calls};
 use super::{Exit, rules};
 use crate::analyze::{self, Analysis, MAX_CALLS, Options, Verdict};
@@ -40,6 +41,8 @@ pub(super) struct Args {
     target: TargetArgs,
     #[command(flatten)]
     probes: ProbeArgs,
+    #[command(flatten)]
+    snapshots: SnapshotArgs,
     #[command(flatten)]
     gate: GateArgs,
     #[command(flatten)]
@@ -100,17 +103,22 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     args.output.check(Format::Jsonl)?;
     let gate = args.gate.open(Path::new("."))?;
     let options = args.probes.options(args.target.timeouts(), gate.selection.clone())?;
+    let task = args.snapshots.task()?;
     if args.servers.is_some() || args.target.names().len() > 1 {
+        anyhow::ensure!(matches!(task, Task::Nothing), "a snapshot is of one server; name only that one");
         return run_many(&args, &gate, &options);
     }
     let target = args.target.required(&gate.config)?;
-    let analysis = block_on(analyze::run(&target, &options))?;
+    // The snapshot goes first, so that it sees the server before any probe has changed it.
+    let (snapshot, analysis) =
+        block_on(async { (task.run(&target, &options).await, analyze::run(&target, &options).await) })?;
     show_diagnostics(&analysis, args.verbose);
     let mut report = analysis.report(args.verbose);
+    let compared = snapshot.map(|seen| seen.add_to(&mut report, &gate.selection));
     let name = args.target.names().first();
     report.findings.iter_mut().for_each(|finding| finding.server = name.cloned());
     let sight = if analysis.verdict.is_settled() { Sight::Peer(name.map(String::as_str)) } else { Sight::Lost };
-    conclude(&args, &gate, report, &sight, analysis.verdict)
+    Ok(conclude(&args, &gate, report, &sight, analysis.verdict)?.max(compared?))
 }
 
 fn run_many(args: &Args, gate: &Gate, options: &Options) -> anyhow::Result<Exit> {

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod baseline;
+mod comparison;
 mod completions;
 mod deprecations;
 mod folders;
@@ -12,6 +13,7 @@ mod patch;
 mod plan;
 mod rules;
 mod servers;
+mod snapshot;
 mod survey;
 mod target;
 mod verify;

@@ -14,7 +14,7 @@ use crate::transcript::Headers;
 use crate::transport::{Endpoint, Target, Timeouts};
 
 const TOKEN_VARIABLE: &str = "MCP_MIGRATE_TOKEN";
-const MAX_FILE_BYTES: u64 = 8 << 20;
+pub(super) const MAX_FILE_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum TransportArg {
@@ -192,10 +192,7 @@ pub(super) fn parse_duration(text: &str) -> Result<Duration, &'static str> {
 
 /// Reads the file given with `--calls`.
 pub(super) fn read_calls(path: &Path) -> anyhow::Result<Vec<Call>> {
-    let calls = read_small(path).and_then(|bytes| {
-        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-        Ok(calls::parse(&text.context("it is not UTF-8 text; save it as UTF-8")?)?)
-    });
+    let calls = read_text(path).and_then(|text| Ok(calls::parse(&text)?));
     calls.with_context(|| format!("cannot use the calls file {}", path.display()))
 }
 
@@ -204,6 +201,11 @@ fn read_certificates(path: &Path) -> anyhow::Result<Vec<u8>> {
     let usable = reqwest::Certificate::from_pem_bundle(&pem).is_ok_and(|certificates| !certificates.is_empty());
     ensure!(usable, "{} holds no certificate in PEM form", path.display());
     Ok(pem)
+}
+
+pub(super) fn read_text(path: &Path) -> anyhow::Result<String> {
+    let text = String::from_utf8(read_small(path)?).ok().filter(|text| !text.contains('\0'));
+    Ok(text.context("it is not UTF-8 text; save it as UTF-8")?.trim_start_matches('\u{feff}').to_owned())
 }
 
 fn read_small(path: &Path) -> anyhow::Result<Vec<u8>> {

@@ -11,3 +11,4 @@ mod reporting;
 #[allow(dead_code, unused_imports, unused_macros)]
 mod support;
 mod typescript_api;
+mod verify;

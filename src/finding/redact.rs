@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const MASK: &str = "[redacted]";
+/// What stands in place of a secret.
+pub(crate) const MASK: &str = "[redacted]";
 
 /// Shorter values, such as `1` or `true`, occur in ordinary text.
 const SHORTEST_SECRET: usize = 5;

@@ -48,7 +48,7 @@ fn fill(form: &Value) -> Map<String, Value> {
 }
 
 /// A boolean is always false, so that "Are you sure?" is never answered with yes.
-fn placeholder(field: &Value) -> Value {
+pub(crate) fn placeholder(field: &Value) -> Value {
     if field["type"] == "boolean" {
         return json!(false);
     }

@@ -29,20 +29,22 @@ pub(crate) struct ClientError {
     pub(crate) cause: String,
     /// `None` if the server did answer, with a refusal.
     pub(crate) loss: Option<Loss>,
+    /// The JSON-RPC error code of the refusal.
+    pub(crate) code: Option<i64>,
     /// The end of the server's own output if it has been stopped, unredacted.
     pub(crate) log: String,
 }
 
 impl From<Loss> for ClientError {
     fn from(loss: Loss) -> Self {
-        Self { cause: loss.to_string(), loss: Some(loss), log: String::new() }
+        Self { cause: loss.to_string(), loss: Some(loss), code: None, log: String::new() }
     }
 }
 
 impl From<&Exchange> for ClientError {
     fn from(failed: &Exchange) -> Self {
         let cause = format!("`{}` gave {}", failed.method(), failed.summary());
-        Self { cause, loss: failed.reply.loss(), log: String::new() }
+        Self { cause, loss: failed.reply.loss(), code: failed.error_code(), log: String::new() }
     }
 }
 

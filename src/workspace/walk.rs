@@ -65,9 +65,12 @@ pub(super) fn is_foreign(folder: &Path) -> bool {
         };
         folder.parent().is_some_and(beside) || folder.join("modules.txt").exists()
     };
-    FOREIGN_FOLDERS.contains(&name)
-        || name == "_vendor"
-        || (VENDOR_FOLDERS.contains(&name) && is_vendored())
+    is_generated(folder) || name == "_vendor" || (VENDOR_FOLDERS.contains(&name) && is_vendored())
+}
+
+/// Whether a tool made `folder`: installed dependencies, a cache, or version control's own files.
+pub(crate) fn is_generated(folder: &Path) -> bool {
+    FOREIGN_FOLDERS.iter().any(|name| folder.ends_with(name))
         || FOREIGN_MARKS.iter().any(|mark| folder.join(mark).exists())
 }
 

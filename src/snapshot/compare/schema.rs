@@ -1,0 +1,136 @@
+//! What the SDKs are known to restyle in a JSON Schema without changing what it accepts.
+
+use serde_json::{Map, Value, json};
+
+use super::change::Change;
+use crate::protocol::json::elements;
+
+/// Keywords whose keys are names that the author chose.
+const NAME_MAPS: [&str; 5] = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+/// Keywords whose values are data, in which `title` or `default` is just a key.
+const DATA: [&str; 4] = ["default", "const", "enum", "examples"];
+const MAX_DEPTH: usize = 64;
+/// References can multiply a schema at every level.
+const MAX_SUBSCHEMAS: usize = 20_000;
+
+pub(super) const RESPELT: &str = "a schema is spelt another way (references, tuples, the order of `required`)";
+
+/// `schema` with local references written out, and one spelling for what has several.
+pub(super) fn canonical(schema: &Value) -> Value {
+    let mut writer = Canonical { root: schema, open: Vec::new(), budget: MAX_SUBSCHEMAS };
+    writer.schema(schema, 0).unwrap_or_else(|| schema.clone())
+}
+
+struct Canonical<'a> {
+    root: &'a Value,
+    /// The references being written out, to notice one that contains itself.
+    open: Vec<&'a str>,
+    budget: usize,
+}
+
+impl<'a> Canonical<'a> {
+    /// `None` when the schema is too large to write out.
+    fn schema(&mut self, schema: &'a Value, depth: usize) -> Option<Value> {
+        self.budget = self.budget.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
+        let fields = match schema {
+            Value::Array(branches) => return branches.iter().map(|branch| self.schema(branch, depth + 1)).collect(),
+            Value::Object(fields) => fields,
+            other => return Some(other.clone()),
+        };
+        let mut written = Map::new();
+        for (keyword, value) in fields {
+            let (keyword, value) = match (keyword.as_str(), value) {
+                ("$defs" | "definitions", _) => continue,
+                ("$ref", Value::String(target)) => {
+                    for (keyword, value) in self.reference(target, depth)? {
+                        written.entry(keyword).or_insert(value);
+                    }
+                    continue;
+                }
+                ("required", Value::Array(names)) => {
+                    let mut names = names.clone();
+                    names.sort_by_cached_key(Value::to_string);
+                    ("required", names.into())
+                }
+                ("items", Value::Array(_)) => ("prefixItems", self.schema(value, depth + 1)?),
+                ("additionalItems", _) => ("items", self.schema(value, depth + 1)?),
+                (keyword, Value::Object(named)) if NAME_MAPS.contains(&keyword) => {
+                    let each = named.iter().map(|(name, inner)| Some((name.clone(), self.schema(inner, depth + 1)?)));
+                    (keyword, each.collect::<Option<_>>()?)
+                }
+                (keyword, _) if DATA.contains(&keyword) => (keyword, value.clone()),
+                (keyword, _) => (keyword, self.schema(value, depth + 1)?),
+            };
+            written.insert(keyword.to_owned(), value);
+        }
+        Some(written.into())
+    }
+
+    fn reference(&mut self, target: &'a str, depth: usize) -> Option<Map<String, Value>> {
+        let referred = target.strip_prefix('#').and_then(|pointer| self.root.pointer(pointer));
+        let Some(referred) = referred.filter(|referred| referred.is_object() && !self.open.contains(&target)) else {
+            return Some(Map::from_iter([("$ref".to_owned(), target.replace("/definitions/", "/$defs/").into())]));
+        };
+        self.open.push(target);
+        let written = self.schema(referred, depth + 1);
+        self.open.pop();
+        written?.as_object().cloned()
+    }
+}
+
+/// Why `change` is harmless, if it is. `path` is its path from the top of the schema.
+pub(super) fn excuse(path: &[&str], change: &Change) -> Option<&'static str> {
+    let (keyword, property) = keyword_at(path)?;
+    let is_added = change.before.is_none();
+    Some(match (keyword, change.lone_value()) {
+        ("$schema", _) => "`$schema` names another draft",
+        ("title" | "description", _) if is_added => "a schema gained a title or a description",
+        ("title", _) if is_generated_title(change.before.as_ref()?, property) => "generated schema titles changed",
+        ("description", None) if super::definitions::is_reflowed(change) => super::definitions::REFLOWED,
+        ("default", Some(Value::Null)) => "`default: null` is written or left out",
+        ("required" | "properties", Some(value)) if *value == json!([]) || *value == json!({}) || value.is_null() => {
+            "an empty `required` or `properties` is written or left out"
+        }
+        ("additionalProperties", Some(Value::Bool(false))) if is_added && path.len() == 1 => {
+            "a schema gained `additionalProperties: false`"
+        }
+        ("additionalProperties", _) if [&change.before, &change.after].into_iter().flatten().all(allows_anything) => {
+            RESPELT
+        }
+        ("type", None) if admits_null_too(change) => "a type also admits `null`",
+        (keyword, _) if keyword.starts_with("x-fastmcp-") => super::definitions::SDK_METADATA,
+        _ => return None,
+    })
+}
+
+/// The keyword that `path` ends in, and the property whose own schema holds it.
+fn keyword_at<'a>(path: &[&'a str]) -> Option<(&'a str, Option<&'a str>)> {
+    let (mut rest, mut property) = (path, None);
+    loop {
+        (rest, property) = match rest {
+            [] => return None,
+            [keyword] => return Some((keyword, property)),
+            [keyword, ..] if DATA.contains(keyword) => return None,
+            [keyword, name, rest @ ..] if NAME_MAPS.contains(keyword) => (rest, Some(*name)),
+            [_, rest @ ..] => (rest, None),
+        };
+    }
+}
+
+/// Pydantic titles a property with its own name, and a model or an enum with its class's.
+fn is_generated_title(title: &Value, property: Option<&str>) -> bool {
+    let letters =
+        |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
+    let title = title.as_str().unwrap_or_default();
+    !title.contains(' ') || property.is_some_and(|name| letters(name) == letters(title))
+}
+
+fn allows_anything(schema: &Value) -> bool {
+    *schema == true || *schema == json!({})
+}
+
+fn admits_null_too(change: &Change) -> bool {
+    let (Some(before), Some(after)) = (&change.before, &change.after) else { return false };
+    let kinds = elements(after);
+    kinds.len() == 2 && kinds.contains(before) && kinds.contains(&json!("null"))
+}

@@ -1,0 +1,86 @@
+//! Go modules and workspaces.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context as _;
+
+use super::{Context, Toolchain, nearest, require};
+use crate::process::Launch;
+use crate::verify::copy::normal;
+use crate::verify::side::{Age, Side, text};
+use crate::verify::start::file_name;
+
+pub(super) struct Go {
+    module: PathBuf,
+    workspace: Option<PathBuf>,
+    /// Where the module's programs are built.
+    programs: PathBuf,
+    /// The program that the command names by its path, unless that is a script.
+    named_binary: Option<PathBuf>,
+    builds_itself: bool,
+}
+
+impl Go {
+    pub(super) fn at(module: PathBuf, context: &Context, side: &Side) -> Self {
+        let launch = context.start.launch(side);
+        let is_script = |path: &Path| fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"#!"));
+        let path = launch.cwd.filter(|_| launch.program.contains('/')).map(|cwd| normal(&cwd.join(&launch.program)));
+        Self {
+            workspace: nearest(&module, side, |folder| folder.join("go.work").is_file()),
+            programs: side.folder.join(".programs"),
+            named_binary: path.filter(|path| path.starts_with(&side.folder) && !is_script(path)),
+            builds_itself: context.start.program() == "go",
+            module,
+        }
+    }
+
+    /// The program built under `name`, or the module's only one.
+    fn built(&self, name: &str) -> Option<PathBuf> {
+        let all: Vec<_> = fs::read_dir(&self.programs).ok()?.flatten().map(|entry| entry.path()).collect();
+        all.iter().find(|program| program.ends_with(name) || all.len() == 1).cloned()
+    }
+}
+
+impl Toolchain for Go {
+    fn isolate(&self, side: &mut Side) -> anyhow::Result<()> {
+        side.programs.push(self.programs.clone());
+        side.set("GOBIN", &self.programs);
+        side.set("GOWORK", self.workspace.as_ref().map_or_else(|| "off".into(), |folder| folder.join("go.work")));
+        // It was built from the user's tree, so it says nothing about this one.
+        if let Some(stale) = self.named_binary.as_ref().filter(|path| path.is_file()) {
+            fs::remove_file(stale)?;
+        }
+        Ok(())
+    }
+
+    fn install(&self, side: &Side) -> anyhow::Result<Vec<Launch>> {
+        require(side, "go")?;
+        let is_vendored = self.workspace.as_ref().unwrap_or(&self.module).join("vendor/modules.txt").is_file();
+        let commands: &[&[&str]] = match (is_vendored, &self.workspace) {
+            (true, _) if side.age == Age::Old => &[],
+            (true, Some(_)) => &[&["go", "mod", "tidy", "-e"], &["go", "work", "vendor"]],
+            (true, None) => &[&["go", "mod", "tidy"], &["go", "mod", "vendor"]],
+            // `tidy` does not see the other members, and has to pass over their packages.
+            (false, Some(_)) => &[&["go", "mod", "tidy", "-e"]],
+            (false, None) => &[&["go", "mod", "tidy"]],
+        };
+        Ok(commands.iter().map(|words| side.command(&self.module, words.iter().copied())).collect())
+    }
+
+    fn build(&self, side: &Side) -> Vec<Launch> {
+        let words: &[&str] =
+            if self.builds_itself { &["go", "build", "-o", "/dev/null", "./..."] } else { &["go", "install", "./..."] };
+        vec![side.command(&self.module, words.iter().copied())]
+    }
+
+    fn adapt(&self, launch: &mut Launch, _: &Side) -> anyhow::Result<()> {
+        if self.named_binary.as_ref().is_some_and(|path| !path.is_file()) {
+            let program = self.built(file_name(&launch.program));
+            launch.program = text(&program.context(
+                "cannot tell which package the program is built from. Build it with --build, or use `go run`",
+            )?);
+        }
+        Ok(())
+    }
+}
