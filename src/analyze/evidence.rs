@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::check::Unjudged;
 use super::probe::{Probe, Tier, step};
+use crate::finding::Era;
 use crate::protocol::json::members;
 use crate::protocol::message::{self, Kind};
 use crate::protocol::{Call, List, REVISION, TASKS_EXTENSION, answers, header, meta, method};
@@ -17,16 +18,6 @@ const SMALL_REPLY: usize = 128 * 1024;
 const NEEDS_READ: &str = "needs --allow-resource-read";
 const NEEDS_MUTATION: &str = "needs --allow-mutating-probes";
 pub(super) const NEEDS_CALLS: &str = "needs --allow-mutating-probes and --calls FILE";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Era {
-    /// Serves only clients that open with `initialize`.
-    Legacy,
-    /// Serves only 2026-07-28.
-    Modern,
-    Dual,
-}
 
 /// Something that was asked and not answered. Any gap rules out READY.
 pub(super) struct Gap {

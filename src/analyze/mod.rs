@@ -13,9 +13,8 @@ mod traffic;
 mod verdict;
 
 pub(crate) use deprecation::{FeatureUse, Usage};
-pub(crate) use evidence::Era;
-pub(crate) use verdict::Verdict;
 
+pub(crate) use crate::finding::{Era, Verdict};
 use crate::finding::{Finding, Redactor, Rule, RuleOutcome, Selection};
 use crate::protocol::Call;
 use crate::transcript::Transcript;

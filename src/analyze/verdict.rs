@@ -2,26 +2,8 @@
 
 use super::evidence::{Evidence, Gap};
 use super::{Options, rules};
-use crate::finding::Finding;
+use crate::finding::{Finding, Verdict};
 use crate::transcript::{Exchange, Loss};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Verdict {
-    Ready,
-    NotReady,
-    /// Some probes were lost, refused for authorization or rate, or over a limit.
-    Incomplete,
-    /// Nothing answered in MCP.
-    Unreachable,
-}
-
-impl Verdict {
-    /// Whether the run settled the question. If not, the exit code is 2 whatever the flags say.
-    pub(crate) fn is_settled(self) -> bool {
-        matches!(self, Self::Ready | Self::NotReady)
-    }
-}
 
 pub(super) fn decide(seen: &Evidence, findings: &[Finding], options: &Options) -> (Verdict, Option<String>) {
     let answered = seen.was_answered();
