@@ -7,6 +7,7 @@ use super::project::{Member, Project};
 use super::sdk::{self, OLD_SDK};
 use super::{blockers, frameworks, shipping, surroundings};
 use crate::finding::{Finding, Location, Severity};
+use crate::manifest::npm::{Dependency, Section};
 use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, SDK_OUTDATED, SOURCE_UNREADABLE};
 use crate::patch::typescript::{self, Outcome, Zod};
 use crate::patch::{Draft, Options, Package, Status};
@@ -94,6 +95,10 @@ impl<'w> Unit<'_, 'w> {
     fn source_package(&self, index: usize) -> typescript::Package {
         let (project, member) = (self.project, &self.project.members[index]);
         let visible = project.owners(member.folder).flat_map(|owner| project.members[owner].dependencies());
+        // In production, such a development dependency has been coming through the old SDK.
+        let ships_sdk = project.sdk_of(index).is_some_and(|it| it.dependency.section == Section::Runtime);
+        let is_lent = |it: &&Dependency| ships_sdk && it.section == Section::Development && sdk::is_brought(&it.key);
+        let visible = visible.filter(|dependency| !is_lent(dependency));
         typescript::Package {
             dir: member.folder.to_owned(),
             files: member.sources.iter().map(|file| file.path().to_owned()).collect(),

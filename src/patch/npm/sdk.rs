@@ -64,3 +64,7 @@ pub(super) fn brought_version(name: &str) -> Option<&'static str> {
 pub(super) fn is_sdk(name: &str) -> bool {
     name == OLD_SDK || new_sdk_version(name).is_some()
 }
+
+pub(super) fn is_brought(name: &str) -> bool {
+    name == ZOD || brought_version(name).is_some()
+}

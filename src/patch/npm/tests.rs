@@ -1,1 +1,244 @@
+use serde_json::{Value, json};
 
+use super::*;
+use crate::patch::{Draft, Status};
+
+const SERVER: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+export const server = new McpServer({ name: "a", version: "1" });
+await server.connect(new StdioServerTransport());
+"#;
+const SDK: &str = "@modelcontextprotocol/sdk";
+const NEW: &str = "@modelcontextprotocol/server";
+
+/// Runs `check` on the draft of each unit, in the order of their paths.
+fn with_drafts(files: &[(&str, &str)], check: impl FnOnce(&[Draft])) {
+    let (_folder, workspace) = Workspace::of(files);
+    let options = Options::default();
+    check(&discover(&workspace, &options).into_iter().map(Unit::draft).collect::<Vec<_>>());
+}
+
+fn statuses(draft: &Draft) -> Vec<(String, Status)> {
+    draft.packages.iter().map(|package| (package.path.clone(), package.status)).collect()
+}
+
+fn manifest(draft: &Draft, path: &str) -> Value {
+    serde_json::from_str(&draft.result(path).unwrap()).unwrap()
+}
+
+fn open_rules(draft: &Draft) -> Vec<&'static str> {
+    draft.findings.iter().filter(|finding| !finding.autofix).map(|finding| finding.rule.id).collect()
+}
+
+/// The manifest of a one-file server after its migration.
+fn migrated(before: &Value, others: &[(&str, &str)]) -> Value {
+    let (before, mut after) = (format!("{before:#}"), Value::Null);
+    with_drafts(&[&[("package.json", before.as_str()), ("index.mjs", SERVER)], others].concat(), |drafts| {
+        assert_eq!(statuses(&drafts[0]), [(String::new(), Status::Migrated)], "{:?}", drafts[0].findings);
+        after = manifest(&drafts[0], "package.json");
+    });
+    after
+}
+
+#[track_caller]
+fn assert_held(manifest: &Value, others: &[(&str, &str)], rule: &str) {
+    let manifest = manifest.to_string();
+    with_drafts(&[&[("package.json", manifest.as_str()), ("index.mjs", SERVER)], others].concat(), |drafts| {
+        assert_eq!(statuses(&drafts[0]), [(String::new(), Status::Held)], "{manifest}");
+        assert!(!drafts[0].has_edits() && open_rules(&drafts[0]).contains(&rule), "{:?}", drafts[0].findings);
+    });
+}
+
+#[test]
+fn the_new_sdk_takes_the_section_and_the_style_of_the_old() {
+    assert_eq!(migrated(&json!({"devDependencies": {SDK: "1.20.0"}}), &[]), json!({"devDependencies": {NEW: "2.6.0"}}));
+    let library = |name: &str, range: &str| {
+        json!({
+            "peerDependencies": {name: range},
+            "peerDependenciesMeta": {name: {"optional": true}},
+            "devDependencies": {name: range},
+            "bundleDependencies": [name],
+        })
+    };
+    assert_eq!(migrated(&library(SDK, "latest"), &[]), library(NEW, "^2.6.0"));
+}
+
+#[test]
+fn zod_keeps_its_major_version_and_node_rises() {
+    let after =
+        |zod: &str| migrated(&json!({"engines": {"node": ">=18"}, "dependencies": {SDK: "^1", "zod": zod}}), &[]);
+    assert_eq!(after("^4.0.5"), json!({"engines": {"node": ">=20"}, "dependencies": {NEW: "^2.6.0", "zod": "^4.2.0"}}));
+    assert_eq!(after("^3.23.8")["dependencies"]["zod"], "^3.23.8");
+}
+
+#[test]
+fn what_came_through_the_old_sdk_is_declared_at_the_major_version_in_use() {
+    let lock =
+        r#"{"packages": {"node_modules/zod": {"version": "3.24.1"}, "node_modules/express": {"version": "4.21.2"}}}"#;
+    let uses = "import 'zod';\nimport 'express';\nimport 'cors';\n";
+    let others = [("package-lock.json", lock), ("web.mjs", uses), ("a.test.mjs", "import 'ajv';")];
+    assert_eq!(
+        migrated(&json!({"dependencies": {SDK: "^1"}}), &others),
+        json!({
+            "dependencies": {NEW: "^2.6.0", "cors": "^2.8.5", "express": "^4.21.2", "zod": "^3.25.28"},
+            "devDependencies": {"ajv": "^8.17.1"},
+        })
+    );
+}
+
+#[test]
+fn a_development_dependency_that_production_got_from_the_sdk_moves() {
+    let before = json!({"dependencies": {SDK: "^1"}, "devDependencies": {"cors": "^2.8.0", "tsx": "4"}});
+    let after = json!({"dependencies": {NEW: "^2.6.0", "cors": "^2.8.0"}, "devDependencies": {"tsx": "4"}});
+    assert_eq!(migrated(&before, &[("web.mjs", "import 'cors';")]), after);
+}
+
+#[test]
+fn the_old_sdk_stays_while_something_needs_it() {
+    let lock = json!({"packages": {"node_modules/addon": {"version": "1.0.0", "peerDependencies": {SDK: "^1"}}}});
+    let with_peer =
+        migrated(&json!({"dependencies": {SDK: "^1", "addon": "1"}}), &[("package-lock.json", &lock.to_string())]);
+    let with_override = migrated(&json!({"dependencies": {SDK: "^1"}, "overrides": {SDK: format!("${SDK}")}}), &[]);
+    for after in [with_peer, with_override] {
+        assert_eq!((&after["dependencies"][SDK], &after["dependencies"][NEW]), (&json!("^1"), &json!("^2.6.0")));
+    }
+}
+
+#[test]
+fn the_helper_module_is_published_with_the_files_that_import_it() {
+    let files = |list: Value| migrated(&json!({"files": list, "dependencies": {SDK: "^1"}}), &[])["files"].take();
+    assert_eq!(files(json!(["index.mjs"])), json!(["index.mjs", "mcp-compat.mjs"]));
+    assert_eq!(files(json!(["*.mjs"])), json!(["*.mjs"]));
+}
+
+#[test]
+fn forks_patches_and_conflicting_overrides_hold_the_package() {
+    let rule = "dependency-blocks-upgrade";
+    let with = |key: &str, value: Value| json!({"dependencies": {SDK: "^1"}, key: value});
+    assert_held(&json!({"dependencies": {SDK: "github:me/fork"}}), &[], rule);
+    assert_held(&json!({"dependencies": {SDK: "catalog:"}}), &[], rule);
+    assert_held(&json!({"dependencies": {}}), &[], rule);
+    assert_held(&with("overrides", json!({"zod": "3.25.76"})), &[], rule);
+    assert_held(&with("resolutions", json!({SDK: "npm:@me/fork@1"})), &[], rule);
+    assert_held(&with("pnpm", json!({"patchedDependencies": {SDK: "a.patch"}})), &[], rule);
+    assert_held(&with("name", json!("a")), &[("patches/@modelcontextprotocol+sdk+1.20.0.patch", "")], rule);
+    migrated(&with("overrides", json!({SDK: "1.26.0", "other": {"zod": "3"}, "zod@<3.22": "3.22.3"})), &[]);
+}
+
+#[test]
+fn a_file_that_cannot_be_rewritten_holds_the_package() {
+    let page = "<script>import { Client } from '@modelcontextprotocol/sdk/client/index.js'</script>";
+    assert_held(&json!({"dependencies": {SDK: "^1"}}), &[("App.vue", page)], "sdk-api-changed");
+    assert_held(&json!({"dependencies": {SDK: "^1"}}), &[("pnpm-workspace.yaml", "a: [")], "source-unreadable");
+}
+
+#[test]
+fn the_sdk_is_never_forced_under_a_framework() {
+    let route = ("route.mjs", "import 'mcp-handler';");
+    assert_held(&json!({"dependencies": {SDK: "^1", "mcp-handler": "^1.0.0"}}), &[route], "framework-holds-sdk");
+    let status = |dependencies: Value, source: &str| {
+        let mut found = None;
+        let manifest = json!({"dependencies": dependencies}).to_string();
+        with_drafts(&[("package.json", &manifest), ("a.ts", source)], |drafts| {
+            found = drafts.first().map(|it| it.packages[0].status)
+        });
+        found
+    };
+    assert_eq!(status(json!({"fastmcp": "^4.0.0"}), ""), Some(Status::Held));
+    assert_eq!(status(json!({"mcp-handler": "^2.1.0"}), ""), Some(Status::Ready));
+    assert_eq!(
+        status(json!({"agents": "^0.30.0"}), "import 'agents/mcp'; class A extends McpAgent {}"),
+        Some(Status::Held)
+    );
+    assert_eq!(status(json!({"agents": "^0.1.0"}), "import 'agents';"), None);
+}
+
+#[test]
+fn a_held_member_does_not_block_one_that_shares_its_catalog() {
+    let member = json!({"name": "m", "dependencies": {SDK: "catalog:"}}).to_string();
+    let files = [
+        ("pnpm-workspace.yaml", "packages: ['*']\ncatalog:\n  '@modelcontextprotocol/sdk': ^1.20.0\n"),
+        ("a/package.json", &member),
+        ("a/index.mjs", SERVER),
+        ("b/package.json", &member),
+        ("b/index.mjs", &SERVER.replace("await server.connect", "start")),
+    ];
+    with_drafts(&files, |drafts| {
+        assert_eq!(
+            [statuses(&drafts[0]), statuses(&drafts[1])].concat(),
+            [("a".into(), Status::Migrated), ("b".into(), Status::Held)]
+        );
+        assert_eq!(manifest(&drafts[0], "a/package.json")["dependencies"], json!({NEW: "catalog:"}));
+        let catalog = drafts[0].result("pnpm-workspace.yaml").unwrap();
+        assert!(catalog.ends_with("sdk': ^1.20.0\n  '@modelcontextprotocol/server': ^2.6.0\n"), "{catalog}");
+        assert_eq!(drafts[0].packages[0].next_steps, ["pnpm install"]);
+    });
+}
+
+#[test]
+fn a_server_built_in_one_member_and_started_in_another_moves_as_one() {
+    let (core, app) = SERVER.split_at(SERVER.find("await").unwrap());
+    let member = |name: &str, other: &str| {
+        json!({"name": name, "main": "index.mjs", "dependencies": {SDK: "^1", other: "*"}}).to_string()
+    };
+    let files = [
+        ("package.json", r#"{"workspaces": ["*"]}"#),
+        ("app/package.json", &member("app", "core")),
+        ("app/index.mjs", &format!("{}\nimport {{ server }} from 'core';\n{app}", SERVER.lines().nth(1).unwrap())),
+        ("core/package.json", &member("core", "util")),
+        ("core/index.mjs", &format!("import 'util';\n{core}")),
+        ("util/package.json", r#"{"name": "util"}"#),
+    ];
+    with_drafts(&files, |drafts| {
+        assert_eq!(drafts.len(), 1);
+        assert_eq!(statuses(&drafts[0]), [("app".into(), Status::Migrated), ("core".into(), Status::Migrated)]);
+    });
+}
+
+#[test]
+fn a_dependency_of_the_root_changes_there_for_all_who_rely_on_it() {
+    let root = json!({"workspaces": ["*"], "dependencies": {SDK: "^1"}}).to_string();
+    let files = [("package.json", root.as_str()), ("a/package.json", r#"{"name": "a"}"#), ("a/index.mjs", SERVER)];
+    with_drafts(&files, |drafts| {
+        assert_eq!(manifest(&drafts[0], "package.json")["dependencies"], json!({NEW: "^2.6.0"}));
+        assert_eq!(drafts[0].result("a/package.json"), None);
+    });
+}
+
+#[test]
+fn aliases_and_import_maps_are_replaced() {
+    let manifest_text = json!({"dependencies": {"proto": format!("npm:{SDK}@^1")}}).to_string();
+    with_drafts(&[("package.json", &manifest_text), ("a.mjs", &SERVER.replace(SDK, "proto"))], |drafts| {
+        assert_eq!(manifest(&drafts[0], "package.json"), json!({"dependencies": {NEW: "^2.6.0"}}));
+    });
+    let map = format!("{{\n  // Tools\n  \"imports\": {{\n    \"{SDK}/\": \"npm:/{SDK}@^1.20.0/\",\n  }}\n}}");
+    with_drafts(&[("deno.jsonc", &map), ("a.ts", SERVER)], |drafts| {
+        let expected = format!("{{\n  // Tools\n  \"imports\": {{\n    \"{NEW}\": \"npm:{NEW}@^2.6.0\",\n  }}\n}}");
+        assert_eq!(drafts[0].result("deno.jsonc").unwrap(), expected);
+    });
+}
+
+#[test]
+fn an_old_node_in_an_image_is_reported_and_a_new_one_is_not() {
+    let manifest = json!({"dependencies": {SDK: "^1"}}).to_string();
+    let files = [
+        ("package.json", manifest.as_str()),
+        ("index.mjs", SERVER),
+        ("Dockerfile", "# FROM node:16\nFROM node:18-alpine\n"),
+        ("dev.Dockerfile", "FROM node:22\n"),
+        (".nvmrc", "v18.19.0\n"),
+    ];
+    with_drafts(&files, |drafts| {
+        let old = drafts[0].findings.iter().filter(|finding| finding.rule.id == "runtime-too-old");
+        let places: Vec<_> =
+            old.filter_map(|finding| finding.location()).map(|at| (at.path.as_str(), at.line)).collect();
+        assert_eq!(places, [(".nvmrc", 1), ("Dockerfile", 2)]);
+    });
+}
+
+#[test]
+fn a_project_without_the_sdk_has_no_unit() {
+    with_drafts(&[("package.json", "{"), ("a.js", "// See @modelcontextprotocol/sdk.")], |drafts| {
+        assert!(drafts.is_empty())
+    });
+}

@@ -58,6 +58,12 @@ impl Client {
         Self { connection, era, last_id: 0, greeting: Value::Null }.request(method, params)["status"].as_u64()
     }
 
+    /// A modern client that has sent nothing yet, for requests that the server should refuse.
+    pub(crate) fn http_without_greeting(url: &str, headers: &[(&str, &str)]) -> Self {
+        let connection = Box::new(http::Endpoint::new(url, headers));
+        Self { connection, era: Era::Modern, last_id: 0, greeting: Value::Null }
+    }
+
     #[track_caller]
     fn open(connection: Box<dyn Connection>, era: Era) -> Self {
         let mut client = Self { connection, era: Era::Modern, last_id: 0, greeting: Value::Null };

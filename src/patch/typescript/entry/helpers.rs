@@ -28,6 +28,8 @@ pub(super) static SHARE_FETCH: Helper =
 
 pub(super) static COPYABLE: Helper = Helper { name: "copyable", source: COPYING, uses: &[&NAMES_REVISION] };
 pub(super) static COPY_OF: Helper = Helper { name: "copyOf", source: COPYING, uses: &[&NAMES_REVISION] };
+pub(super) static LINKED_COPY_OF: Helper =
+    Helper { name: "linkedCopyOf", source: include_str!("helpers/linked-copy.ts"), uses: &[&COPY_OF] };
 
 /// Those that take a server, or its factory, and then a transport.
 pub(super) static CONNECTORS: [&Helper; 6] =

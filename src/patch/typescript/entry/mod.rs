@@ -126,7 +126,8 @@ impl<'a> Entries<'a> {
         route: &Route<'a>,
         sources: &mut shared::Sources<'a>,
     ) -> Option<Http> {
-        let source = match route.is_server_shared.then(|| sources.of(cx, connection.server)).transpose() {
+        let can_link = route.kind != Some(Kind::FetchHttp) && !route.is_transport_shared;
+        let source = match route.is_server_shared.then(|| sources.of(cx, connection.server, can_link)).transpose() {
             Ok(source) => source,
             Err(obstacle) => {
                 self.obstacles.push(obstacle.breaking_if(http::may_rely_on_reuse(cx, connection)));

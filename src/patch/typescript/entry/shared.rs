@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::helpers::{COPY_OF, COPYABLE};
+use super::helpers::{COPY_OF, COPYABLE, LINKED_COPY_OF};
 use super::lifetime::Trace;
 use super::obstacle::Obstacle;
 use super::repeatable::{self, Use};
 use super::syntax::{self, is_product, plain};
 use super::{factory, rewire};
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::typescript::Context;
+use crate::patch::typescript::{Context, Helper};
 
-/// Calls that reach the server's one client. On a copied server they would go to the original, which has none.
+/// Calls that reach the server's one client. With copies in its place, they must be redirected.
 const CALLS_TO_CLIENT: [&str; 13] = [
     "createMessage",
     "elicitInput",
@@ -33,8 +33,8 @@ const CALLS_TO_CLIENT: [&str; 13] = [
 pub(super) enum Source {
     /// By this call.
     Factory(String),
-    /// As a copy of the shared one.
-    Copy,
+    /// As a copy of the shared one, made by this helper.
+    Copy(&'static Helper),
 }
 
 impl Source {
@@ -42,14 +42,16 @@ impl Source {
     pub(super) fn expression<'a>(&self, cx: &mut Context<'a>, server: Node<'a>) -> String {
         match self {
             Self::Factory(call) => call.clone(),
-            Self::Copy => format!("{}({})", cx.helper(server.file(), &COPY_OF), rewire::receiver_text(cx, server)),
+            Self::Copy(helper) => {
+                format!("{}({})", cx.helper(server.file(), helper), rewire::receiver_text(cx, server))
+            }
         }
     }
 
     pub(super) fn function<'a>(&self, cx: &mut Context<'a>, server: Node<'a>) -> String {
         match self {
             Self::Factory(call) => format!("() => {call}"),
-            Self::Copy => cx.helper(server.file(), &COPY_OF),
+            Self::Copy(helper) => cx.helper(server.file(), helper),
         }
     }
 }
@@ -58,7 +60,7 @@ impl Source {
 pub(super) struct Sources<'a> {
     /// The uses of shared servers that a new server will replace.
     replaced: BTreeSet<Node<'a>>,
-    factories: BTreeMap<Node<'a>, Option<String>>,
+    factories: BTreeMap<Node<'a>, String>,
     copyable: BTreeSet<Node<'a>>,
 }
 
@@ -67,23 +69,31 @@ impl<'a> Sources<'a> {
         Self { replaced, factories: BTreeMap::new(), copyable: BTreeSet::new() }
     }
 
-    pub(super) fn of(&mut self, cx: &mut Context<'a>, server: Node<'a>) -> Result<Source, Obstacle<'a>> {
+    /// `can_link` says whether calls to the client can be redirected, which takes Node and a transport of one's own.
+    pub(super) fn of(
+        &mut self,
+        cx: &mut Context<'a>,
+        server: Node<'a>,
+        can_link: bool,
+    ) -> Result<Source, Obstacle<'a>> {
         if let Some(name) = plain(server).binding().filter(|name| syntax::is_constant(*name)) {
             let is_kept = |within: &dyn Fn(Node<'a>) -> bool| {
                 name.references().iter().any(|it| !self.replaced.contains(it) && !within(*it))
             };
             let found = || call_again(cx, name, is_kept(&|_| false)).or_else(|| factory::extract(cx, name, &is_kept));
-            if let Some(call) = self.factories.get(&name).cloned().unwrap_or_else(found) {
-                self.factories.insert(name, Some(call.clone()));
+            if let Some(call) = self.factories.get(&name).cloned().or_else(found) {
+                self.factories.insert(name, call.clone());
                 return Ok(Source::Factory(call));
             }
         }
-        for construction in copyable_constructions(cx, server)? {
+        let constructions = copyable_constructions(cx, server)?;
+        let helper = copier(cx, server, &constructions, can_link)?;
+        for construction in constructions {
             if self.copyable.insert(construction.node) {
                 rewire::construct_through(cx, &construction, &COPYABLE);
             }
         }
-        Ok(Source::Copy)
+        Ok(Source::Copy(helper))
     }
 }
 
@@ -114,39 +124,56 @@ fn call_again<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: bool) -> Option
     Some(text)
 }
 
+/// The `new` expressions that `expr` comes from, if all of them are known.
+fn origins<'a>(cx: &Context<'a>, expr: Node<'a>) -> Option<Vec<Node<'a>>> {
+    let site = |value: Value<'a>| if let Value::External { site, .. } = value { site } else { None };
+    cx.program.values(expr).into_iter().map(site).collect()
+}
+
 /// The constructions that `server` may come from, if a copy can stand in for what they make.
 fn copyable_constructions<'a>(cx: &Context<'a>, server: Node<'a>) -> Result<Vec<Call<'a>>, Obstacle<'a>> {
     let constructions = ["McpServer", "Server"].into_iter().flat_map(|class| cx.constructions(class));
     let mut constructions: Vec<_> = constructions.filter(|call| is_product(call.node.file())).collect();
-    let site = |value: &Value<'a>| if let Value::External { site, .. } = value { *site } else { None };
-    if let Some(sites) = cx.program.values(server).iter().map(site).collect::<Option<Vec<_>>>() {
+    if let Some(sites) = origins(cx, server).filter(|sites| sites.iter().all(|site| site.is("new_expression"))) {
         constructions.retain(|call| sites.contains(&call.node));
     }
     let is_subclass = |call: &Call<'a>| cx.program.values(call.callee).iter().any(|it| matches!(it, Value::Class(_)));
     if constructions.is_empty() || constructions.iter().any(is_subclass) {
-        return Err(Obstacle::shared(
-            server,
-            "One server serves every connection, and it is not built here from the SDK's own class.",
-        ));
+        let message = "One server serves every connection, and it is not built here from the SDK's own class.";
+        return Err(Obstacle::shared(server, message));
     }
-    let is_on_server =
-        |call: &Call<'a>| is_product(call.node.file()) && call.method().is_some_and(|(it, _)| cx.is_server(it));
-    let to_client = CALLS_TO_CLIENT.into_iter().flat_map(|name| cx.program.calls_to(name)).find(is_on_server);
+    Ok(constructions)
+}
+
+/// The helper whose copies behave as the shared server did.
+fn copier<'a>(
+    cx: &Context<'a>,
+    server: Node<'a>,
+    constructions: &[Call<'a>],
+    can_link: bool,
+) -> Result<&'static Helper, Obstacle<'a>> {
+    let is_on_it = |call: &Call<'a>| {
+        let may_be_it = |sites: Vec<Node<'a>>| constructions.iter().any(|it| sites.contains(&it.node));
+        let is_it = |(receiver, _)| cx.is_server(receiver) && origins(cx, receiver).is_none_or(may_be_it);
+        is_product(call.node.file()) && call.method().is_some_and(is_it)
+    };
+    let to_client: Vec<_> =
+        CALLS_TO_CLIENT.into_iter().flat_map(|name| cx.program.calls_to(name)).filter(is_on_it).collect();
+    // A copy that is already connected would not see its list change.
+    let announces_change = |call: &&Call<'a>| {
+        call.method().is_some_and(|(receiver, name)| name.ends_with("ListChanged") && cx.holds(receiver, "McpServer"))
+    };
     let changes_list = |call: &Call<'a>| {
         syntax::registration_around(call.node).is_some()
             && call.method().is_some_and(|(it, _)| cx.sdk_path(it).is_some())
     };
-    match to_client
-        .or_else(|| ["enable", "disable"].into_iter().flat_map(|name| cx.program.calls_to(name)).find(changes_list))
-    {
-        Some(call) => Err(Obstacle::shared(
-            server,
-            format!(
-                "One server serves every connection, and it cannot be replaced safely: `{}` in {} speaks to its one client.",
-                syntax::callee_name(&call),
-                call.node.file().path()
-            ),
-        )),
-        None => Ok(constructions),
+    let toggle = || ["enable", "disable"].into_iter().flat_map(|name| cx.program.calls_to(name)).find(changes_list);
+    match to_client.iter().find(|call| !can_link || announces_change(call)).cloned().or_else(toggle) {
+        Some(call) => {
+            let (name, path) = (syntax::callee_name(&call), call.node.file().path());
+            let message = format!("One server serves every connection, and `{name}` in {path} relies on that.");
+            Err(Obstacle::shared(server, message))
+        }
+        None => Ok(if to_client.is_empty() { &COPY_OF } else { &LINKED_COPY_OF }),
     }
 }

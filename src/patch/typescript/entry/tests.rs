@@ -1,1 +1,216 @@
+use crate::patch::{Options, Status, npm};
+use crate::workspace::Workspace;
 
+const PRELUDE: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { isInitializeRequest } from "@modelcontextprotocol/sdk/types.js";
+const info = { name: "a", version: "1" };
+const sessions = {};
+"#;
+const BUILD: &str = "function build() { return new McpServer(info); }\n";
+const STDIO: &str = "await build().connect(new StdioServerTransport());\n";
+const OPEN: &str = "const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: newId });
+await build().connect(transport);
+return transport.handleRequest(req, res, req.body);";
+
+#[derive(Debug)]
+struct Patched {
+    status: Status,
+    text: String,
+    /// The rules of the breaking findings that are left.
+    left: Vec<&'static str>,
+}
+
+impl Patched {
+    #[track_caller]
+    fn shows(&self, code: &str) {
+        assert!(
+            self.status == Status::Migrated && self.text.contains(code),
+            "{code} is not in {self:#?}\n{}",
+            self.text
+        );
+    }
+
+    #[track_caller]
+    fn is(&self, status: Status, rule: &str) {
+        assert!(self.status == status && self.left.contains(&rule), "{self:#?}");
+    }
+}
+
+fn patch_with(options: &Options, dependency: &str, source: &str) -> Patched {
+    let manifest = format!(r#"{{"type": "module", "dependencies": {{{dependency}}}}}"#);
+    let (_folder, workspace) = Workspace::of(&[("package.json", &manifest), ("a.js", source)]);
+    let draft = npm::discover(&workspace, options).remove(0).draft();
+    let left = draft.findings.iter().filter(|it| it.is_blocking() && !it.autofix).map(|it| it.rule.id).collect();
+    Patched { status: draft.packages[0].status, text: draft.result("a.js").unwrap_or_default(), left }
+}
+
+fn patch_on(version: &str, code: &str) -> Patched {
+    patch_with(
+        &Options::default(),
+        &format!(r#""@modelcontextprotocol/sdk": "{version}""#),
+        &format!("{PRELUDE}{code}"),
+    )
+}
+
+fn patch(code: &str) -> Patched {
+    patch_on("^1.26.0", code)
+}
+
+fn route(body: &str) -> String {
+    format!("app.post('/mcp', async (req, res) => {{\nconst id = req.headers['mcp-session-id'];\n{body}\n}});\n")
+}
+
+fn patch_route(body: &str) -> Patched {
+    patch(&format!("{BUILD}{}", route(&body.replace("OPEN", OPEN))))
+}
+
+#[test]
+fn a_factory_is_used_only_when_it_can_run_twice() {
+    patch(&format!("{BUILD}{STDIO}")).shows("await serveFactory(build, new StdioServerTransport())");
+    for effect in ["process.on('SIGINT', stop);", "open();", "current = server;", "server.server.onclose = stop;"] {
+        let build = format!(
+            "let current;\nfunction build() {{ const server = new McpServer(info); {effect} return server; }}\n"
+        );
+        patch(&format!("{build}{STDIO}")).shows("await connectStdio(build(), ");
+    }
+    patch(&format!("const one = new McpServer(info);\nconst build = () => one;\n{STDIO}"))
+        .shows("connectStdio(build(), ");
+}
+
+#[test]
+fn a_wrapper_is_rewired_inside_and_other_connections_are_left() {
+    let code = "class App { server = new McpServer(info); connect(to) { return this.server.connect(to); } }
+await new App().connect(new StdioServerTransport());\nawait database.connect(url);\n";
+    patch(code).shows("return connectStdio(this.server, to); } }\nawait new App().connect(new StdioServerTransport());\nawait database.connect(url);");
+}
+
+#[test]
+fn each_form_of_the_initialize_test_admits_new_clients() {
+    let modern = "isModernRequest(req, req.body)";
+    let cases = [
+        (
+            "if (!id && isInitializeRequest(req.body)) { OPEN }",
+            format!("((!id && isInitializeRequest(req.body)) || {modern})"),
+        ),
+        (
+            "if (req.body.method !== 'initialize') return res.sendStatus(400);\nOPEN",
+            format!("'initialize' && !{modern})"),
+        ),
+        (
+            "const first = isInitializeRequest(req.body);\nif (!id && !first) throw bad;\nOPEN",
+            format!("!first && !{modern})"),
+        ),
+        (
+            "if (isInitializeRequest(req.body) && req.user) { OPEN }",
+            format!("(isInitializeRequest(req.body) || {modern}) && req.user"),
+        ),
+        (
+            "if (!sessions[id]) { if (!isInitializeRequest(req.body)) return; }\nOPEN",
+            format!("(req.body) && !{modern})"),
+        ),
+    ];
+    for (body, expected) in cases {
+        patch_route(body).shows(&expected);
+    }
+}
+
+#[test]
+fn a_check_that_spares_initialize_is_not_widened() {
+    for check in ["!isInitializeRequest(req.body) && !req.user", "!isInitializeRequest(req.body)"] {
+        let patched = patch_route(&format!("if ({check}) return res.sendStatus(401);\nOPEN"));
+        assert!(!patched.text.contains("isModernRequest"), "{}", patched.text);
+    }
+}
+
+#[test]
+fn a_check_that_new_clients_would_skip_holds_the_package() {
+    let later =
+        |check: &str| format!("if (!id) {{ OPEN }}\n{check}\nawait sessions[id].handleRequest(req, res, req.body);");
+    patch_route(&later("if (!req.user) return res.sendStatus(401);")).is(Status::Held, "legacy-entry-point");
+    patch_route(&later("await verifyToken(req);")).is(Status::Held, "legacy-entry-point");
+    patch_route(&later("if (sessions[id].user !== req.user) return res.sendStatus(403);")).shows("connectHttp(");
+    let filter = OPEN.replace("return", "const next = transport.onmessage;\nreturn");
+    patch_route(&filter).is(Status::Held, "legacy-entry-point");
+}
+
+#[test]
+fn a_route_that_cannot_move_is_partial_only_beside_one_that_can() {
+    let route = route(&format!("log(req.body.params.clientInfo.name);\n{OPEN}"));
+    patch(&format!("{BUILD}{route}")).is(Status::Held, "legacy-entry-point");
+    patch(&format!("{BUILD}{route}{STDIO}")).is(Status::Partial, "legacy-entry-point");
+    patch_route("if (!id) return res.sendStatus(400);\nOPEN").is(Status::Held, "legacy-entry-point");
+}
+
+#[test]
+fn a_shared_server_gets_the_plainest_source_that_is_safe() {
+    let shared = |setup: &str| patch(&format!("{setup}\n{}", route(&OPEN.replace("build()", "server"))));
+    shared(&format!("{BUILD}const server = build();")).shows("connectHttp(build(), transport)");
+    shared("const server = new McpServer(info);\nserver.registerTool('a', {}, run);")
+        .shows("connectHttp(createServer(), ");
+    let stateful = "function build() { const seen = []; const s = new McpServer(info); s.registerTool('a', {}, () => seen.push(1)); return s; }";
+    shared(&format!("{stateful}\nconst server = build();")).shows("connectHttp(copyOf(server), ");
+    shared("const server = new McpServer(info);\nloadPlugins(server);").shows("copyable(McpServer, info)");
+    shared("class Own extends McpServer {}\nconst server = new Own(info);").is(Status::Held, "shared-server-instance");
+    let cached = "let one;\nfunction build() { one ??= new McpServer(info); return one; }\n";
+    patch(&format!("{cached}{}", route(OPEN))).shows("connectHttp(copyOf(build()), ");
+}
+
+#[test]
+fn state_in_a_sessions_server_is_named_and_a_cache_is_not() {
+    let with = |local: &str, handler: &str| {
+        let build = format!(
+            "function build() {{ {local}; const s = new McpServer(info); s.registerTool('a', {{}}, () => {{ {handler}; }}); return s; }}\n"
+        );
+        patch(&format!("{build}{}", route(OPEN)))
+    };
+    with("const cart = []", "cart.push(1)").is(Status::Partial, "explicit-state-handles");
+    with("let page = 0", "page++").is(Status::Partial, "explicit-state-handles");
+    with("let api", "if (!api) api = open()").shows("connectHttp(");
+}
+
+#[test]
+fn sse_keeps_serving_old_clients() {
+    let sse = "app.get('/sse', (req, res) => server.connect(new SSEServerTransport('/m', res)));\n";
+    let code = format!("{BUILD}const server = build();\n{sse}");
+    patch(&code).is(Status::Held, "legacy-entry-point");
+    patch(&format!("{code}{STDIO}")).shows("=> server.connect(new SSEServerTransport(");
+    patch_on("^1.8.0", &format!("{code}{STDIO}")).shows("=> build().connect(new SSEServerTransport(");
+}
+
+#[test]
+fn cors_lists_gain_the_new_headers() {
+    let with = |setting: &str| patch(&format!("{BUILD}{setting}\n{}", route(OPEN)));
+    with("app.use(cors({ allowedHeaders: [\"Content-Type\", \"mcp-protocol-version\"] }));")
+        .shows("version\", \"mcp-method\", \"mcp-name\"]");
+    with("const list = 'Accept';\nres.setHeader('Access-Control-Allow-Headers', list);")
+        .shows("'Accept, MCP-Protocol-Version, Mcp-Method, Mcp-Name'");
+    with("res.writeHead(204, { 'Access-Control-Allow-Headers': '*' });").shows("'*' }");
+}
+
+#[test]
+fn a_server_that_nothing_starts_or_that_has_a_foreign_transport_is_held() {
+    patch(&format!("export {BUILD}")).is(Status::Held, "legacy-entry-point");
+    patch(&format!("{BUILD}class Socket {{}}\nbuild().connect(new Socket());")).is(Status::Held, "legacy-entry-point");
+}
+
+#[test]
+fn sdk_only_leaves_the_entry_point_for_a_second_run() {
+    let options = Options { sdk_only: true, ..Options::default() };
+    let first = patch_with(&options, r#""@modelcontextprotocol/sdk": "^1""#, &format!("{PRELUDE}{BUILD}{STDIO}"));
+    first.is(Status::Partial, "legacy-entry-point");
+    assert!(first.text.contains(STDIO), "{}", first.text);
+    patch_with(&Options::default(), r#""@modelcontextprotocol/server": "^2.0.0""#, &first.text)
+        .shows("serveFactory(build, ");
+}
+
+#[test]
+fn a_project_on_the_new_entry_points_is_ready() {
+    let code = "import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';\nexport default createMcpHandler(() => new McpServer(info));";
+    assert_eq!(
+        patch_with(&Options::default(), r#""@modelcontextprotocol/server": "^2.0.0""#, code).status,
+        Status::Ready
+    );
+}

@@ -20,10 +20,16 @@ export async function modernHandler(server: McpServer | Server, transport: Trans
     const handler = createMcpHandler(() => server, { ...settings?.options, legacy: "reject" });
     detach();
     const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
-    // No session follows, so the transport closes as soon as the reply is complete.
+    // No session follows, so the transport closes as soon as the reply is complete. What the
+    // server sends after that is dropped; without a connection it would throw.
+    const done = (): Promise<void> => Promise.resolve();
+    const finish = async (): Promise<void> => {
+      await transport.close();
+      await server.connect({ start: done, send: done, close: done });
+    };
     const core = coreOf(server);
-    if (core.transport) core.onclose = () => void transport.close();
-    else await transport.close();
+    if (core.transport) core.onclose = () => void finish().catch(done);
+    else await finish();
     return response;
   };
 }
