@@ -158,3 +158,18 @@ fn state_between_registrations_stays_shared_and_handlers_can_still_log() {
         assert_eq!(text(&Client::http(&copied.url("/mcp"), &[], era).call("log", json!({}))), "logged");
     }
 }
+
+#[test]
+fn the_helpers_work_as_commonjs_too() {
+    require!("node", "npm");
+    let project = Project::from_testdata("patch/typescript-entry/commonjs-sessions/before");
+    project.patch(&["--write"]).exits(0);
+    project.install_npm();
+    let node = || project.command("node", &["index.js"]);
+    let server = Server::start(|_| node());
+    for era in ERAS {
+        for mut client in [Client::stdio(node(), era), Client::http(&server.url("/mcp"), &[], era)] {
+            assert_eq!(text(&client.call("next", json!({}))), "09:15", "{era:?}");
+        }
+    }
+}

@@ -121,11 +121,8 @@ impl<'w> Unit<'_, 'w> {
             needs.for_tests.extend(outcome.test_needs.iter().cloned());
             shipping::list_helpers(member, &outcome.created, draft);
             declare::raise_node(project, index, draft);
-            let warnings = [
-                surroundings::warnings(project, index),
-                surroundings::uncopied_helpers(project, index, &outcome.created),
-            ];
-            warnings.into_iter().flatten().for_each(|finding| draft.report(finding));
+            shipping::copy_helpers(project, index, &outcome.created, draft);
+            surroundings::warnings(project, index).into_iter().for_each(|finding| draft.report(finding));
         }
         for (index, mut needs) in needs {
             let keeper = self.reason_to_keep_old_sdk(index);

@@ -1,10 +1,14 @@
-//! Makes sure that a generated helper module is published with the package.
+//! Makes sure that a generated helper module is published and deployed with the package.
 
 use globset::Glob;
 
-use super::project::Member;
+use super::project::{Member, Project};
+use super::surroundings;
+use crate::edit::Edit;
+use crate::finding::Finding;
 use crate::manifest::npm::replace_in_list;
 use crate::patch::Draft;
+use crate::patch::rules::SDK_API_CHANGED;
 use crate::workspace::{File, paths};
 
 /// Adds each helper to a `files` list that names the sources, or their compiled form, one by one.
@@ -54,4 +58,52 @@ fn compiled_beside<'l>(source: &str, helper: &str, mut listed: impl Iterator<Ite
     let ending = format!("/{}", output(source)?);
     let folder = listed.find_map(|path| path.strip_suffix(&ending))?;
     Some(paths::join(folder, &output(helper)?))
+}
+
+/// Adds each helper to a Dockerfile that copies the sources beside it by name.
+pub(super) fn copy_helpers<'w>(project: &Project<'w>, member: usize, helpers: &[String], draft: &mut Draft<'w>) {
+    let is_image = |file: &&File| file.name().to_ascii_lowercase().contains("dockerfile");
+    for file in surroundings::own_files(project, member).filter(is_image) {
+        for helper in helpers {
+            // The build's context may be the package's folder, or one above it.
+            let may_import_it = |word: &str| {
+                let contexts = paths::ancestors(project.members[member].folder);
+                let mut found = contexts.filter_map(|context| project.workspace.file(&paths::join(context, word)));
+                found.any(|it| {
+                    it.language().is_some()
+                        && it.folder() == paths::parent(helper)
+                        && it.contains("@modelcontextprotocol/")
+                })
+            };
+            let mut start = 0;
+            for line in file.text().unwrap_or_default().split_inclusive('\n') {
+                add_to_copy(file, (start, line), paths::file_name(helper), may_import_it, draft);
+                start += line.len();
+            }
+        }
+    }
+}
+
+fn add_to_copy<'w>(
+    file: &'w File,
+    (start, line): (usize, &str),
+    helper: &str,
+    may_import_it: impl Fn(&str) -> bool,
+    draft: &mut Draft<'w>,
+) -> Option<()> {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let ["COPY", sources @ .., target] = &words[..] else { return None };
+    let source = sources.iter().find(|source| may_import_it(source))?;
+    let end = start + line.find(source)? + source.len();
+    if target.ends_with(['/', '.']) {
+        let folder = source.strip_suffix(paths::file_name(source))?;
+        // Several sources need a target that ends in a slash.
+        let slash = target.ends_with('.').then(|| Edit::insert(start + line.trim_end().len(), "/"));
+        draft.edit(file, slash.into_iter().chain([Edit::insert(end, format!(" {folder}{helper}"))]));
+    } else {
+        let message = format!("The image copies `{source}` by name, and would lack `{helper}`, which is new.");
+        let finding = Finding::in_source(&SDK_API_CHANGED, file.location(start..end), message);
+        draft.report(finding.remediation("Copy the new file into the image too, before you build it again."));
+    }
+    Some(())
 }

@@ -10,7 +10,7 @@ use crate::finding::{Finding, Severity};
 use crate::lang::typescript::specifiers;
 use crate::manifest::npm::{Manager, Manifest};
 use crate::patch::rules::{RUNTIME_TOO_OLD, SDK_API_CHANGED};
-use crate::workspace::{File, paths};
+use crate::workspace::File;
 
 /// Files that hold JavaScript inside other markup.
 const COMPONENTS: [&str; 3] = [".vue", ".svelte", ".astro"];
@@ -23,7 +23,7 @@ static NODE_PIN: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 /// The member's own files, without those of the packages inside it.
-fn own_files<'w>(project: &Project<'w>, member: usize) -> impl Iterator<Item = &'w File> {
+pub(super) fn own_files<'w>(project: &Project<'w>, member: usize) -> impl Iterator<Item = &'w File> {
     let files = project.workspace.files_under(project.members[member].folder).iter();
     files.filter(move |file| file.language().is_none() && project.owners(file.folder()).next() == Some(member))
 }
@@ -114,24 +114,4 @@ pub(super) fn next_steps(project: &Project, member: usize) -> Vec<String> {
         steps.push(format!("{} run build", manager.command()));
     }
     steps
-}
-
-/// An image that copies a source by name would miss the helper module beside it.
-pub(super) fn uncopied_helpers(project: &Project, member: usize, helpers: &[String]) -> Vec<Finding> {
-    let mut found = Vec::new();
-    for file in own_files(project, member).filter(|file| file.name().to_ascii_lowercase().contains("dockerfile")) {
-        let text = file.text().unwrap_or_default();
-        let copies = text.lines().filter(|line| line.trim_start().starts_with("COPY") && !line.contains("--from"));
-        let copied = |word: &&str| {
-            let source = project.workspace.file(&paths::join(project.members[member].folder, word));
-            source.is_some_and(|source| source.language().is_some() && source.contains(OLD_SDK))
-        };
-        let named = copies.filter_map(|line| Some((text.find(line)?, line.split_whitespace().find(copied)?))).next();
-        for (helper, (start, source)) in helpers.iter().filter_map(|helper| Some((helper, named?))) {
-            let message = format!("The image copies `{source}` by name, and would lack `{helper}`, which is new.");
-            let finding = Finding::in_source(&SDK_API_CHANGED, file.location(start..start), message);
-            found.push(finding.remediation("Copy the new file into the image too, before you build it again."));
-        }
-    }
-    found
 }

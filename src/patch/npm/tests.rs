@@ -219,12 +219,12 @@ fn aliases_and_import_maps_are_replaced() {
 }
 
 #[test]
-fn an_old_node_in_an_image_is_reported_and_a_new_one_is_not() {
+fn an_image_gets_the_helper_and_its_old_node_is_reported() {
     let manifest = json!({"dependencies": {SDK: "^1"}}).to_string();
     let files = [
         ("package.json", manifest.as_str()),
         ("index.mjs", SERVER),
-        ("Dockerfile", "# FROM node:16\nFROM node:18-alpine\n"),
+        ("Dockerfile", "# FROM node:16\nFROM node:18-alpine\nCOPY index.mjs .\n"),
         ("dev.Dockerfile", "FROM node:22\n"),
         (".nvmrc", "v18.19.0\n"),
     ];
@@ -233,6 +233,7 @@ fn an_old_node_in_an_image_is_reported_and_a_new_one_is_not() {
         let places: Vec<_> =
             old.filter_map(|finding| finding.location()).map(|at| (at.path.as_str(), at.line)).collect();
         assert_eq!(places, [(".nvmrc", 1), ("Dockerfile", 2)]);
+        assert!(drafts[0].result("Dockerfile").unwrap().ends_with("COPY index.mjs mcp-compat.mjs ./\n"));
     });
 }
 

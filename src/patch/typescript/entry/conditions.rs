@@ -74,6 +74,10 @@ impl<'a> Conditions<'_, 'a> {
         }
     }
 
+    pub(super) fn reaches(&self, node: Node<'a>, request: Request) -> bool {
+        !self.guards(node, request).iter().any(|guard| self.stops(guard, request))
+    }
+
     /// Whether the request is certain to be turned away by the guard.
     pub(super) fn stops(&self, guard: &Guard<'a>, request: Request) -> bool {
         self.value(guard.condition, request) == Some(!guard.needs)

@@ -14,13 +14,18 @@ const RESPONSE_HEADER: &str = "access-control-allow-headers";
 const OPTIONS: [&str; 2] = ["allowedHeaders", "allowHeaders"];
 
 pub(super) fn rewrite(cx: &mut Context<'_>) {
-    let lists = lists(cx);
+    let (specific, general): (Vec<_>, Vec<_>) =
+        lists(cx).into_iter().partition(|list| spelled_out(cx, *list).contains("mcp-"));
     // Where some lists name the protocol's headers, the others belong to other routes.
-    let names_mcp = |list: &Node<'_>| list.text().to_ascii_lowercase().contains("mcp-");
-    let is_specific = lists.iter().any(names_mcp);
-    for list in lists.iter().filter(|list| !is_specific || names_mcp(list)) {
-        extend(cx, *list);
+    for list in if specific.is_empty() { general } else { specific } {
+        extend(cx, list);
     }
+}
+
+/// The list in lower case, with the strings behind the constants in it.
+fn spelled_out<'a>(cx: &Context<'a>, list: Node<'a>) -> String {
+    let constants = list.descendants().filter(|it| it.is("identifier")).filter_map(|it| cx.program.string(it));
+    constants.fold(list.text().to_owned(), |text, constant| format!("{text}, {constant}")).to_ascii_lowercase()
 }
 
 /// The string or array literal behind each allow-list.
@@ -57,12 +62,12 @@ fn lists<'a>(cx: &Context<'a>) -> BTreeSet<Node<'a>> {
 }
 
 fn extend<'a>(cx: &mut Context<'a>, list: Node<'a>) {
-    let written = list.text().to_ascii_lowercase();
+    let written = spelled_out(cx, list);
     let words: Vec<&str> = written
         .split(|it: char| !it.is_ascii_alphanumeric() && !"-*".contains(it))
         .filter(|it| !it.is_empty())
         .collect();
-    let is_lower_case = list.text().contains("mcp-") || written == list.text();
+    let is_lower_case = list.text().contains("mcp-") || list.text() == list.text().to_ascii_lowercase();
     let missing = NEW_HEADERS.iter().filter(|header| !words.contains(&header.to_ascii_lowercase().as_str()));
     let missing: Vec<String> =
         missing.map(|it| if is_lower_case { it.to_ascii_lowercase() } else { (*it).to_owned() }).collect();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::checks;
 use super::conditions::{Conditions, Guard, Request};
 use super::helpers::{IS_MODERN_REQUEST, NAMES_REVISION};
 use super::obstacle::Obstacle;
@@ -10,97 +11,72 @@ use super::syntax::{self, MAX_HOPS, operator, plain};
 use crate::lang::typescript::{Call, Node};
 use crate::patch::typescript::Context;
 
-/// The guards that admit `initialize` to a transport, and would turn a 2026-07-28 request away.
-/// `None` when the transport is only for requests of an existing session.
+const UNCLEAR: &str =
+    "This test admits `initialize`; whether it is safe to admit a request with no handshake could not be told.";
+
+/// The guards that admit `initialize` to `target`, and would turn a 2026-07-28 request away.
+/// `None` when only requests of an existing session get there.
 pub(super) fn find<'a>(
     cx: &Context<'a>,
     requests: &Requests<'a>,
-    transport: Node<'a>,
+    target: Node<'a>,
+    has_sessions: bool,
 ) -> Result<Option<BTreeSet<Guard<'a>>>, Obstacle<'a>> {
     let conditions = Conditions(cx);
-    let mut found = None;
-    for route in requests.routes_to(cx, transport) {
-        let guards = |request| route.iter().flat_map(|step| conditions.guards(*step, request)).collect::<Vec<_>>();
-        if guards(Request::INITIALIZE).iter().any(|guard| conditions.stops(guard, Request::INITIALIZE)) {
-            continue;
+    let mut found: Option<BTreeSet<_>> = None;
+    let mut routes = requests.routes_to(cx, target);
+    routes.retain(|route| route.iter().all(|step| conditions.reaches(*step, Request::INITIALIZE)));
+    let middleware = if has_sessions { checks::middleware(&conditions) } else { BTreeSet::new() };
+    for route in routes {
+        let gates = found.get_or_insert_default();
+        let passes = middleware.iter().filter_map(|function| way_through(&conditions, *function));
+        for guard in route.iter().copied().chain(passes).flat_map(|step| conditions.guards(step, Request::MODERN)) {
+            gates.extend(gate(&conditions, guard)?);
         }
-        let gates: &mut BTreeSet<_> = found.get_or_insert_default();
-        for guard in guards(Request::MODERN) {
-            let favours_initialize = conditions.value(guard.condition, Request::INITIALIZE) == Some(guard.needs);
-            // Where only `initialize` is spared a check of credentials, the check must apply.
-            if guard.otherwise.is_some_and(|branch| syntax::immediate(branch).any(is_refusal_status)) && !guard.needs {
-                continue;
-            }
-            if conditions.stops(&guard, Request::MODERN) {
-                gates.insert(guard);
-            } else if favours_initialize && conditions.value(guard.condition, Request::MODERN).is_none() {
-                return Err(Obstacle::entry(
-                    guard.condition,
-                    "This test admits `initialize`, and whether it admits a request with no handshake and no session could not be told.",
-                ));
-            }
-        }
-        if let Some(at) = skipped_check(&conditions, &route, gates) {
-            return Err(Obstacle::entry(at, "Only requests within a session pass this check, so 2026-07-28 requests, which have none, would skip it.").breaking());
+        // Without sessions, old clients already send every request without a handshake.
+        let functions = route.iter().filter_map(|step| step.function()).chain(middleware.iter().copied());
+        if let Some(at) = checks::skipped(&conditions, functions.filter(|_| has_sessions || !gates.is_empty()), gates) {
+            let message = "This check is tied to `initialize` or to a session, so 2026-07-28 requests would skip it.";
+            return Err(Obstacle::entry(at, message).breaking());
         }
         if let Some(at) = route.iter().find_map(|step| handshake_read(*step)) {
-            return Err(Obstacle::entry(
-                at,
-                "This reads what only `initialize` carries, on the path that 2026-07-28 requests would take.",
-            ));
+            let message = "This reads what only `initialize` carries, on the path that 2026-07-28 requests would take.";
+            return Err(Obstacle::entry(at, message));
         }
     }
     Ok(found)
 }
 
-fn is_refusal_status(node: Node<'_>) -> bool {
-    matches!(node.text(), "401" | "403" | "UNAUTHORIZED" | "FORBIDDEN")
+/// The `next()` that `initialize` reaches, in middleware that lets no 2026-07-28 request through.
+fn way_through<'a>(conditions: &Conditions<'_, 'a>, middleware: Node<'a>) -> Option<Node<'a>> {
+    let passes: Vec<_> =
+        syntax::immediate(middleware).filter(|node| node.text() == "next()" && node.call().is_some()).collect();
+    let reached = |request| passes.iter().copied().find(|pass| conditions.reaches(*pass, request));
+    reached(Request::INITIALIZE).filter(|_| reached(Request::MODERN).is_none())
 }
 
-/// A check of credentials that a request within a session meets, and that one on the path to the transport does not.
-fn skipped_check<'a>(
-    conditions: &Conditions<'_, 'a>,
-    route: &[Node<'a>],
-    gates: &BTreeSet<Guard<'a>>,
-) -> Option<Node<'a>> {
-    let reaches = |node: Node<'a>, request: Request| {
-        !conditions.guards(node, request).iter().any(|it| conditions.stops(it, request))
-    };
-    let modern_reaches = |node: Node<'a>| {
-        let is_open = |guard: &Guard<'a>| match gates.iter().find(|gate| gate.condition == guard.condition) {
-            Some(gate) => gate.needs == guard.needs,
-            None => !conditions.stops(guard, Request::MODERN),
-        };
-        conditions.guards(node, Request::MODERN).iter().all(is_open)
-    };
-    let checks: Vec<(Node<'a>, &str)> = route
-        .iter()
-        .filter_map(|step| step.function())
-        .flat_map(syntax::immediate)
-        .filter_map(|node| Some((node, check_of(conditions, node)?)))
-        .collect();
-    let is_made_anyway = |subject: &str| checks.iter().any(|(other, same)| *same == subject && modern_reaches(*other));
-    checks
-        .iter()
-        .find(|(check, subject)| reaches(*check, Request::IN_SESSION) && !is_made_anyway(subject))
-        .map(|(check, _)| *check)
-}
-
-/// What identifies a check of credentials: the function called, or the condition of a refusal.
-/// One that ties a session to its owner has nothing to protect where there is no session.
-fn check_of<'a>(conditions: &Conditions<'_, 'a>, node: Node<'a>) -> Option<&'a str> {
-    let subject = match node.call() {
-        Some(call) => {
-            let name = syntax::callee_name(&call).to_ascii_lowercase();
-            ["auth", "verify", "token", "apikey", "permission", "scope"]
-                .iter()
-                .any(|word| name.contains(word))
-                .then_some(node)?
+/// The test to widen, if `guard` stops a 2026-07-28 request: the one at which it parts ways with `initialize`.
+fn gate<'a>(conditions: &Conditions<'_, 'a>, guard: Guard<'a>) -> Result<Option<Guard<'a>>, Obstacle<'a>> {
+    let values = |condition| [Request::INITIALIZE, Request::MODERN].map(|request| conditions.value(condition, request));
+    let refuses =
+        !guard.needs && guard.otherwise.is_some_and(|it| syntax::immediate(it).any(checks::is_refusal_status));
+    let unclear = || Obstacle::entry(guard.condition, UNCLEAR);
+    match values(guard.condition).map(|value| value.map(|value| value == guard.needs)) {
+        // A check of credentials that spares only `initialize` must apply.
+        [Some(true), None] if refuses => Ok(None),
+        [Some(true), None] => Err(unclear()),
+        [_, Some(false)] if refuses => Err(unclear()),
+        [Some(false), Some(false)] => {
+            let mut outer = guard.condition.ancestors().filter_map(|outer| outer.field("condition"));
+            let parting = outer.find_map(|condition| match values(condition) {
+                [Some(needs), Some(other)] if needs != other => Some(Guard { condition, needs, otherwise: None }),
+                _ => None,
+            });
+            parting.map(Some).ok_or_else(unclear)
         }
-        None if is_refusal_status(node) => node.ancestors().find_map(|outer| outer.field("condition"))?,
-        None => return None,
-    };
-    (!conditions.is_about_session(subject, 0)).then(|| subject.call().map_or(subject, |call| call.callee).text())
+        [_, Some(false)] => Ok(Some(guard)),
+        _ => Ok(None),
+    }
 }
 
 /// Such as `body.params.clientInfo.name`, which would throw.

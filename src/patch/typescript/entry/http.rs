@@ -9,8 +9,8 @@ use super::connection::{self, Connection, Kind, Transport};
 use super::lifetime::{self, Trace};
 use super::obstacle::Obstacle;
 use super::requests::Requests;
-use super::syntax::{self, is_product, plain};
-use super::{gates, state};
+use super::syntax::{self, plain};
+use super::{gates, hazards, state};
 use crate::finding::shared_rules::EXPLICIT_STATE_HANDLES;
 use crate::lang::typescript::Node;
 use crate::patch::typescript::Context;
@@ -58,19 +58,9 @@ impl<'a> Route<'a> {
                 "This connects both the Node and the web-standard HTTP transport.",
             ));
         }
-        if let Some(at) = interception(cx, &transports) {
-            return Err(Obstacle::entry(
-                at,
-                "This intercepts the transport's messages, and 2026-07-28 requests do not pass through it.",
-            )
-            .breaking());
-        }
-        if let Some(at) = exit_on_close(cx, &self.makers).filter(|_| !self.is_server_shared) {
-            return Err(Obstacle::entry(
-                at,
-                "This ends the process when a server closes, which one does after every 2026-07-28 request.",
-            ));
-        }
+        let none = BTreeSet::new();
+        let makers = if self.is_server_shared { &none } else { &self.makers };
+        hazards::find(cx, connection, &transports, makers).map_or(Ok(()), Err)?;
         let is_dispatched = |transport: &Transport<'a>| {
             let mut receivers = requests.dispatches.iter().filter_map(|call| Some(call.method()?.0));
             receivers.any(|it| !connection::reaching(cx, it, std::slice::from_ref(transport)).is_empty())
@@ -86,8 +76,9 @@ impl<'a> Route<'a> {
             true => requests.dispatches.iter().map(|call| call.node).collect(),
             false => transports.iter().map(|transport| transport.construction.node).collect(),
         };
+        let has_sessions = transports.iter().any(has_sessions);
         let mut is_reached = false;
-        for gates in targets.into_iter().map(|target| gates::find(cx, requests, target)) {
+        for gates in targets.into_iter().map(|target| gates::find(cx, requests, target, has_sessions)) {
             let gates = gates?;
             is_reached |= gates.is_some();
             self.gates.extend(gates.into_iter().flatten());
@@ -99,7 +90,7 @@ impl<'a> Route<'a> {
     /// Reports state that a session's server keeps for its client.
     pub(super) fn report_state(&self, cx: &mut Context<'a>, connection: &Connection<'a>) {
         if !self.is_server_shared
-            && connection.transports.iter().any(|transport| has_sessions(cx, transport))
+            && connection.transports.iter().any(has_sessions)
             && let Some(at) = state::per_session_write(cx, &self.makers)
         {
             let message = format!(
@@ -116,12 +107,14 @@ pub(super) fn may_rely_on_reuse(cx: &Context<'_>, connection: &Connection<'_>) -
     cx.package(connection.call.file()).oldest_sdk.as_ref().is_none_or(|version| *version < REFUSES_REUSE)
 }
 
-fn has_sessions<'a>(cx: &Context<'a>, transport: &Transport<'a>) -> bool {
-    let options = transport.construction.argument(0).filter(|_| transport.kind.is_streamable());
-    options.is_some_and(|options| {
-        !cx.program.members(&cx.program.values(options), "sessionIdGenerator").is_empty() && {
-            plain(options).property("sessionIdGenerator").map_or(!plain(options).is("object"), |it| !it.is("undefined"))
-        }
+/// True unless the options show that there is no generator of session ids.
+fn has_sessions(transport: &Transport<'_>) -> bool {
+    let options = transport.construction.argument(0).filter(|_| transport.kind.is_streamable()).map(plain);
+    options.map(|options| syntax::initializer(options).map_or(options, plain)).is_some_and(|options| {
+        let is_open = !options.is("object") || options.children().any(|entry| entry.is("spread_element"));
+        options
+            .property("sessionIdGenerator")
+            .map_or(is_open, |generator| !matches!(generator.text(), "undefined" | "void 0"))
     })
 }
 
@@ -133,37 +126,4 @@ pub(super) fn has_request_options(transport: &Transport<'_>) -> bool {
         .argument(0)
         .map(plain)
         .is_some_and(|options| !options.is("object") || !options.children().all(is_for_sessions))
-}
-
-/// A place that wraps `onmessage`, or replaces `send` or `handleRequest`. It may be what enforces a policy.
-fn interception<'a>(cx: &Context<'a>, transports: &[Transport<'a>]) -> Option<Node<'a>> {
-    let overrides =
-        transports.iter().flat_map(|it| cx.program.values(it.construction.callee)).find_map(|value| match value {
-            crate::lang::typescript::Value::Class(class) => {
-                ["handleRequest", "send"].iter().find_map(|name| class.field("body")?.entry(name))
-            }
-            _ => None,
-        });
-    let files: BTreeSet<_> = transports.iter().map(|transport| transport.construction.node.file().root()).collect();
-    let replaced =
-        files.iter().flat_map(|root| ["send", "handleRequest"].into_iter().flat_map(|name| root.file().accesses(name)));
-    let wrapped = cx.program.accesses("onmessage").into_iter().filter(|access| !syntax::is_written(*access));
-    let is_on_transport = |access: &Node<'a>| {
-        is_product(access.file())
-            && access.first().is_some_and(|it| !connection::reaching(cx, it, transports).is_empty())
-    };
-    overrides.or_else(|| wrapped.chain(replaced.filter(|access| syntax::is_written(*access))).find(is_on_transport))
-}
-
-fn exit_on_close<'a>(cx: &Context<'a>, makers: &BTreeSet<Node<'a>>) -> Option<Node<'a>> {
-    let exits = |function: Node<'a>| function.text().contains("process.exit(");
-    let calls_exit = |function: Node<'a>| {
-        let calls = function.descendants().filter_map(Node::call);
-        exits(function) || calls.flat_map(|call| cx.program.functions(call.callee)).any(exits)
-    };
-    let handlers =
-        makers.iter().flat_map(|maker| maker.file().accesses("onclose").filter(|access| maker.contains(*access)));
-    handlers
-        .into_iter()
-        .find(|access| access.assigned().is_some_and(|it| cx.program.functions(it).into_iter().any(calls_exit)))
 }

@@ -3,12 +3,14 @@
 //! Each `server.connect(transport)` goes through a helper that leaves old clients on that transport, and hands
 //! 2026-07-28 traffic to the SDK's new entry points. Over HTTP it arrives by the path that `initialize` takes.
 
+mod checks;
 mod conditions;
 mod connection;
 mod cors;
 mod factory;
 mod gates;
 pub(crate) mod guidance;
+mod hazards;
 mod helpers;
 mod http;
 mod lifetime;

@@ -119,10 +119,37 @@ fn each_form_of_the_initialize_test_admits_new_clients() {
 
 #[test]
 fn a_check_that_spares_initialize_is_not_widened() {
-    for check in ["!isInitializeRequest(req.body) && !req.user", "!isInitializeRequest(req.body)"] {
-        let patched = patch_route(&format!("if ({check}) return res.sendStatus(401);\nOPEN"));
-        assert!(!patched.text.contains("isModernRequest"), "{}", patched.text);
+    let refusing = |check: &str| patch_route(&format!("if ({check}) return res.sendStatus(401);\nOPEN"));
+    refusing("!isInitializeRequest(req.body) && !req.user")
+        .shows("(!isInitializeRequest(req.body) && !req.user) return");
+    refusing("!isInitializeRequest(req.body)").is(Status::Held, "legacy-entry-point");
+}
+
+#[test]
+fn new_clients_part_ways_with_initialize_nowhere() {
+    let body =
+        "if (isInitializeRequest(req.body)) { start(); } else if (id) { resume(id); } else { return bad(); }\nOPEN";
+    patch_route(body).shows("|| isModernRequest(req, req.body)) { start(); } else if (id) {");
+    let with = |middleware: &str| {
+        patch(&format!("{BUILD}app.use((req, res, next) => {{ {middleware} next(); }});\n{}", route(OPEN)))
+    };
+    with("if (!req.get('mcp-session-id') && !isInitializeRequest(req.body)) return bad();")
+        .shows("&& !isModernRequest(req, req.body))");
+    with("if (isInitializeRequest(req.body)) authenticate(req);").is(Status::Held, "legacy-entry-point");
+    with("if (!req.get('mcp-session-id') && !req.user) return res.sendStatus(401);").shows("connectHttp(");
+}
+
+#[test]
+fn what_only_works_for_a_session_keeps_the_route_as_it_is() {
+    let with_options =
+        |options: &str| OPEN.replace("newId", &format!("newId, onsessioninitialized: (id) => {{ {options} }}"));
+    let filed = OPEN.replace("await", "sessions[newId()] = transport;\nawait");
+    let connects_late = with_options("build().connect(transport);").replace("await build().connect(transport);", "");
+    for body in [&filed, &with_options("tokens.set(id, req.bearer);"), &connects_late] {
+        patch_route(body).is(Status::Held, "legacy-entry-point");
     }
+    patch_route(&filed.replace("await", "transport.onclose = forget;\nawait")).shows("connectHttp(");
+    patch_route(&with_options("sessions[id] = { transport, token };")).shows("connectHttp(");
 }
 
 #[test]

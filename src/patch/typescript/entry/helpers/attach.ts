@@ -19,9 +19,12 @@ export async function attach(server: McpServer | Server, transport: Transport): 
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  transport.onclose = () => closing();
-  await server.connect(transport);
-  const disconnect = transport.onclose;
+  const own = (transport.onclose = () => closing());
+  const connected = server.connect(transport);
+  // A caller that does not wait may replace the handler that the server has just installed.
+  const installed = transport.onclose;
+  await connected;
+  const disconnect = installed === own ? transport.onclose : installed;
   return () => {
     const core = coreOf(server);
     const { onclose: onServerClose = ignore } = core;

@@ -5,6 +5,7 @@ import {
   type Server,
   type Transport,
 } from "@modelcontextprotocol/server";
+import { attach } from "./attach.js";
 import { modernHandler } from "./modern-handler.js";
 import { isModernRequest } from "./modern-request.js";
 
@@ -14,8 +15,9 @@ import { isModernRequest } from "./modern-request.js";
  * every check made before that call covers both kinds of client. Use a new server each time.
  */
 export async function connectFetch(server: McpServer | Server, transport: Transport): Promise<void> {
-  const serveModern = await modernHandler(server, transport);
-  if (!(transport instanceof WebStandardStreamableHTTPServerTransport)) return;
+  if (!(transport instanceof WebStandardStreamableHTTPServerTransport)) return server.connect(transport);
+  const attached = attach(server, transport);
+  const serveModern = modernHandler(server, transport, attached);
   const serveLegacy = transport.handleRequest.bind(transport);
   let opened = false;
   transport.handleRequest = async (request, options) => {
@@ -26,4 +28,5 @@ export async function connectFetch(server: McpServer | Server, transport: Transp
     const modern = unread ? !(await isLegacyRequest(request)) : isModernRequest(request, body);
     return modern ? serveModern(request, options) : serveLegacy(request, options);
   };
+  await attached;
 }

@@ -1,5 +1,6 @@
 import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
 import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
+import { attach } from "./attach.js";
 import { modernHandler } from "./modern-handler.js";
 import { isModernRequest } from "./modern-request.js";
 
@@ -9,8 +10,9 @@ import { isModernRequest } from "./modern-request.js";
  * every check made before that call covers both kinds of client. Use a new server each time.
  */
 export async function connectHttp(server: McpServer | Server, transport: Transport): Promise<void> {
-  const serveModern = toNodeHandler({ fetch: await modernHandler(server, transport) });
-  if (!(transport instanceof NodeStreamableHTTPServerTransport)) return;
+  if (!(transport instanceof NodeStreamableHTTPServerTransport)) return server.connect(transport);
+  const attached = attach(server, transport);
+  const serveModern = toNodeHandler({ fetch: modernHandler(server, transport, attached) });
   const serveLegacy = transport.handleRequest.bind(transport);
   let opened = false;
   transport.handleRequest = async (req, res, body) => {
@@ -24,4 +26,5 @@ export async function connectHttp(server: McpServer | Server, transport: Transpo
     }
     return isModernRequest(req, body) ? serveModern(message, res, body) : serveLegacy(req, res, body);
   };
+  await attached;
 }

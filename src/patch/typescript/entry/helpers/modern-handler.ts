@@ -1,6 +1,6 @@
 import { createMcpHandler, type CreateMcpHandlerOptions, type McpHttpHandler } from "@modelcontextprotocol/server";
 import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
-import { attach, coreOf } from "./attach.js";
+import { coreOf } from "./attach.js";
 
 /** What a transport's options ask of 2026-07-28 requests, which do not pass through the transport. */
 export interface ModernSettings {
@@ -12,12 +12,16 @@ export interface ModernSettings {
 
 export const modernSettings = new WeakMap<Transport, ModernSettings>();
 
-/** Connects a server, and returns a handler that lets it answer one 2026-07-28 request instead. */
-export async function modernHandler(server: McpServer | Server, transport: Transport): Promise<McpHttpHandler["fetch"]> {
-  const detach = await attach(server, transport);
+/** A handler that takes an attached server off its transport, and lets it answer one 2026-07-28 request. */
+export function modernHandler(
+  server: McpServer | Server,
+  transport: Transport,
+  attached: Promise<() => void>,
+): McpHttpHandler["fetch"] {
   return async (request, extra) => {
     const settings = modernSettings.get(transport);
     const handler = createMcpHandler(() => server, { ...settings?.options, legacy: "reject" });
+    const detach = await attached;
     detach();
     const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
     // No session follows, so the transport closes as soon as the reply is complete. What the

@@ -13,9 +13,8 @@ export async function shareFetch(
   transport: Transport,
   build: (original: McpServer | Server) => McpServer | Server,
 ): Promise<void> {
-  await server.connect(transport);
   const settings = modernSettings.get(transport);
-  if (!settings || !(transport instanceof WebStandardStreamableHTTPServerTransport)) return;
+  if (!settings || !(transport instanceof WebStandardStreamableHTTPServerTransport)) return server.connect(transport);
   const serveSession = transport.handleRequest.bind(transport);
   transport.handleRequest = async (request, options) => {
     if (settings.hasSession && !isModernRequest(request, options?.parsedBody)) return serveSession(request, options);
@@ -23,4 +22,5 @@ export async function shareFetch(
     await connectFetch(build(server), own);
     return own.handleRequest(request, options);
   };
+  await server.connect(transport);
 }

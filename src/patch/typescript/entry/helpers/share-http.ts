@@ -13,9 +13,8 @@ export async function shareHttp(
   transport: Transport,
   build: (original: McpServer | Server) => McpServer | Server,
 ): Promise<void> {
-  await server.connect(transport);
   const settings = modernSettings.get(transport);
-  if (!settings || !(transport instanceof NodeStreamableHTTPServerTransport)) return;
+  if (!settings || !(transport instanceof NodeStreamableHTTPServerTransport)) return server.connect(transport);
   const serveSession = transport.handleRequest.bind(transport);
   transport.handleRequest = async (req, res, body) => {
     if (settings.hasSession && !isModernRequest(req, body)) return serveSession(req, res, body);
@@ -24,4 +23,5 @@ export async function shareHttp(
     await connectHttp(build(server), own);
     return own.handleRequest(req, res, body);
   };
+  await server.connect(transport);
 }
