@@ -47,7 +47,18 @@ impl<'a> Program<'a> {
         self.sources.containing(needles).into_iter().filter_map(|number| self.sources.parsed(number)).collect()
     }
 
-    /// The same, among the tests.
+    /// The files whose text holds one of `needles` and one of `others`.
+    pub(crate) fn files_containing_both(&self, needles: &[&str], others: &[&str]) -> Vec<&'a File> {
+        let has_other = |number: &usize| others.iter().any(|other| self.sources.text(*number).contains(other));
+        self.sources
+            .containing(needles)
+            .into_iter()
+            .filter(has_other)
+            .filter_map(|number| self.sources.parsed(number))
+            .collect()
+    }
+
+    /// The tests whose text holds one of `needles`.
     pub(crate) fn tests_containing(&self, needles: &[&str]) -> Vec<&'a File> {
         let tests = self.sources.containing(needles).into_iter().filter(|number| self.sources.is_test(*number));
         tests.filter_map(|number| self.sources.parsed(number)).collect()

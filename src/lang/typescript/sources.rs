@@ -58,9 +58,8 @@ impl<'w> Sources<'w> {
 
     pub(super) fn containing(&self, needles: &[&str]) -> Vec<usize> {
         let finders: Vec<_> = needles.iter().map(Finder::new).collect();
-        (0..self.files.len())
-            .filter(|number| finders.iter().any(|it| it.find(self.text(*number).as_bytes()).is_some()))
-            .collect()
+        let holds = |number: &usize| finders.iter().any(|finder| finder.find(self.text(*number).as_bytes()).is_some());
+        (0..self.files.len()).filter(holds).collect()
     }
 
     /// The files in which `.name` stands as a whole word.

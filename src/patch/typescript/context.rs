@@ -8,7 +8,7 @@ use super::helper_module::{self, Helper};
 use super::sdk::{self, Sdk};
 use super::{Outcome, Package, zod};
 use crate::edit::{self, Edit};
-use crate::finding::{Finding, Rule};
+use crate::finding::{Finding, Rule, Severity};
 use crate::lang::typescript::{File, Imports, ModuleSystem, Node, Program, Sources, specifiers};
 use crate::patch::Options;
 use crate::patch::rules::SDK_API_CHANGED;
@@ -50,7 +50,12 @@ impl<'a> Context<'a> {
     ) -> Self {
         let sdk = Sdk::of(packages);
         let mut old_files = program.files_containing(&sdk.needles().iter().map(String::as_str).collect::<Vec<_>>());
-        if old_files.iter().all(|file| sdk.old_names.iter().all(|name| file.loads(name).is_empty())) {
+        let loads_it = |file: &&File| {
+            let is_code = |at, text| file.node_at(at).parent().and_then(Node::string) == Some(text);
+            specifiers(file.text())
+                .any(|(at, text)| sdk.old_names.iter().any(|name| text.contains(name)) && is_code(at, text))
+        };
+        if !old_files.iter().any(loads_it) {
             old_files.clear();
         }
         let has_inline_versions = !program.files_containing(&["npm:@modelcontextprotocol/"]).iter().all(|file| {
@@ -231,6 +236,11 @@ impl<'a> Context<'a> {
         self.add_finding(self.finding(rule, at, message));
     }
 
+    /// Reports something that a person should look at, whatever its rule's usual severity.
+    pub(super) fn warn(&mut self, rule: &'static Rule, at: Node<'_>, message: impl Into<String>) {
+        self.add_finding(self.finding(rule, at, message).severity(Severity::Warning));
+    }
+
     /// Reports something that the edits resolve.
     pub(super) fn fixed(&mut self, rule: &'static Rule, at: Node<'_>, message: impl Into<String>) {
         self.add_finding(self.finding(rule, at, message).fixed());
@@ -238,13 +248,13 @@ impl<'a> Context<'a> {
 
     /// Reports something that would break if the package moved.
     pub(super) fn hold(&mut self, rule: &'static Rule, at: Node<'_>, message: impl Into<String>) {
-        self.add_finding(self.finding(rule, at, message).severity(crate::finding::Severity::Breaking));
+        self.add_finding(self.finding(rule, at, message).severity(Severity::Breaking));
         self.outcome(at.file().path()).held = true;
     }
 
     /// Reports something that fails for new clients only.
     pub(super) fn partial(&mut self, rule: &'static Rule, at: Node<'_>, message: impl Into<String>) {
-        self.add_finding(self.finding(rule, at, message).severity(crate::finding::Severity::Breaking));
+        self.add_finding(self.finding(rule, at, message).severity(Severity::Breaking));
         self.outcome(at.file().path()).partial = true;
     }
 

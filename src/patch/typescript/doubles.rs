@@ -4,7 +4,7 @@ use super::modules::{self, Router, Target};
 use super::routes;
 use super::{Context, registration};
 use crate::finding::Severity;
-use crate::lang::typescript::{Call, Load, Node};
+use crate::lang::typescript::{Call, Load, Node, Value};
 use crate::patch::rules::SDK_API_CHANGED;
 
 /// `vi.mock("…", () => ({ McpError }))` and its relatives.
@@ -32,14 +32,13 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
                 entry.is("pair") && entry.entry_value().text().contains(".fn(") && names_a_server(*entry)
             };
             let fakes: Vec<_> = file.spelled(old).filter_map(Node::parent).filter(is_fake).collect();
-            let is_double = |object| {
-                cx.is_server(object)
-                    || cx.program.values(object).iter().any(|value| {
-                        fakes.iter().any(|fake| {
-                            fake.parent().map(crate::lang::typescript::Value::Object).as_ref() == Some(value)
+            let is_double =
+                |object| {
+                    cx.is_server(object)
+                        || cx.program.values(object).iter().any(|value| {
+                            fakes.iter().any(|fake| fake.parent().map(Value::Object).as_ref() == Some(value))
                         })
-                    })
-            };
+                };
             let reads: Vec<_> = file
                 .accesses(old)
                 .filter(|access| access.called().is_none() && access.first().is_some_and(is_double))

@@ -82,11 +82,7 @@ fn compare_with_sdk_code<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str)
 
 /// `StreamableHTTPError` kept the HTTP status in `code`; `SdkHttpError` keeps it in `status`.
 fn http_errors(cx: &mut Context<'_>) {
-    const CLASS: &str = "StreamableHTTPError";
-    let files = cx.program.files_containing(&[CLASS]);
-    let uses =
-        files.into_iter().flat_map(|file| file.spelled(CLASS)).map(|it| it.inside("member_expression").unwrap_or(it));
-    for class in uses.filter(|it| cx.sdk_path(*it).as_deref() == Some(CLASS)).collect::<Vec<_>>() {
+    for class in cx.sdk_uses("StreamableHTTPError") {
         if class.called().is_some() || class.inside("extends_clause").is_some() {
             cx.hold(
                 &SDK_API_CHANGED,

@@ -1,16 +1,15 @@
-//! What no rewrite can carry over: calls back to the client, the handshake, sessions, tasks and private fields.
+//! What goes on working for old clients and fails for new ones: calls back to the client, the handshake and sessions.
 
+use super::Context;
 use super::flow::Flow;
 use super::handlers::Keyed;
-use super::{Context, modules, routes, zod};
+use crate::finding::Rule;
 use crate::finding::shared_rules::{
     EXPLICIT_STATE_HANDLES, INCLUDECONTEXT_VALUES_DEPRECATED, INITIALIZE_HANDSHAKE_REMOVED, LIST_CHANGED_DELIVERED,
     LOGGING_DEPRECATED, MCP_SESSION_ID_REMOVED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY, ROOTS_DEPRECATED,
     SAMPLING_DEPRECATED,
 };
-use crate::finding::{Rule, Severity};
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::rules::{FRAMEWORK_HOLDS_SDK, SDK_API_CHANGED, SDK_PRIVATE_API};
 
 /// The server's method, the request that it sends, and the deprecation that it falls under.
 static CLIENT_CALLS: [(&str, &str, Option<&Rule>); 5] = [
@@ -21,35 +20,12 @@ static CLIENT_CALLS: [(&str, &str, Option<&Rule>); 5] = [
     ("ping", "ping", None),
 ];
 
-/// Private fields that the new SDK still has, keyed the same way.
-const SURVIVING_FIELDS: [&str; 14] = [
-    "_registeredTools",
-    "_registeredPrompts",
-    "_registeredResources",
-    "_registeredResourceTemplates",
-    "_requestHandlers",
-    "_notificationHandlers",
-    "_serverInfo",
-    "_capabilities",
-    "_instructions",
-    "_clientVersion",
-    "_clientCapabilities",
-    "_transport",
-    "_process",
-    "_webStandardTransport",
-];
-
 pub(super) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>) {
     client_calls(cx, flow);
     handshake(cx, handlers);
     sessions(cx, flow);
     logging(cx, handlers);
     subscriptions(cx, handlers);
-    if !cx.old_files.is_empty() {
-        tasks(cx, flow);
-        private_fields(cx);
-        foreign_consumers(cx);
-    }
 }
 
 /// The calls of `method` on a server, outside the tests.
@@ -76,7 +52,12 @@ fn client_calls<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
         .filter(|(_, name)| *name == "sendRequest")
         .flat_map(|(read, _)| uses_of(*read))
         .filter_map(Node::called);
-    let general: Vec<_> = sends.chain(server_calls(cx, "request")).chain(server_calls(cx, "send")).collect();
+    let mut general: Vec<_> = sends.collect();
+    // Far more code calls some `request()` or `send()` than names one of these methods.
+    let quoted = ["\"ping\"", "'ping'", "elicitation/create", "sampling/createMessage", "roots/list"];
+    if cx.program.mentions(&quoted) {
+        general.extend(["request", "send"].iter().flat_map(|name| server_calls(cx, name)));
+    }
     let method_of = |cx: &Context<'a>, call: &Call<'a>| match cx
         .program
         .members(&cx.program.values(call.argument(0)?), "method")[..]
@@ -153,7 +134,7 @@ fn handshake<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     {
         let message = "New clients send no handshake, so this never runs for them.";
         if only_logs(callback) {
-            warn(cx, &INITIALIZE_HANDSHAKE_REMOVED, at, message);
+            cx.warn(&INITIALIZE_HANDSHAKE_REMOVED, at, message);
         } else {
             cx.partial(
                 &INITIALIZE_HANDSHAKE_REMOVED,
@@ -165,8 +146,7 @@ fn handshake<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     for call in
         ["getClientCapabilities", "getClientVersion"].iter().flat_map(|name| server_calls(cx, name)).collect::<Vec<_>>()
     {
-        warn(
-            cx,
+        cx.warn(
             &INITIALIZE_HANDSHAKE_REMOVED,
             call.callee,
             "This may be `undefined` for new clients. In a handler, read `mcpReq.envelope` from the context.",
@@ -204,7 +184,7 @@ fn sessions<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
         if uses_of(*read).iter().any(is_key) {
             cx.partial(&EXPLICIT_STATE_HANDLES, *read, "New clients have no session id, so they would all share what is kept under it. Give each a handle to pass back.");
         } else {
-            warn(cx, &MCP_SESSION_ID_REMOVED, *read, "`sessionId` is `undefined` for new clients.");
+            cx.warn(&MCP_SESSION_ID_REMOVED, *read, "`sessionId` is `undefined` for new clients.");
         }
     }
 }
@@ -227,7 +207,7 @@ fn subscriptions<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         if server_calls(cx, "sendResourceUpdated").is_empty()
             && !cx.program.mentions(&["notifications/resources/updated"])
         {
-            warn(cx, &LIST_CHANGED_DELIVERED, keyed.call.callee, message);
+            cx.warn(&LIST_CHANGED_DELIVERED, keyed.call.callee, message);
         } else {
             cx.partial(
                 &LIST_CHANGED_DELIVERED,
@@ -236,115 +216,4 @@ fn subscriptions<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
             );
         }
     }
-}
-
-fn tasks<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
-    let reads =
-        flow.reads.iter().filter(|(_, name)| matches!(*name, "taskStore" | "taskId" | "taskRequestedTtl")).copied();
-    let is_sdk = |access: &Node<'a>| {
-        access.accessed().is_some_and(|(_, name)| name == "tasks")
-            && access.first().is_some_and(|it| cx.is_server(it) || cx.holds(it, "Client"))
-    };
-    let accesses =
-        cx.program.accesses("experimental").into_iter().filter(is_sdk).map(|access| (access, "experimental.tasks"));
-    for (at, name) in reads.chain(accesses).collect::<Vec<_>>() {
-        modules::hold_for_gone(cx, at, name, routes::TASKS);
-    }
-}
-
-fn private_fields(cx: &mut Context<'_>) {
-    for file in
-        cx.program.files_containing(&["._registered", "Handlers", "erver._", "any)._", "ransport._", "[\"_", "['_"])
-    {
-        if !["._", "[\"_", "['_"].iter().any(|sign| file.text().contains(sign)) {
-            continue;
-        }
-        let accesses = file
-            .root()
-            .descendants()
-            .filter_map(|it| Some((it, it.member().filter(|(_, name)| name.starts_with('_') && *name != "_meta")?)));
-        for (access, (object, name)) in accesses {
-            let is_known = SURVIVING_FIELDS.contains(&name);
-            let is_sdk_object = || {
-                cx.program.values(access).iter().any(|it| matches!(it, Value::External { module, path, .. } if cx.sdk.owns(module) && ["Server().", "Transport().", "Client()."].iter().any(|class| path.contains(class))))
-            };
-            if !(name.starts_with("_registered") && is_known && !object.is("this"))
-                && (object.bare().is("this") && !cx.is_server(object) || !is_sdk_object())
-            {
-                continue;
-            }
-            let scope = access.function().unwrap_or(file.root());
-            let mentions = |parts: &[&str]| parts.iter().any(|part| scope.text().contains(part));
-            let touches_schemas =
-                mentions(&[".inputSchema", ".outputSchema", ".argsSchema"]) && zod::is_adapted(cx, file);
-            let touches_entries =
-                name.starts_with("_registered") && (touches_schemas || mentions(&[".callback", ".handler ="]));
-            if file.is_test() || (is_known && !touches_entries) {
-                warn(
-                    cx,
-                    &SDK_PRIVATE_API,
-                    access,
-                    &format!("`{name}` is private to the SDK. Check that this still does what it did."),
-                );
-            } else {
-                cx.hold(
-                    &SDK_PRIVATE_API,
-                    access,
-                    format!("`{name}` is private to the SDK, and what it holds has changed."),
-                );
-            }
-        }
-    }
-}
-
-/// Another package that is handed the server calls the old API on it.
-fn foreign_consumers(cx: &mut Context<'_>) {
-    for file in cx.old_files.clone().into_iter().filter(|file| !file.is_test()) {
-        for call in file.calls() {
-            let looks_like_server = |it: &&Node<'_>| {
-                it.kind() != "string"
-                    && it.text().len() < 40
-                    && ["server", "mcp"].iter().any(|word| it.text().to_lowercase().contains(word))
-            };
-            let Some(argument) = call.arguments.iter().filter(looks_like_server).find(|it| cx.is_server(**it)) else {
-                continue;
-            };
-            let foreign = cx.program.values(call.callee).into_iter().find_map(|callee| match callee {
-                Value::External { module, path, .. }
-                    if module.contains("mcp") || module.contains("modelcontextprotocol") || path.contains("Mcp") =>
-                {
-                    Some(module)
-                }
-                _ => None,
-            });
-            if let Some(module) = foreign.filter(|module| !module.is_empty() && !cx.sdk.owns(module)) {
-                cx.hold(
-                    &FRAMEWORK_HOLDS_SDK,
-                    *argument,
-                    format!("`{module}` is handed the server, and expects the old SDK's API of it."),
-                );
-            }
-        }
-    }
-    for call in cx
-        .program
-        .files_containing(&["createMcpExpressApp"])
-        .into_iter()
-        .flat_map(|file| file.spelled("createMcpExpressApp"))
-        .filter_map(Node::called)
-    {
-        if cx.sdk_path(call.callee).is_some() {
-            warn(
-                cx,
-                &SDK_API_CHANGED,
-                call.callee,
-                "On localhost this app now also refuses a foreign `Origin`. If browsers on other origins use it, list them in `allowedOrigins`.",
-            );
-        }
-    }
-}
-
-fn warn<'a>(cx: &mut Context<'a>, rule: &'static Rule, at: Node<'a>, message: &str) {
-    let finding = cx.finding(rule, at, message).severity(Severity::Warning);
-    cx.add_finding(finding);
 }

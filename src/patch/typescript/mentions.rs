@@ -3,8 +3,7 @@
 use super::Context;
 use super::modules::{Router, Target};
 use crate::edit::Edit;
-use crate::finding::Severity;
-use crate::lang::typescript::{File, Load, Node};
+use crate::lang::typescript::{File, Load, Node, specifiers};
 use crate::patch::rules::{SDK_API_CHANGED, SOURCE_UNREADABLE};
 
 /// The grammar rejects a little valid code, never more than a few words at a time.
@@ -12,7 +11,9 @@ const LARGEST_GRAMMAR_GAP: usize = 120;
 
 pub(super) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
     for file in cx.old_files.clone() {
-        hold_for_syntax_errors(cx, file);
+        if specifiers(file.text()).any(|(_, specifier)| cx.sdk.owns(specifier)) {
+            hold_for_syntax_errors(cx, file);
+        }
         let offsets: Vec<_> = cx
             .sdk
             .needles()
@@ -68,19 +69,29 @@ fn type_import<'a>(cx: &mut Context<'a>, router: &Router, file: &'a File, offset
 /// Prose may name the SDK. A string that is nothing but one of its paths is probably going to be loaded.
 fn named_in_string<'a>(cx: &mut Context<'a>, literal: Node<'a>) {
     let content = literal.text().trim_matches(['"', '\'', '`']);
-    let Some(module) = cx.sdk.old_module(content).filter(|_| !content.contains(char::is_whitespace)) else { return };
-    let is_resolved = literal.passed().is_some_and(|(call, _)| {
-        call.callee.text().ends_with("resolve") || call.callee.text().to_lowercase().contains("require")
-    });
-    let is_configuration = literal.file().path().contains(".config.") || literal.role() == "key";
-    if is_resolved || (!module.is_empty() && !is_configuration && !literal.file().is_test()) {
-        cx.hold(&SDK_API_CHANGED, literal, "This names a file of the old SDK, which will no longer be installed. Load it with a plain `import` or `require`.");
+    let is_imported = literal.role() == "source" || literal.passed().is_some_and(|(call, _)| call.callee.is("import"));
+    let is_path = !content.contains(char::is_whitespace) && !content.starts_with("node_modules/");
+    let Some(module) = cx.sdk.old_module(content).filter(|_| is_path) else {
+        if is_imported && content.contains("://") {
+            cx.hold(&SDK_API_CHANGED, literal, "The old SDK is loaded from a URL. Import it by its package name.");
+        }
+        return;
+    };
+    let is_loader = |name: &str| name.ends_with("resolve") || name.to_lowercase().contains("require");
+    let is_resolved = literal.passed().is_some_and(|(call, _)| is_loader(call.callee.text()));
+    let file = literal.file();
+    let is_setting = file.path().contains(".config.")
+        || matches!(literal.role(), "key" | "name")
+        || literal.inside("array").is_some();
+    if is_imported || is_resolved || (!module.is_empty() && !is_setting && !file.is_test()) {
+        let message = "This names a file of the old SDK, which will no longer be installed. \
+            Load it with a plain `import` or `require`.";
+        cx.hold(&SDK_API_CHANGED, literal, message);
     } else {
-        let finding = cx.finding(
+        cx.warn(
             &SDK_API_CHANGED,
             literal,
             "This names the old SDK. If it is a setting, list the new packages instead.",
         );
-        cx.add_finding(finding.severity(Severity::Warning));
     }
 }

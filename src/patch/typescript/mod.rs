@@ -1,5 +1,6 @@
 //! Moves the source of one unit from `@modelcontextprotocol/sdk` to the v2 packages.
 
+mod constructors;
 mod context;
 mod doubles;
 mod entry;
@@ -7,6 +8,7 @@ mod errors;
 mod flow;
 mod guidance;
 mod handlers;
+mod hazards;
 mod helper_module;
 mod helpers;
 mod manual;
@@ -121,7 +123,7 @@ pub(crate) fn migrate<'w>(
     let created = helper_module::generate(&mut cx);
     let edits = cx.settle();
     note_inherited(&mut cx, &sources);
-    for (file, why) in sources.unreadable().filter(|(file, _)| cx.sdk.is_named_in(file)).collect::<Vec<_>>() {
+    for (file, why) in sources.unreadable().filter(|(file, _)| cx.sdk.is_imported_by(file)).collect::<Vec<_>>() {
         draft.report_unreadable(file, why);
         cx.outcome(file.path()).held = true;
     }
@@ -152,12 +154,16 @@ fn upgrade(cx: &mut Context<'_>) {
         callbacks.extend(registration::rewrite(cx, &survey));
         errors::rewrite(cx);
         typings::rewrite(cx);
+        constructors::rewrite(cx, &keyed);
         if !survey.is_emulated() {
             doubles::rewrite(cx);
         }
     }
     let flow = flow::rewrite(cx, &router, &callbacks);
     manual::report(cx, &keyed, &flow);
+    if !loads.is_empty() {
+        hazards::report(cx, &flow);
+    }
     modules::complete(cx, &router, &loads);
     mentions::rewrite(cx, &router, &loads);
 }

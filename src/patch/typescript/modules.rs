@@ -57,6 +57,9 @@ impl Router {
             let server = &zod::helpers_for(cx, file).server;
             return Target::Helper(server, server.name.to_owned());
         }
+        if file.is_typescript() && matches!(name, "IsomorphicHeaders" | "RequestInfo") {
+            return Target::Helper(&helpers::FLAT_CONTEXT, name.to_owned());
+        }
         if file.is_typescript() && name == "RequestHandlerExtra" && self.keeps_flat_context {
             return Target::Helper(&helpers::FLAT_CONTEXT, "FlatContext".to_owned());
         }
@@ -262,13 +265,27 @@ fn reexport_all<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&Loa
         Err(advice) => return hold_for_gone(cx, load.specifier, module, advice),
     };
     redirect(cx, load, &home);
+    let replaced =
+        [("server/mcp", "ToolCallback"), ("server/mcp", "McpServer"), ("shared/protocol", "RequestHandlerExtra")];
+    for (_, name) in replaced.into_iter().filter(|(from, _)| *from == module) {
+        if matches!(router.target(cx, file, module, name), Target::Helper(..)) && cx.program.mentions(&[name]) {
+            cx.hold(
+                &SDK_API_CHANGED,
+                statement,
+                format!("`{name}` has to come from another module. Re-export the names one by one."),
+            );
+        }
+    }
     let mut more = Vec::new();
     if matches!(module, "types" | "shared/auth") {
         more.push(("*".to_owned(), cx.specifier(CORE)));
     }
     for (old, _) in routes::renames_in(module).filter(|(old, _)| !cx.program.files_containing(&[old]).is_empty()) {
-        if let Target::Export { module, name } = router.target(cx, file, module, old) {
-            more.push((format!("{{ {name} as {old} }}"), module));
+        let is_type = routes::is_renamed_type(old);
+        if let (Target::Export { module, name }, true) =
+            (router.target(cx, file, module, old), file.is_typescript() || !is_type)
+        {
+            more.push((format!("{}{{ {name} as {old} }}", if is_type { "type " } else { "" }), module));
         }
     }
     for (names, module) in more {

@@ -147,6 +147,11 @@ pub(super) fn renames_in(module: &str) -> impl Iterator<Item = (&'static str, &'
     RENAMES.iter().filter(move |(from, ..)| *from == module).map(|(_, old, new)| (*old, *new))
 }
 
+/// Whether a renamed export is only a type, which `isolatedModules` wants said in a re-export.
+pub(super) fn is_renamed_type(name: &str) -> bool {
+    matches!(name, "JSONRPCError" | "ResourceReference" | "ResourceTemplate" | "RequestHandlerExtra")
+}
+
 /// The method behind each schema that served as a handler's key, without the `Schema` at its end.
 const METHODS: &[(&str, &str)] = &[
     ("CallToolRequest", "tools/call"),

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Context, Package};
-use crate::lang::typescript::{Call, Node, Value};
+use crate::lang::typescript::{Call, Node, Value, specifiers};
 use crate::workspace::{self};
 
+const SCOPE: &str = "@modelcontextprotocol/";
 pub(super) const OLD: &str = "@modelcontextprotocol/sdk";
 pub(super) const SERVER: &str = "@modelcontextprotocol/server";
 pub(super) const CLIENT: &str = "@modelcontextprotocol/client";
@@ -51,14 +52,15 @@ impl Sdk {
         self.old_names.iter().flat_map(spellings).collect()
     }
 
-    pub(super) fn is_named_in(&self, file: &workspace::File) -> bool {
-        file.text().is_err() || file.contains(SERVER) || self.needles().iter().any(|needle| file.contains(needle))
+    pub(super) fn is_imported_by(&self, file: &workspace::File) -> bool {
+        file.text().ok().is_none_or(|text| specifiers(text).any(|(_, specifier)| self.owns(specifier)))
     }
 }
 
 /// The package and the path within it, without Deno's `npm:` and version.
 pub(super) fn split_specifier(specifier: &str) -> (&str, &str) {
     let specifier = specifier.strip_prefix("npm:").unwrap_or(specifier);
+    let specifier = specifier.rsplit_once("/node_modules/").map_or(specifier, |(_, inner)| inner);
     let end =
         specifier.match_indices('/').nth(usize::from(specifier.starts_with('@'))).map_or(specifier.len(), |(at, _)| at);
     let package = &specifier[..end];
@@ -102,36 +104,39 @@ impl<'a> Context<'a> {
         self.sdk_paths(expr).iter().any(|path| SERVERS.contains(&path.as_str()))
     }
 
-    /// Every `new` of this class of the SDK, or of a subclass, in the files that name either.
+    /// The expressions that stand for this export of the SDK, where its name is spelled.
+    pub(super) fn sdk_uses(&self, name: &str) -> Vec<Node<'a>> {
+        let spellings = self.program.files_containing(&[name]).into_iter().flat_map(|file| file.spelled(name));
+        let uses = spellings.filter_map(|it| if it.role() == "property" { it.parent() } else { Some(it) });
+        uses.filter(|it| self.sdk_path(*it).as_deref() == Some(name)).collect()
+    }
+
+    /// Every `new` of this class of the SDK, or of a subclass.
     pub(super) fn constructions(&self, class: &str) -> Vec<Call<'a>> {
-        let mut names = vec![class];
-        let mut found = Vec::new();
-        let mut files = self.program.files_containing(&names);
         let is_it = |expr: Node<'a>| self.sdk_paths(expr).iter().any(|path| path == class);
-        let heirs =
-            files.iter().filter(|file| file.text().contains("extends")).flat_map(|file| file.nodes("extends_clause"));
-        names.extend(
-            heirs
-                .filter(|clause| clause.field("value").is_some_and(is_it))
-                .filter_map(|clause| clause.parent()?.parent()?.key()),
-        );
-        let exports =
-            files.iter().flat_map(|file| file.spelled(class)).filter_map(|name| name.inside("export_specifier"));
-        names.extend(exports.filter_map(|export| export.field("alias")).map(Node::text));
-        if names.len() > 1 {
-            files = self.program.files_containing(&names);
+        let mut names = vec![class];
+        // A file that does not import the SDK gets the class from one that does, perhaps under another name.
+        let mut files = self.program.files_containing(&[SCOPE]);
+        files.extend(&self.old_files);
+        files.retain(|file| file.text().contains(class));
+        for file in &files {
+            let heirs = file.text().contains("extends").then(|| file.nodes("extends_clause")).into_iter().flatten();
+            let heirs = heirs.filter(|clause| clause.field("value").is_some_and(is_it));
+            names.extend(heirs.filter_map(|clause| clause.parent()?.parent()?.key()));
+            let exports = file.spelled(class).filter_map(|name| name.inside("export_specifier"));
+            names.extend(exports.filter_map(|export| export.field("alias")).map(Node::text));
         }
-        for file in files {
-            let is_named = |callee: Node<'a>| {
-                let declared = callee.binding().and_then(Node::parent);
-                names
-                    .iter()
-                    .any(|name| callee.text().contains(name) || declared.is_some_and(|it| it.text().contains(name)))
-            };
-            let calls = file.nodes("new_expression").filter_map(Node::call);
-            found.extend(calls.filter(|call| is_named(call.callee) && is_it(call.callee)));
-        }
-        found
+        let spellings: Vec<_> =
+            names.iter().flat_map(|name| [format!("new {name}"), format!(".{name}("), format!("{name} as ")]).collect();
+        files.extend(self.program.files_containing(&spellings.iter().map(String::as_str).collect::<Vec<_>>()));
+        files.sort_by_key(|file| file.path());
+        files.dedup();
+        let is_named = |callee: Node<'a>| {
+            let declared = callee.binding().and_then(Node::parent);
+            names.iter().any(|name| callee.text().contains(name) || declared.is_some_and(|it| it.text().contains(name)))
+        };
+        let calls = files.into_iter().flat_map(|file| file.nodes("new_expression")).filter_map(Node::call);
+        calls.filter(|call| is_named(call.callee) && is_it(call.callee)).collect()
     }
 }
 

@@ -5,11 +5,6 @@ use super::{Context, routes, zod};
 use crate::edit::{Edit, lines};
 use crate::lang::typescript::{File, Node, Value};
 
-/// What the SDK's `Implementation` may hold.
-const IDENTITY: [&str; 6] = ["name", "version", "title", "description", "websiteUrl", "icons"];
-/// And each of the capabilities `tools`, `prompts` and `resources`.
-const CAPABILITY: [&str; 2] = ["listChanged", "subscribe"];
-
 pub(super) fn rewrite(cx: &mut Context<'_>) {
     for file in cx.old_files.clone().into_iter().filter(|file| file.is_typescript()) {
         inferred_types(cx, file);
@@ -20,32 +15,6 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
         });
         generics.collect::<Vec<_>>().into_iter().for_each(|generic| cx.drop_type_arguments(generic));
     }
-    let servers = ["McpServer", "Server"].iter().flat_map(|class| cx.constructions(class));
-    for call in servers.filter(|call| call.node.file().is_typescript()).collect::<Vec<_>>() {
-        // Early releases let these objects carry any other field, and ignored it.
-        if let Some(identity) = call.argument(0).filter(|it| it.is("object") && has_other_keys(*it, &IDENTITY)) {
-            cast(cx, identity, "Implementation");
-        }
-        let capabilities =
-            call.argument(1).and_then(|options| options.property("capabilities")).filter(|it| it.is("object"));
-        let is_loose = |all: &Node<'_>| {
-            let mut declared = ["tools", "prompts", "resources"].into_iter().filter_map(|name| all.property(name));
-            declared.any(|it| !it.is("object") || has_other_keys(it, &CAPABILITY))
-                || has_other_keys(*all, &["tools", "prompts", "resources", "logging", "completions", "experimental"])
-        };
-        if let Some(capabilities) = capabilities.filter(is_loose) {
-            cast(cx, capabilities, "ServerCapabilities");
-        }
-    }
-}
-
-fn has_other_keys(object: Node<'_>, known: &[&str]) -> bool {
-    object.children().any(|entry| !entry.is("spread_element") && entry.key().is_none_or(|key| !known.contains(&key)))
-}
-
-fn cast<'a>(cx: &mut Context<'a>, expr: Node<'a>, name: &str) {
-    let name = cx.import_type(expr.file(), SERVER, name);
-    cx.after(expr, format!(" as {name}"));
 }
 
 /// `z.infer<typeof ToolSchema>` becomes `Tool`: the SDK's schemas are zod 4 now, whatever the project's `z` is.
@@ -53,14 +22,23 @@ fn inferred_types<'a>(cx: &mut Context<'a>, file: &'a File) {
     if !file.text().contains("typeof") {
         return;
     }
-    for written in file.nodes("generic_type") {
-        let Some((name, query)) = written.field("name").zip(written.field("type_arguments").and_then(Node::first))
-        else {
+    for query in file.nodes("type_query") {
+        let Some((schema, path)) = query.first().and_then(|schema| Some((schema, cx.sdk_path(schema)?))) else {
             continue;
         };
-        let Some(schema) = query.first().filter(|_| query.is("type_query")) else { continue };
-        let is_infer = |value: &Value<'_>| matches!(value, Value::External { module, path, .. } if zod::is_zod(module) && ["infer", "output", "TypeOf"].iter().any(|it| path.ends_with(it)));
-        let Some(path) = cx.sdk_path(schema).filter(|_| cx.program.values(name).iter().any(is_infer)) else { continue };
+        let is_infer = |value: &Value<'_>| match value {
+            Value::External { module, path, .. } => {
+                zod::is_zod(module) && ["infer", "output", "TypeOf"].iter().any(|it| path.ends_with(it))
+            }
+            _ => false,
+        };
+        let operator = query.inside("type_arguments").and_then(|it| it.parent()?.field("name"));
+        let operator = operator.filter(|name| cx.program.values(*name).iter().any(is_infer));
+        let (written, path) = match (path.strip_suffix("._type"), operator.and_then(Node::parent)) {
+            (Some(path), _) => (query, path),
+            (None, Some(generic)) => (generic, path.as_str()),
+            (None, None) => continue,
+        };
         let mut steps = path.split(".shape.");
         let Some(base) = steps.next().and_then(|it| it.strip_suffix("Schema")).filter(|_| !path.contains('(')) else {
             continue;
@@ -70,7 +48,7 @@ fn inferred_types<'a>(cx: &mut Context<'a>, file: &'a File) {
         let local = cx.import_type(file, SERVER, base);
         cx.release(written);
         cx.replace(written, format!("{local}{fields}"));
-        for name in [schema, name.first().unwrap_or(name)] {
+        for name in [schema].into_iter().chain(operator.map(|it| it.first().unwrap_or(it))) {
             drop_if_unused(cx, name);
         }
     }
@@ -85,7 +63,7 @@ fn drop_if_unused<'a>(cx: &mut Context<'a>, name: Node<'a>) {
             == 1;
     let is_old_import = statement.field("source").and_then(Node::string).is_some_and(|module| cx.sdk.owns(module));
     let is_private = statement.inside("export_statement").is_none() && !statement.is("export_statement");
-    let is_needed_later = statement.is("import_statement") && file.text().contains("Schema: ");
+    let is_needed_later = cx.rewritten(file, file.root().range()).contains(&format!("{}.object(", name.text()));
     if is_alone
         && is_private
         && !is_old_import

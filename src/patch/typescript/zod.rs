@@ -3,14 +3,17 @@
 use super::helpers::ZodHelpers;
 use super::sdk::split_specifier;
 use super::{Context, Package, Zod, helpers};
-use crate::lang::typescript::{File, Node, Value, specifiers};
+use crate::lang::typescript::{File, Node, Value, is_test_path, specifiers};
+
+/// Schemas that read differently in JSON Schema 2020-12, which the new SDK would send in place of draft 7.
+const DRAFT_DEPENDENT: [&str; 3] = ["z.tuple(", "z.lazy(", "z.json("];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Flavour {
     V3,
     /// zod 4.2 or later, whose schemas convert themselves to JSON Schema.
     V4,
-    /// `zod/mini`, or the zod 4 inside zod 3.25, whose schemas do not.
+    /// `zod/mini` and the zod 4 inside zod 3.25, whose schemas do not, and any that must not.
     PlainV4,
 }
 
@@ -43,24 +46,19 @@ fn flavour_of(package: &Package, specifier: &str) -> Option<Flavour> {
 
 /// The flavour that a package's sources use, or `None` when they use several.
 pub(super) fn prevailing(cx: &Context<'_>, package: &Package) -> Option<Flavour> {
-    let files = package.files.iter().filter_map(|path| cx.workspace.file(path));
-    let texts = files.filter(|file| file.contains("zod/")).filter_map(|file| file.text().ok());
-    let installed = flavour_of(package, "zod");
-    let others: Vec<_> = texts.flat_map(specifiers).filter_map(|(_, module)| flavour_of(package, module)).collect();
-    let plain = || {
-        package
-            .files
-            .iter()
-            .filter_map(|path| cx.workspace.file(path))
-            .any(|it| it.contains("\"zod\"") || it.contains("'zod'"))
-    };
-    match others.iter().find(|flavour| Some(**flavour) != installed) {
-        None => installed,
-        Some(other) => Some(*other).filter(|_| others.iter().all(|it| it == other) && !plain()),
+    let files = package.files.iter().filter(|path| !is_test_path(path)).filter_map(|path| cx.workspace.file(path));
+    let texts: Vec<_> = files.filter(|file| file.contains("zod")).filter_map(|file| file.text().ok()).collect();
+    let mut flavours =
+        texts.iter().flat_map(|text| specifiers(text)).filter_map(|(_, module)| flavour_of(package, module));
+    let first = flavours.next().or_else(|| flavour_of(package, "zod"))?;
+    let differs_by_draft = || texts.iter().any(|text| DRAFT_DEPENDENT.iter().any(|maker| text.contains(maker)));
+    match flavours.all(|other| other == first) {
+        true if first == Flavour::V4 && differs_by_draft() => Some(Flavour::PlainV4),
+        agree => agree.then_some(first),
     }
 }
 
-fn flavour_in(cx: &Context<'_>, file: &File) -> Flavour {
+pub(super) fn flavour_in(cx: &Context<'_>, file: &File) -> Flavour {
     let package = cx.package(file);
     let imported = || specifiers(file.text()).find_map(|(_, module)| flavour_of(package, module));
     cx.zod_flavour(file).or_else(imported).or_else(|| flavour_of(package, "zod")).unwrap_or(Flavour::V3)
@@ -106,11 +104,11 @@ pub(super) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
         Flavour::V4 => {
             invert_optional_completables(cx, schema);
             // The new SDK takes zod 4 shapes at run time, but its types reject many that the old one took.
-            if !file.is_typescript() && wanted != Wanted::Schema {
+            let values = cx.program.values(schema);
+            if !file.is_typescript() && wanted != Wanted::Schema && !values.iter().any(is_other_schema) {
                 return None;
             }
-            let values = cx.program.values(schema);
-            let is_certain = !values.is_empty() && is_always_given(schema);
+            let is_certain = values.len() == 1 && is_always_given(schema);
             if is_certain && values.iter().all(is_shape) {
                 return Some(format!("{}.object", z(cx, file)));
             }
@@ -141,7 +139,13 @@ fn is_object_schema(value: &Value<'_>) -> bool {
     let is_made = |path: &str| {
         path.to_lowercase().trim_start_matches("z.").split("()").next().is_some_and(|maker| maker.ends_with("object"))
     };
-    matches!(value, Value::External { module, path, site: Some(_) } if is_zod(module) && path.ends_with("()") && is_made(path))
+    matches!(value, Value::External { module, path, site: Some(_) } if is_zod(module) && path.ends_with("()") && is_made(path) && !path.contains("transform"))
+}
+
+/// A union or the like, for which the old SDK listed no parameters.
+fn is_other_schema(value: &Value<'_>) -> bool {
+    matches!(value, Value::External { module, path, .. } if is_zod(module) && path.ends_with("()"))
+        && !is_object_schema(value)
 }
 
 /// The file's name for zod, which is imported if need be.

@@ -9,6 +9,7 @@ impl<'a> Program<'a> {
         let Some(name) = self.string(specifier) else { return vec![Value::Unknown] };
         match self.sources.resolve(specifier.file().path(), &name) {
             Some(number) => vec![self.sources.parsed(number).map_or(Value::Unknown, Value::Module)],
+            None if name.contains("/node_modules/") => vec![Value::external(&name)],
             None if name.starts_with(['.', '/', '#', '~']) || name.starts_with("@/") => vec![Value::Unknown],
             None => vec![Value::external(&name)],
         }

@@ -4,17 +4,17 @@
 //! a helper gives it the old names as well.
 
 mod members;
+mod rebind;
 mod signs;
 
 use std::collections::BTreeSet;
 
+use rebind::rebind;
 pub(super) use signs::types_rely_on_flat_context;
 
 use super::modules::Router;
-use super::sdk::SERVER;
 use super::{Context, helpers};
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::rules::SDK_API_CHANGED;
 
 /// A callback that the SDK calls, and which of its parameters is the context.
 #[derive(Clone, Copy)]
@@ -39,6 +39,9 @@ pub(super) struct Flow<'a> {
     wrapped: Vec<Node<'a>>,
     /// Callbacks whose functions are unknown.
     untraced: Vec<Node<'a>>,
+    /// Parameters that are to be declared inside their function, from an adapted context.
+    rebound: Vec<Node<'a>>,
+    uses_callback_types: bool,
     keeps_flat_type: bool,
     has_mirror_types: bool,
 }
@@ -47,6 +50,7 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, handlers: &[Han
     let mut flow = Flow {
         keeps_flat_type: router.keeps_flat_context,
         has_mirror_types: signs::has_mirror_types(cx),
+        uses_callback_types: cx.program.mentions(&["ToolCallback", "PromptCallback", "ReadResource"]),
         ..Flow::default()
     };
     if !signs::may_read_context(cx) {
@@ -73,7 +77,7 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, handlers: &[Han
 }
 
 impl<'a> Flow<'a> {
-    fn enter(&mut self, cx: &mut Context<'a>, handler: Handler<'a>) {
+    fn enter(&mut self, cx: &Context<'a>, handler: Handler<'a>) {
         let values = cx.program.values(handler.callback);
         let is_inline = handler.callback.bare().is_function();
         let parameters: Vec<_> = cx
@@ -86,7 +90,7 @@ impl<'a> Flow<'a> {
             for parameter in parameters {
                 match self.can_move(cx, parameter) {
                     true => self.pending.push(parameter),
-                    false => rebind(cx, parameter),
+                    false => self.rebound.push(parameter),
                 }
             }
         } else if self.has_mirror_types
@@ -94,6 +98,15 @@ impl<'a> Flow<'a> {
             || !parameters.iter().all(|it| self.can_move(cx, *it) && self.is_private(cx, *it, None))
         {
             self.wrapped.push(handler.callback);
+            // A parameter that takes its type from one of the SDK's callback types has lost the old names.
+            let is_inferred =
+                |it: &Node<'a>| it.file().is_typescript() && it.annotation().is_none() && !it.is("rest_pattern");
+            for parameter in parameters.into_iter().filter(is_inferred).filter(|_| self.uses_callback_types) {
+                match parameter.is("object_pattern") {
+                    true => self.rebound.push(parameter),
+                    false => self.flattened.extend(parameter.references()),
+                }
+            }
         } else {
             self.pending.extend(parameters);
             if values.is_empty() || values.iter().any(|value| !matches!(value, Value::Function(_))) {
@@ -224,6 +237,7 @@ impl<'a> Flow<'a> {
             }
             cx.adapt(reference, &helpers::FLAT_CONTEXT);
         }
+        self.rebound.iter().collect::<BTreeSet<_>>().into_iter().for_each(|parameter| rebind(cx, *parameter));
         for callback in self.wrapped.iter().copied().collect::<BTreeSet<_>>() {
             cx.adapt(callback, &helpers::WITH_FLAT_CONTEXT);
         }
@@ -234,49 +248,4 @@ impl<'a> Flow<'a> {
 fn receiving(function: Node<'_>, position: usize) -> Option<Node<'_>> {
     let parameters = function.parameters();
     parameters.get(position).or(parameters.last().filter(|last| last.is("rest_pattern"))).copied()
-}
-
-/// `(args, extra: Own) => { …` becomes `(args, context) => { const extra: Own = flatContext(context); …`.
-fn rebind<'a>(cx: &mut Context<'a>, parameter: Node<'a>) {
-    let Some((function, declaration)) = parameter.function().zip(parameter.parent()) else { return };
-    let (file, style) = (parameter.file(), parameter.file().style());
-    if cx.old_files.is_empty() {
-        return;
-    }
-    let Some(body) = function.field("body").filter(|_| !declaration.is_function()) else {
-        return cx.hold(
-            &SDK_API_CHANGED,
-            parameter,
-            "The handler's context has a new shape. Read `mcpReq` and `http` from it.",
-        );
-    };
-    let (name, adapter) = (
-        if file.uses_name("context") { "mcpContext" } else { "context" }.to_owned(),
-        cx.helper(file, &helpers::FLAT_CONTEXT),
-    );
-    let typed = if file.is_typescript() {
-        format!("{name}: {}", cx.import_type(file, SERVER, "ServerContext"))
-    } else {
-        name.clone()
-    };
-    let annotation = declaration.field("type");
-    let indent = body
-        .first()
-        .filter(|it| it.starts_line())
-        .map_or(format!("{}{}", body.indentation(), style.indent), |it| it.indentation().to_owned());
-    // The old pattern and type stay where they are, so the edits within them do too: the text around them moves.
-    let between = &file.text()[declaration.end()..body.start()];
-    let end = annotation.unwrap_or(parameter).end();
-    let (opening, rest) = match body.token("{").filter(|_| body.is("statement_block")) {
-        Some(brace) => (brace.end(), String::new()),
-        None => (body.start(), format!("\n{indent}return ")),
-    };
-    cx.before(declaration, format!("{typed}{between}{{\n{indent}const "));
-    if let Some(mark) = declaration.token("?") {
-        cx.replace(mark, "");
-    }
-    cx.edit(file, crate::edit::Edit::replace(end..opening, format!(" = {adapter}({name}){}{rest}", style.semicolon)));
-    if !rest.is_empty() {
-        cx.after(body, format!("{}\n{}}}", style.semicolon, function.indentation()));
-    }
 }

@@ -1,6 +1,8 @@
 import type { AuthInfo, ServerContext } from "@modelcontextprotocol/server";
 
 type Current = ServerContext["mcpReq"];
+export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
+export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
 
 /** The second argument of a handler as SDK 1.x shaped it. */
 export interface FlatContext {
@@ -11,17 +13,17 @@ export interface FlatContext {
   sendRequest: Current["send"];
   sessionId?: string;
   authInfo?: AuthInfo;
-  requestInfo?: { headers: Record<string, string | string[] | undefined>; url?: URL };
+  requestInfo?: RequestInfo;
   closeSSEStream?: () => void;
   closeStandaloneSSEStream?: () => void;
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-export function flatContext(context: ServerContext): ServerContext & FlatContext;
-export function flatContext(context: ServerContext | undefined): (ServerContext & FlatContext) | undefined;
-export function flatContext(context: ServerContext | undefined): object | undefined {
-  if (!context?.mcpReq) return context;
-  const { mcpReq, http } = context;
+export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
+export function flatContext(context: unknown): unknown {
+  const current = context as ServerContext | undefined;
+  if (!current?.mcpReq) return context;
+  const { mcpReq, http } = current;
   const headers: Record<string, string> = {};
   http?.req?.headers.forEach((value, name) => (headers[name] = value));
   return {
@@ -34,6 +36,6 @@ export function flatContext(context: ServerContext | undefined): object | undefi
     requestInfo: http?.req && { headers, url: new URL(http.req.url) },
     closeSSEStream: http?.closeSSE,
     closeStandaloneSSEStream: http?.closeStandaloneSSE,
-    ...context,
+    ...current,
   };
 }

@@ -10,15 +10,15 @@ export type Zod4<Given> = Given extends Zod4Shape
     : undefined;
 
 /**
- * Lets the SDK use a zod 4 schema or shape that it cannot take as it is: one whose
- * type is too general for `registerTool`, or one from `zod/mini` or zod before 4.2.
+ * Gives the SDK a zod 4 schema or shape with the JSON Schema (draft 7) that SDK 1.x sent for it.
+ * It also takes those that `registerTool` refuses: generic shapes, `zod/mini`, and zod before 4.2.
  */
 export function zod4<Given extends object | undefined>(given: Given): Zod4<Given>;
 export function zod4(given: object | undefined): object | undefined {
   if (!given || (given as { adapted?: unknown }).adapted === true) return given;
   const schema = ("_zod" in given ? given : z.object(given as z.core.$ZodShape)) as z.ZodObject;
   const convert = (io: "input" | "output") => () =>
-    schema.shape ? z.toJSONSchema(schema, { io }) : { type: "object", properties: {} };
+    schema.shape ? z.toJSONSchema(schema, { io, target: "draft-7" }) : { type: "object", properties: {} };
   const jsonSchema = { input: convert("input"), output: convert("output") };
   // The SDK looks for completable prompt arguments in `shape`.
   return { adapted: true, shape: schema.shape, "~standard": { ...schema["~standard"], jsonSchema } };

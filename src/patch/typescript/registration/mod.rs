@@ -32,7 +32,8 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, survey: &Survey<'a>) -> Vec<Hand
         }
     }
     handlers.extend(survey.configured.iter().filter_map(|call| configured(cx, call)));
-    for call in cx.program.calls_to("update") {
+    let updating = cx.program.files_containing_both(&[".update({"], &SCHEMA_KEYS).into_iter();
+    for call in updating.flat_map(|file| file.accesses("update")).filter_map(Node::called) {
         let Some((receiver, changes)) = call.method().map(|(receiver, _)| receiver).zip(call.argument(0)) else {
             continue;
         };

@@ -5,7 +5,7 @@
 use super::VARIADIC;
 use super::arguments::{self, Role};
 use crate::finding::Severity;
-use crate::lang::typescript::{Call, Node};
+use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::rules::SDK_API_CHANGED;
 use crate::patch::typescript::Context;
 use crate::patch::typescript::receivers::{self, Receiver};
@@ -67,6 +67,9 @@ impl<'a> Survey<'a> {
                 Receiver::Either if is_plausible() => {
                     format!("This may be the SDK's `{method}()` or the project's own.")
                 }
+                Receiver::Sdk | Receiver::Untraced if has_own_signature(cx, &call) => {
+                    format!("The project declares its own type for `{method}()`.")
+                }
                 receiver => {
                     found.extend(
                         (receiver == Receiver::Sdk || (receiver == Receiver::Untraced && is_plausible()))
@@ -85,7 +88,15 @@ impl<'a> Survey<'a> {
         let after = [" =", ".bind", ".apply", ".call", ";", ">", " as ", ")"].map(|rest| format!(".{name}{rest}"));
         let quoted = [format!("\"{name}\""), format!("'{name}'")];
         let needles: Vec<_> = after.iter().chain(&quoted).map(String::as_str).collect();
-        for file in cx.program.files_containing(&needles).into_iter().filter(|file| !file.is_test()) {
+        for file in cx
+            .program
+            .files_containing_both(
+                &needles,
+                &["McpServer", &format!("erver.{name}"), &format!("erver as any).{name}"), "new Proxy("],
+            )
+            .into_iter()
+            .filter(|file| !file.is_test())
+        {
             let accesses = file.accesses(name).filter(|access| access.called().is_none());
             let is_on_server = |access: &Node<'a>| {
                 let is_prototype =
@@ -127,13 +138,23 @@ impl<'a> Survey<'a> {
     }
 }
 
+/// Whether the receiver is declared with a type of the project's own, which spells out the old method.
+fn has_own_signature<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
+    let Some((receiver, method)) = call.method().filter(|(_, method)| !method.starts_with("register")) else {
+        return false;
+    };
+    let types = receiver.binding().and_then(Node::annotation).map(|written| cx.program.type_values(written));
+    let declares_it = |value: &Value<'_>| matches!(value, Value::Type(body) if body.entry(method).is_some());
+    types.is_some_and(|types| types.iter().any(declares_it)) && arguments::fits_the_sdk(cx, call)
+}
+
 /// Whether a string names a method of the server: in a type, an index, or the trap of a `Proxy`.
 fn is_key_of_server<'a>(cx: &Context<'a>, key: Node<'a>) -> bool {
     let is_server_type = |written: Node<'a>| {
         cx.program
             .type_values(written)
             .iter()
-            .any(|it| matches!(it, crate::lang::typescript::Value::External { path, .. } if path == "McpServer()"))
+            .any(|it| matches!(it, Value::External { path, .. } if path == "McpServer()"))
     };
     let in_type = key.inside("literal_type").and_then(|it| it.ancestors().find(|it| !it.is("union_type")));
     let is_proxy =

@@ -1,0 +1,166 @@
+//! Uses of the old SDK that the move would break, or change, for every client, and that no rewrite covers.
+
+use super::flow::Flow;
+use super::{Context, modules, routes, zod};
+use crate::lang::typescript::{Call, File, Node, Value};
+use crate::patch::rules::{FRAMEWORK_HOLDS_SDK, SDK_API_CHANGED, SDK_PRIVATE_API};
+
+/// The SDK's private members that projects reach for. The new SDK has them all, by the same names.
+const PRIVATE_MEMBERS: [&str; 18] = [
+    "_registeredTools",
+    "_registeredPrompts",
+    "_registeredResources",
+    "_registeredResourceTemplates",
+    "_createRegisteredTool",
+    "_createRegisteredPrompt",
+    "_requestHandlers",
+    "_notificationHandlers",
+    "_onrequest",
+    "_oninitialize",
+    "_serverInfo",
+    "_capabilities",
+    "_instructions",
+    "_clientVersion",
+    "_clientCapabilities",
+    "_transport",
+    "_process",
+    "_webStandardTransport",
+];
+
+pub(super) fn report<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
+    tasks(cx, flow);
+    private_members(cx);
+    for file in cx.old_files.clone() {
+        mixed_zod(cx, file);
+        if !file.is_test() {
+            file.calls().for_each(|call| foreign_consumer(cx, &call));
+        }
+    }
+    for call in cx.sdk_uses("createMcpExpressApp").into_iter().filter_map(Node::called) {
+        let message = "On localhost this app now also refuses a foreign `Origin`. \
+            If browsers on other origins use it, list them in `allowedOrigins`.";
+        cx.warn(&SDK_API_CHANGED, call.callee, message);
+    }
+    error_prefixes(cx);
+}
+
+fn tasks<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
+    let is_about_tasks = |name: &str| matches!(name, "taskStore" | "taskId" | "taskRequestedTtl");
+    let mut sites: Vec<_> = flow.reads.iter().copied().filter(|(_, name)| is_about_tasks(name)).collect();
+    let files = cx.program.files_containing(&[".experimental.tasks"]);
+    let is_peer = |object| cx.is_server(object) || cx.holds(object, "Client");
+    let accesses = files.into_iter().flat_map(|file| file.accesses("experimental"));
+    sites.extend(accesses.filter(|it| it.first().is_some_and(is_peer)).map(|access| (access, "experimental.tasks")));
+    for (at, name) in sites {
+        modules::hold_for_gone(cx, at, name, routes::TASKS);
+    }
+}
+
+fn private_members(cx: &mut Context<'_>) {
+    let spellings =
+        PRIVATE_MEMBERS.iter().flat_map(|name| [format!(".{name}"), format!("[\"{name}"), format!("['{name}")]);
+    let spellings: Vec<_> = spellings.collect();
+    for file in cx.program.files_containing(&spellings.iter().map(String::as_str).collect::<Vec<_>>()) {
+        for access in file.root().descendants() {
+            let Some((object, name)) = access.member().filter(|(_, name)| PRIVATE_MEMBERS.contains(name)) else {
+                continue;
+            };
+            let is_from_sdk =
+                |value: &Value<'_>| matches!(value, Value::External { module, .. } if cx.sdk.owns(module));
+            let is_unmistakable = name.starts_with("_registered") && !object.bare().is("this");
+            let is_private = || cx.sdk_path(object).is_some() && cx.program.values(access).iter().any(is_from_sdk);
+            if !is_unmistakable && !is_private() {
+                continue;
+            }
+            if !file.is_test() && relies_on_old_contents(cx, access, name) {
+                cx.hold(
+                    &SDK_PRIVATE_API,
+                    access,
+                    format!("`{name}` is private to the SDK, and what it holds has changed."),
+                );
+            } else {
+                let message = format!("`{name}` is private to the SDK. Check that this still does what it did.");
+                cx.warn(&SDK_PRIVATE_API, access, message);
+            }
+        }
+    }
+}
+
+/// Listing a private table, or wrapping the handlers in it, still works. Calling or rebuilding its entries does not.
+fn relies_on_old_contents(cx: &Context<'_>, access: Node<'_>, name: &str) -> bool {
+    let scope = access.function().unwrap_or(access.file().root()).text();
+    let mentions = |parts: &[&str]| parts.iter().any(|part| scope.contains(part));
+    match name {
+        "_createRegisteredTool" | "_createRegisteredPrompt" => true,
+        "_requestHandlers" => mentions(&[".get("]) && !mentions(&[".set("]),
+        _ if name.starts_with("_registered") => {
+            let reads_schemas = mentions(&[".inputSchema", ".outputSchema", ".argsSchema"]);
+            mentions(&[".callback", ".handler =", ".handler("]) || (reads_schemas && zod::is_adapted(cx, access.file()))
+        }
+        _ => false,
+    }
+}
+
+/// Another package that is handed the server calls the old API on it.
+fn foreign_consumer<'a>(cx: &mut Context<'a>, call: &Call<'a>) {
+    let may_be_server = |it: &Node<'_>| {
+        let spelling = it.member().map_or(it.text(), |(_, name)| name);
+        it.first().is_none_or(|_| it.member().is_some())
+            && ["erver", "mcp", "Mcp", "MCP"].iter().any(|word| spelling.contains(word))
+    };
+    let Some(argument) = call.arguments.iter().map(|it| it.bare()).find(may_be_server) else { return };
+    let speaks_mcp = |name: &str| ["mcp", "modelcontextprotocol"].iter().any(|word| name.to_lowercase().contains(word));
+    let foreign = cx.program.values(call.callee).into_iter().find_map(|callee| match callee {
+        Value::External { module, path, .. } if speaks_mcp(&module) || speaks_mcp(&path) => Some(module),
+        _ => None,
+    });
+    if let Some(module) = foreign.filter(|module| !module.is_empty() && !cx.sdk.owns(module) && cx.is_server(argument))
+    {
+        let message = format!("`{module}` is handed the server, and expects the old SDK's API of it.");
+        cx.hold(&FRAMEWORK_HOLDS_SDK, argument, message);
+    }
+}
+
+/// The SDK's own schemas were zod 3 until 1.23, so older projects could combine them with theirs.
+fn mixed_zod<'a>(cx: &mut Context<'a>, file: &'a File) {
+    if !file.text().contains("zod") || zod::flavour_in(cx, file) != zod::Flavour::V3 {
+        return;
+    }
+    let is_zod = |call: Call<'a>| {
+        let is_it = |value: &Value<'_>| matches!(value, Value::External { module, .. } if module.starts_with("zod"));
+        cx.program.values(call.callee).iter().any(is_it)
+    };
+    let is_combined = |schema: &Node<'a>| {
+        let is_extended = schema.accessed().is_some_and(|(_, name)| matches!(name, "extend" | "merge" | "and" | "or"));
+        let mut holders =
+            schema.ancestors().take_while(|it| matches!(it.kind(), "pair" | "object" | "array" | "arguments"));
+        is_extended || holders.find(|it| it.is("arguments")).and_then(|it| it.parent()?.call()).is_some_and(is_zod)
+    };
+    let names = file.nodes("identifier").filter(|it| it.text().ends_with("Schema"));
+    let mixed: Vec<_> =
+        names.filter(is_combined).filter(|it| cx.sdk_path(*it).is_some_and(|path| !path.contains('('))).collect();
+    for schema in mixed {
+        let message =
+            "The SDK's schemas are zod 4 now, and this combines one with zod 3. Write the schema out in your own zod.";
+        cx.hold(&SDK_API_CHANGED, schema, message);
+    }
+}
+
+/// Messages no longer start with `MCP error <code>: `, so a check for that text stops matching.
+fn error_prefixes(cx: &mut Context<'_>) {
+    const PREFIX: &str = "MCP error -";
+    for file in cx.program.files_containing(&[PREFIX]) {
+        let literals = file.text().match_indices(PREFIX).filter_map(|(at, _)| file.node_at(at).parent());
+        let is_check = |call: &Call<'_>| {
+            call.method().is_some_and(|(_, name)| name.starts_with("to") || matches!(name, "includes" | "startsWith"))
+        };
+        let mut checked = literals.filter(|literal| literal.passed().is_some_and(|(call, _)| is_check(&call)));
+        if let Some(literal) = checked.next() {
+            cx.warn(
+                &SDK_API_CHANGED,
+                literal,
+                "Error messages no longer start with `MCP error <code>: `. Compare `error.code`.",
+            );
+        }
+    }
+}
