@@ -176,9 +176,9 @@ impl Check {
             finding = finding.remediation(remediation);
         }
         if let Some(sdk) = class.sdk {
-            finding.message += &format!(" This is the SDK's own behaviour in {sdk}.");
+            finding.message += &format!(" On {sdk}, this is the SDK's own behaviour.");
             finding.remediation = format!(
-                "On {sdk}, no application edit fixes this and it does not block READY: upgrade when a fix is released. \
+                "On {sdk}, no application edit fixes this and it does not block READY: try the newest release. \
                  On anything else: {}",
                 finding.remediation
             );

@@ -24,7 +24,9 @@ pub(super) mod step {
     pub(crate) const BACK_ON_FIRST: &str = "the listing back on the first connection";
     pub(crate) const WIDE_LISTEN: &str = "`subscriptions/listen`";
     pub(crate) const NARROW_LISTEN: &str = "a second, narrower `subscriptions/listen`";
-    pub(crate) const CANCELLED_LISTEN: &str = "a `subscriptions/listen` that is then cancelled";
+    pub(crate) const BESIDE_LISTEN: &str = "an ordinary request while a subscription is open";
+    pub(crate) const REPEATED_LISTEN: &str = "`subscriptions/listen` in a new process";
+    pub(crate) const WATCHING_LISTEN: &str = "the `subscriptions/listen` that stays open during the given calls";
     pub(crate) const CANCELLATION: &str = "the cancellation of a subscription";
     pub(crate) const AFTER_CANCELLATION: &str = "what came for the subscription after it was cancelled";
     pub(crate) const GIVEN_CALL: &str = "a given call";

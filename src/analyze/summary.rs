@@ -40,7 +40,7 @@ impl Analysis {
             Verdict::Incomplete => format!("INCOMPLETE: {problem}{era}"),
             Verdict::Ready if others == 0 => format!("READY for {SPEC_TARGET}.{era}"),
             Verdict::Ready => {
-                format!("READY for {SPEC_TARGET}, with {}.{era}", findings(others, "non-breaking "))
+                format!("READY for {SPEC_TARGET}, with {}.{era}", findings(others, "non-blocking "))
             }
             Verdict::NotReady => format!("NOT READY for {SPEC_TARGET}: {}.{era}", findings(breaking, "breaking ")),
         }

@@ -8,12 +8,16 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use url::Url;
 
+use super::output::say;
 use crate::process::Launch;
 use crate::protocol::{Call, calls, header};
 use crate::transcript::Headers;
 use crate::transport::{Endpoint, Target, Timeouts};
 
 const TOKEN_VARIABLE: &str = "MCP_MIGRATE_TOKEN";
+/// Flags that a server is unlikely to have, and that are easily typed at the end of the line.
+const OWN_FLAGS: [&str; 6] =
+    ["--format", "--emit", "--fail-on", "--calls", "--allow-resource-read", "--allow-mutating-probes"];
 pub(super) const MAX_FILE_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -107,6 +111,9 @@ impl TargetArgs {
             None if self.command.is_empty() => return Ok(None),
             None => Launch::new(&self.command),
         };
+        if let Some(flag) = self.command.iter().find(|word| OWN_FLAGS.contains(&word.as_str())) {
+            say(&format!("note: {flag} comes after `--`, so it goes to the server; put mcp-migrate's flags first"));
+        }
         launch.cwd.clone_from(&self.cwd);
         for setting in &self.env {
             launch.env.push(parse_variable(setting)?);

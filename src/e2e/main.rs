@@ -3,6 +3,7 @@
 // A failed `unwrap` in a test's helper is a failed test.
 #![allow(clippy::unwrap_used)]
 
+mod analyze;
 mod entry_points;
 mod go;
 mod grade_client;

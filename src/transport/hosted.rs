@@ -54,6 +54,13 @@ fn address(url: &Url) -> String {
     format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())
 }
 
+/// Knocking on a free local port can connect the socket to itself, which is not a server.
 async fn accepts(address: &str) -> bool {
-    matches!(timeout(KNOCK, TcpStream::connect(address)).await, Ok(Ok(_)))
+    let Ok(Ok(stream)) = timeout(KNOCK, TcpStream::connect(address)).await else { return false };
+    let is_itself = stream.local_addr().ok() == stream.peer_addr().ok();
+    if is_itself {
+        // An ordinary close would keep the port from the server for a minute.
+        let _ = stream.set_zero_linger();
+    }
+    !is_itself
 }

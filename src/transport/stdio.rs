@@ -21,6 +21,14 @@ const NUDGE_ID: &str = "mcp-migrate-nudge";
 /// How far apart a process's exit and the end of its output may be noticed.
 const EXIT_SKEW: Duration = Duration::from_millis(300);
 
+struct Subscription {
+    id: Value,
+    /// Until it is, a late acknowledgment belongs here. A second one was meant for another subscription.
+    is_acknowledged: bool,
+    /// What arrived for it during other waits.
+    messages: Vec<Value>,
+}
+
 pub(super) struct StdioLink {
     process: Process,
     stdin: Option<ChildStdin>,
@@ -28,8 +36,7 @@ pub(super) struct StdioLink {
     /// Kept here so that a read may be cancelled in the middle of a line.
     line: Vec<u8>,
     ids_sent: Vec<Value>,
-    /// Each open subscription's id, with the messages that arrived for it during other waits.
-    subscriptions: Vec<(Value, Vec<Value>)>,
+    subscriptions: Vec<Subscription>,
     /// Set once we have written something that a server might answer without an id.
     expects_strays: bool,
     has_exited: bool,
@@ -60,9 +67,12 @@ impl StdioLink {
         let outcome = timeout(limit, self.converse(sent, until, once_awake, &mut inbox)).await;
         if let Err(loss) = outcome.unwrap_or(Err(Loss::Timeout(limit))) {
             inbox.reply.end = End::Lost(loss);
-        } else if until == Until::FirstMessage && inbox.reply.response().is_none() {
-            inbox.reply.end = End::StillOpen;
-            self.subscriptions.extend(sent.id().map(|id| (id.clone(), Vec::new())));
+        } else if let Some(id) = sent.id().filter(|_| until == Until::FirstMessage) {
+            if inbox.reply.response().is_none() {
+                inbox.reply.end = End::StillOpen;
+            }
+            let is_acknowledged = inbox.reply.messages.iter().any(|m| message::method(m) == method::ACKNOWLEDGED);
+            self.subscriptions.push(Subscription { id: id.clone(), is_acknowledged, messages: Vec::new() });
         }
         inbox.reply
     }
@@ -122,10 +132,11 @@ impl StdioLink {
         let Some(message) = inbox.decode(&line)? else { return Ok(()) };
         let kind = message::kind(&message);
         let owner = if kind == Some(Kind::Response) { message.get("id") } else { message::subscription_id(&message) };
-        let reopens = message::method(&message) == method::ACKNOWLEDGED;
-        let subscription = self.subscriptions.iter_mut().find(|(id, _)| Some(id) == owner && !reopens);
-        if let Some((_, messages)) = subscription {
-            messages.push(message);
+        let acknowledges = message::method(&message) == method::ACKNOWLEDGED;
+        let mut owners = self.subscriptions.iter_mut().filter(|subscription| Some(&subscription.id) == owner);
+        if let Some(subscription) = owners.find(|subscription| !(acknowledges && subscription.is_acknowledged)) {
+            subscription.is_acknowledged |= acknowledges;
+            subscription.messages.push(message);
             return Ok(());
         }
         // A response with a wrong id, or none, still answers the only request in flight.
@@ -180,14 +191,14 @@ impl StdioLink {
     }
 
     pub(super) async fn catch_up(&mut self, open: &mut Exchange, patience: Duration) {
-        let Some(slot) = self.subscriptions.iter().position(|(id, _)| Some(id) == open.sent.id()) else { return };
+        let Some(slot) = self.subscriptions.iter().position(|known| Some(&known.id) == open.sent.id()) else { return };
         let deadline = Instant::now() + patience;
         let mut inbox = Inbox::resuming(std::mem::take(&mut open.reply));
-        while self.subscriptions[slot].1.is_empty()
+        while self.subscriptions[slot].messages.is_empty()
             && Instant::now() < deadline
             && matches!(timeout_at(deadline, self.receive(None, &mut inbox)).await, Ok(Ok(())))
         {}
-        for message in self.subscriptions[slot].1.drain(..) {
+        for message in self.subscriptions[slot].messages.drain(..) {
             let is_response = message::kind(&message) == Some(Kind::Response);
             inbox.push(message, is_response);
         }

@@ -27,6 +27,10 @@ pub(super) mod sdk {
     pub(crate) const TYPESCRIPT: &str = "the official TypeScript SDK";
     pub(crate) const PYTHON: &str = "the official Python SDK";
     pub(crate) const GO: &str = "the official Go SDK";
+    pub(crate) const EARLY_GO: &str = "the official Go SDK 1.7";
+    pub(crate) const MCP_GO: &str = "mcp-go";
+    pub(crate) const EARLY_MCP_GO: &str = "mcp-go 1.0";
+    pub(crate) const BOTH_GO: &str = "either Go SDK";
 }
 
 /// Whether the answer is an error with one of `codes` and, over HTTP, has `status`.

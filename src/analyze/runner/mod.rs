@@ -19,8 +19,8 @@ use crate::transport::{Connection, Hosted, Target, Timeouts, Until};
 /// One loss may be the server's dislike of one probe. A second ends the run.
 const MAX_GAPS: usize = 2;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(15);
-/// How long a stdio server has to exit once its input is closed.
-pub(super) const EXIT_PATIENCE: Duration = Duration::from_secs(5);
+/// A stdio server has as long to exit as it took to start, within these bounds.
+const EXIT_PATIENCE: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(20));
 /// The whole run may take this many timeouts, so that a server cannot drag it out by being just in time.
 const TIMEOUTS_PER_RUN: u32 = 30;
 const SHORTEST_RUN_LIMIT: Duration = Duration::from_secs(300);
@@ -188,7 +188,8 @@ impl<'a> Runner<'a> {
     /// Ends the current connection politely. The next request opens another.
     async fn disconnect(&mut self) {
         let is_hopeless = self.seen.halted || self.seen.exited_on_eof == Some(false);
-        self.stop(if is_hopeless { Duration::ZERO } else { EXIT_PATIENCE }).await;
+        let start_up = self.seen.discover().map(|discover| discover.reply.elapsed).unwrap_or_default();
+        self.stop(if is_hopeless { Duration::ZERO } else { start_up.clamp(EXIT_PATIENCE.0, EXIT_PATIENCE.1) }).await;
     }
 
     async fn stop(&mut self, patience: Duration) {

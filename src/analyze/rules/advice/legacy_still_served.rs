@@ -21,7 +21,9 @@ fn judge(seen: &Evidence) -> Judgement {
         return Ok(seen.initialize().map(Fault::gave).into_iter().collect());
     }
     let names = |tools: Vec<&'_ Value>| tools.into_iter().map(tool_name).collect::<BTreeSet<_>>();
-    let new = names(seen.items(List::Tools)?);
+    // That listing, like the old client's, was made after the given calls had whatever effect lasts.
+    let latest = seen.listing(step::SECOND_CONNECTION, List::Tools);
+    let new = names(latest.map_or_else(|| seen.items(List::Tools), Ok)?);
     let old = match seen.listing(step::LEGACY_LISTING, List::Tools) {
         None if !new.is_empty() => {
             return Err(Unjudged::Indeterminate("an old client could not list the tools".into()));

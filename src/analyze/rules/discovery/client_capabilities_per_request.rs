@@ -15,6 +15,10 @@ static NO_CAPABILITIES: Probe = Probe::new("a request without `clientCapabilitie
     vec![seen.ordinary().without_meta(meta::CLIENT_CAPABILITIES)]
 });
 
-pub(super) static CHECK: Check = Check::new(&RULE, &[&NO_CAPABILITIES], |seen| {
-    Ok(unless_refused(seen.answers(&NO_CAPABILITIES)?, 400, &[code::INVALID_PARAMS]))
-});
+pub(super) static CHECK: Check = Check::new(&RULE, &[&NO_CAPABILITIES], judge);
+
+fn judge(seen: &Evidence) -> Judgement {
+    let wrong = seen.answers(&NO_CAPABILITIES)?.into_iter().filter(|a| !is_refusal(a, 400, &[code::INVALID_PARAMS]));
+    let is_mcp_go = |answer| is_refusal(answer, 400, &[code::MISSING_CAPABILITY]);
+    Ok(wrong.map(|answer| Fault::gave(answer).known_of(sdk::EARLY_MCP_GO, is_mcp_go(answer))).collect())
+}

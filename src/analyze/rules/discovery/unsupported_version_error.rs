@@ -31,7 +31,9 @@ static WARM: Probe =
 pub(super) static CHECK: Check = Check::new(&RULE, &[&DISCOVER, &FRESH, &WARM], judge);
 
 fn judge(seen: &Evidence) -> Judgement {
-    let opening = seen.all_answers(&[&DISCOVER, &FRESH])?;
+    let mut opening = seen.all_answers(&[&DISCOVER, &FRESH])?;
+    // A list that is refused whatever its version says nothing about versions.
+    opening.retain(|answer| seen.refused_list().is_none_or(|list| list.method() != answer.method()));
     let mut faults: Vec<_> = opening.iter().filter_map(|answer| fault(answer)).collect();
     let checks_once = !opening.is_empty() && faults.is_empty() && !seen.is_http();
     for answer in seen.answers(&WARM)? {

@@ -69,13 +69,14 @@ impl Metaschemas {
 }
 
 /// Where validation failed most specifically. A `format` is an annotation, and never counts.
+///
+/// Recurses as deep as the value is nested, which the JSON parser has bounded.
 pub(super) fn deepest_failure(error: &ValidationError<'_, '_>) -> Option<String> {
-    let (mut pending, mut places) = (vec![error], Vec::new());
-    while let Some(error) = pending.pop() {
-        pending.extend(&error.causes);
-        if error.causes.is_empty() && !matches!(error.kind, ErrorKind::Format { .. }) {
-            places.push(format!("#{}", error.instance_location));
-        }
+    let causes: Vec<_> = error.causes.iter().map(deepest_failure).collect();
+    match error.kind {
+        ErrorKind::Format { .. } => None,
+        ErrorKind::AnyOf | ErrorKind::OneOf(None) if causes.contains(&None) => None,
+        _ if causes.is_empty() => Some(format!("#{}", error.instance_location)),
+        _ => causes.into_iter().flatten().max_by(|a, b| a.len().cmp(&b.len()).then(b.cmp(a))),
     }
-    places.into_iter().max_by(|a, b| a.len().cmp(&b.len()).then(b.cmp(a)))
 }

@@ -10,7 +10,7 @@ static RULE: Rule = Rule {
     sep: None,
     spec: "basic/index#error-codes",
     expected: "Broken JSON gets error -32700. A batch or a missing method gets -32600.",
-    details: "These are sent last. Either code is accepted for each, and so are a bare HTTP 4xx and, on stdio, silence. \
+    details: "These are sent last. Any refusal is accepted for the last two, and so are a bare HTTP 4xx and, on stdio, silence. \
         Serving the message, failing with a 5xx or exiting is a finding. A null id is not tried: JSON-RPC allows one, and MCP \
         forbids only sending it.",
     ..SDK_RULE
@@ -31,7 +31,7 @@ static BATCH: Probe = malformed("a batch", |seen| {
     vec![Sent { body: Body::Json(json!([request.json()])), ..request }]
 });
 
-pub(super) static CHECK: Check = Check::new(&RULE, &[&NO_METHOD, &BROKEN, &BATCH], judge);
+pub(super) static CHECK: Check = Check::new(&RULE, &[&BROKEN, &NO_METHOD, &BATCH], judge);
 
 fn judge(seen: &Evidence) -> Judgement {
     let faults = seen.all_answers(CHECK.probes)?.into_iter().filter_map(|answer| {
@@ -43,13 +43,10 @@ fn judge(seen: &Evidence) -> Judgement {
         if reply.response().is_some_and(was_served) || reply.document.iter().flat_map(elements).any(was_served) {
             return Some(Fault::new(format!("{} was served", answer.label)));
         }
-        let has_wrong_code =
-            answer.error_code().is_some_and(|c| ![code::PARSE_ERROR, code::INVALID_REQUEST].contains(&c));
-        match reply.status {
-            Some(400..=499) => None,
-            Some(500..) => Some(Fault::gave(answer)),
-            _ => has_wrong_code.then(|| Fault::gave(answer)),
-        }
+        let is_miscoded =
+            |code| answer.label == BROKEN.label && ![code::PARSE_ERROR, code::INVALID_REQUEST].contains(&code);
+        let is_wrong = answer.error_code().is_some_and(is_miscoded) || reply.status.is_some_and(|status| status >= 500);
+        is_wrong.then(|| Fault::gave(answer))
     });
     Ok(faults.collect())
 }

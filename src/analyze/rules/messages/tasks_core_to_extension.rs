@@ -7,7 +7,8 @@ static LIST: Probe = Probe::new("`tasks/list`", |_| vec![Sent::modern(&Call::bar
 static RESULT: Probe = Probe::new("`tasks/result`", |_| vec![about_no_task("tasks/result")]);
 
 static GET: Probe = Probe::new("`tasks/get`, though the extension is not declared,", |seen| {
-    (!seen.declares_tasks()).then(|| about_no_task(method::GET_TASK)).into_iter().collect()
+    let is_undeclared = seen.capabilities().is_object() && !seen.declares_tasks();
+    is_undeclared.then(|| about_no_task(method::GET_TASK)).into_iter().collect()
 });
 
 pub(super) static CHECK: Check =

@@ -20,9 +20,6 @@ pub(super) static CHECK: Check = Check::new(&RULE, &[&BAD_LEVEL], judge);
 
 fn judge(seen: &Evidence) -> Judgement {
     let answers = some(seen.answers(&BAD_LEVEL)?, Unjudged::NotApplicable("the server does not declare `logging`"))?;
-    Ok(answers
-        .into_iter()
-        .filter(|answer| answer.error_code() != Some(code::INVALID_PARAMS))
-        .map(Fault::gave)
-        .collect())
+    let wrong = answers.into_iter().filter(|answer| answer.error_code() != Some(code::INVALID_PARAMS));
+    Ok(wrong.map(|answer| Fault::gave(answer).known_of(sdk::GO, answer.result().is_some())).collect())
 }

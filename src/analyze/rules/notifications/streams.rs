@@ -9,6 +9,7 @@ pub(super) fn accepted(seen: &Evidence) -> Result<Vec<&Exchange>, Unjudged> {
     let mut listens = some(seen.step(step::WIDE_LISTEN)?, NOTHING_ANNOUNCED)?;
     // The narrow one may ask for nothing that the server has, so it is free to say nothing.
     listens.extend(seen.step(step::NARROW_LISTEN)?.into_iter().filter(|listen| !listen.reply.messages.is_empty()));
+    listens.extend(seen.step(step::WATCHING_LISTEN)?);
     listens.retain(|listen| !was_refused(listen));
     some(listens, Unjudged::NotApplicable("`subscriptions/listen` was refused"))
 }

@@ -27,5 +27,11 @@ fn judge(seen: &Evidence) -> Judgement {
     let matters =
         seen.declares("resources") || seen.declares("prompts") || names.any(|name| header::encode(name) != name);
     let severity = if matters { Severity::Breaking } else { Severity::Warning };
-    Ok(mismatched.into_iter().map(|answer| Fault::gave(answer).weighing(severity, Level::Must)).collect())
+    let faults = mismatched.into_iter().map(|answer| {
+        // Only the wording tells that SDK from a server whose author can fix this.
+        let wording = answer.error().and_then(|error| error["message"].as_str()).unwrap_or_default();
+        let is_go = wording.starts_with("header mismatch: Mcp-Name header value '=?base64?");
+        Fault::gave(answer).weighing(severity, Level::Must).known_of(sdk::EARLY_GO, is_go)
+    });
+    Ok(faults.collect())
 }

@@ -27,5 +27,6 @@ fn judge(seen: &Evidence) -> Judgement {
     if answers.iter().any(replays) {
         return Ok(vec![Fault::new("a request with `Last-Event-ID` was sent the response to another request")]);
     }
-    Ok(unless_served(answers))
+    let refused = answers.into_iter().filter(|answer| answer.result().is_none());
+    Ok(refused.map(|answer| Fault::gave(answer).known_of(sdk::BOTH_GO, answer.reply.status == Some(400))).collect())
 }

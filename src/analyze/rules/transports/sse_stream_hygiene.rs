@@ -29,7 +29,7 @@ fn judge(seen: &Evidence) -> Judgement {
         |e: &&Exchange| e.reply.headers.get("X-Accel-Buffering").is_some_and(|v| v.eq_ignore_ascii_case("no"));
     let is_direct = |e: &&Exchange| e.reply.headers.get("Server").is_none_or(|server| !server.contains("nginx"));
     if seen.site.loopback && streams.iter().any(|stream| is_direct(stream) && !is_unbuffered(stream)) {
-        faults.push(Fault::new("a stream came without `X-Accel-Buffering: no`"));
+        faults.push(Fault::new("a stream came without `X-Accel-Buffering: no`").known_of(sdk::MCP_GO, true));
     }
     Ok(faults)
 }
