@@ -151,7 +151,12 @@ impl Summary<'_> {
         let cwd = if folder == "." { String::new() } else { format!(" --cwd {folder}") };
         match apply {
             Some(apply) => vec![format!("Prove it on a copy: mcp-migrate verify --path {folder} -- {start}"), apply],
-            None => vec![format!("Reinstall and build, then check it: mcp-migrate analyze{cwd} -- {start}")],
+            None => {
+                let has_history = self.workspace.root().ancestors().any(|folder| folder.join(".git").exists());
+                let compare = format!("Compare it with the last commit: mcp-migrate verify --path {folder} -- {start}");
+                let check = format!("Reinstall and build, then check it: mcp-migrate analyze{cwd} -- {start}");
+                has_history.then_some(compare).into_iter().chain([check]).collect()
+            }
         }
     }
 }
