@@ -20,6 +20,8 @@ pub(super) enum Unjudged {
     NotApplicable(&'static str),
     /// Nothing exercised it. Says what would.
     Skipped(&'static str),
+    /// Skipped for want of a permission, which it names.
+    Withheld(String),
     Indeterminate(String),
 }
 
@@ -127,6 +129,7 @@ impl Check {
             }
             Err(Unjudged::NotApplicable(reason)) => outcome(Outcome::NotApplicable, reason),
             Err(Unjudged::Skipped(reason)) => outcome(Outcome::Skipped, reason),
+            Err(Unjudged::Withheld(reason)) => outcome(Outcome::Skipped, &reason),
             Err(Unjudged::Indeterminate(reason)) => outcome(Outcome::Indeterminate, &reason),
         };
         (unjudged, Vec::new())

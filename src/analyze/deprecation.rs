@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::check::{Fault, Judgement, Unjudged};
 use super::evidence::Evidence;
+use super::rules::auth::dcr_deprecated;
 use crate::finding::{Rule, shared_rules};
 use crate::protocol::json::members;
 use crate::protocol::{code, message, method};
@@ -42,7 +43,10 @@ const ONLY_IN_USE: &str = "shows only when used: needs --allow-mutating-probes a
 const NOT_REACHED: &str = "the server did not answer the request that would show it";
 
 pub(super) fn survey(seen: &Evidence) -> Vec<FeatureUse> {
-    [logging, roots, sampling, include_context, http_sse].iter().map(|feature| feature(seen)).collect()
+    [logging, roots, sampling, include_context, http_sse, dcr_deprecated::usage]
+        .iter()
+        .map(|feature| feature(seen))
+        .collect()
 }
 
 pub(super) fn logging(seen: &Evidence) -> FeatureUse {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::authorization::Authorization;
 use super::check::Unjudged;
+use super::comparison::Comparison;
 use super::probe::{Probe, Tier, step};
 use crate::finding::Era;
 use crate::protocol::json::members;
@@ -52,6 +54,13 @@ pub(super) struct Evidence {
     pub(super) halted: bool,
     /// Whether the first stdio process to be asked exited when its input closed.
     pub(super) exited_on_eof: Option<bool>,
+    pub(super) authorization: Option<Authorization>,
+    pub(super) second_user: Option<Comparison>,
+    pub(super) replica: Option<Comparison>,
+    /// The traffic behind the three above, which is not the server's ordinary traffic.
+    pub(super) asides: Vec<Exchange>,
+    /// The first of those requests that was lost.
+    pub(super) aside_gap: Option<Gap>,
 }
 
 impl Evidence {

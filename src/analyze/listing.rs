@@ -76,7 +76,7 @@ impl Evidence {
 }
 
 /// The items as sorted text, without what may differ between two listings of the same things.
-fn canonical(items: &[&Value]) -> Vec<String> {
+pub(super) fn canonical(items: &[&Value]) -> Vec<String> {
     let mut texts: Vec<_> = items
         .iter()
         .map(|&item| {

@@ -20,7 +20,7 @@ pub(super) fn last_lines(log: &str, redactor: &Redactor) -> Vec<String> {
 impl Analysis {
     /// Every exchange, for `--verbose`.
     pub(crate) fn traffic(&self) -> Vec<String> {
-        self.transcript.exchanges.iter().flat_map(describe).map(|line| self.fit(&line)).collect()
+        self.transcript.exchanges.iter().chain(&self.asides).flat_map(describe).map(|line| self.fit(&line)).collect()
     }
 
     /// The first lines on a stdio server's stdout that were not MCP, so that the user can find their source.

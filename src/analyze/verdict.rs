@@ -7,7 +7,7 @@ use crate::transcript::{Exchange, Loss};
 
 pub(super) fn decide(seen: &Evidence, findings: &[Finding], options: &Options) -> (Verdict, Option<String>) {
     let answered = seen.was_answered();
-    if let Some(gap) = seen.gaps.first() {
+    if let Some(gap) = seen.gaps.first().or(seen.aside_gap.as_ref()) {
         let was_turned_away = matches!(gap.loss, Loss::Unauthorized(_) | Loss::RateLimited | Loss::OverLimit(_));
         let verdict = if answered || was_turned_away { Verdict::Incomplete } else { Verdict::Unreachable };
         return (verdict, Some(explain(gap, answered)));

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::baseline::Sight;
 use super::gate::{Gate, GateArgs};
+use super::others::{OthersArgs, parse_host};
 use super::output::{OutputArgs, say};
 use super::servers::{self, Fleet};
 use super::snapshot::{SnapshotArgs, Task};
 use super::target::{TargetArgs, read_calls};
 use super::{Exit, rules};
-use crate::analyze::{self, Analysis, MAX_CALLS, Options, Verdict};
+use crate::analyze::{self, Analysis, MAX_CALLS, Options, Others, Verdict};
 use crate::finding::{SPEC_TARGET, Selection};
 use crate::process::block_on;
 use crate::report::{Format, Report};
@@ -42,6 +43,8 @@ pub(super) struct Args {
     #[command(flatten)]
     probes: ProbeArgs,
     #[command(flatten)]
+    others: OthersArgs,
+    #[command(flatten)]
     snapshots: SnapshotArgs,
     #[command(flatten)]
     gate: GateArgs,
@@ -65,6 +68,9 @@ pub(super) struct ProbeArgs {
     /// Requests that are safe to repeat, one JSON object a line
     #[arg(long, value_name = "FILE")]
     calls: Option<PathBuf>,
+    /// Also fetch OAuth metadata from this host, without credentials (comma-separated or repeated)
+    #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = parse_host)]
+    allow_auth_host: Vec<String>,
     /// Add advice that goes beyond the specification; it never fails a run
     #[arg(long)]
     advice: bool,
@@ -92,6 +98,8 @@ impl ProbeArgs {
             calls,
             advice: self.advice,
             max_pages: self.max_pages,
+            auth_hosts: self.allow_auth_host.clone(),
+            others: Others::default(),
         })
     }
 }
@@ -106,9 +114,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let task = args.snapshots.task()?;
     if args.servers.is_some() || args.target.names().len() > 1 {
         anyhow::ensure!(matches!(task, Task::Nothing), "a snapshot is of one server; name only that one");
+        args.others.refuse_for_many()?;
         return run_many(&args, &gate, &options);
     }
     let target = args.target.required(&gate.config)?;
+    let options = Options { others: args.others.for_target(&target)?, ..options };
     // The snapshot goes first, so that it sees the server before any probe has changed it.
     let (snapshot, analysis) =
         block_on(async { (task.run(&target, &options).await, analyze::run(&target, &options).await) })?;

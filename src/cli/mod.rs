@@ -8,6 +8,7 @@ mod deprecations;
 mod folders;
 mod gate;
 mod grade_client;
+mod others;
 mod output;
 mod patch;
 mod plan;

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod analyze;
+mod authorization;
 mod entry_points;
 mod go;
 mod grade_client;

@@ -78,8 +78,11 @@ impl Process {
     fn start(launch: &Launch, stdin: Stdio) -> Result<Self, SpawnError> {
         let mut command = Command::new(&launch.program);
         command.args(&launch.args).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-        // This token is for the server named by --url, and no child has a use for it.
-        command.env_remove("MCP_MIGRATE_TOKEN").envs(launch.env.iter().cloned());
+        // These tokens are for the server named by --url, and no child has a use for them.
+        for variable in ["MCP_MIGRATE_TOKEN", "MCP_MIGRATE_SECOND_TOKEN", "MCP_MIGRATE_WRONG_AUDIENCE_TOKEN"] {
+            command.env_remove(variable);
+        }
+        command.envs(launch.env.iter().cloned());
         if let Some(cwd) = &launch.cwd {
             if !cwd.is_dir() {
                 return Err(SpawnError(format!("{} is not a directory", cwd.display())));

@@ -1,11 +1,13 @@
 //! The vocabulary of MCP: revisions, names, codes and message shapes. No I/O.
 
+pub(crate) mod address;
 pub(crate) mod answers;
 pub(crate) mod calls;
 pub(crate) mod header;
 pub(crate) mod json;
 mod list;
 pub(crate) mod message;
+pub(crate) mod oauth;
 pub(crate) mod schema;
 pub(crate) mod shapes;
 pub(crate) mod sse;

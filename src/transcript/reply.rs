@@ -72,6 +72,8 @@ pub(crate) enum Loss {
     RateLimited,
     #[error("the server is unavailable (HTTP {0})")]
     Unavailable(u16),
+    #[error("an ordinary request gave {0}")]
+    Refused(String),
     #[error("the server redirects to {0}")]
     Redirected(String),
 }
@@ -88,6 +90,7 @@ impl Loss {
             Self::Broken(_) | Self::Unavailable(_) => "Look at the server's log, then run again.",
             Self::OverLimit(_) => "Look for a loop or a flood in the server; --verbose shows the traffic.",
             Self::Unauthorized(_) => "Pass valid credentials with --token, MCP_MIGRATE_TOKEN or --header.",
+            Self::Refused(_) => "Check that it is the same server, and that it speaks 2026-07-28.",
             Self::RateLimited => "Wait, or raise the limit: a full run takes about 70 requests.",
             Self::Redirected(_) => {
                 "Only a 307 or 308 within the same origin is followed. Pass the new address with --url if you trust it."

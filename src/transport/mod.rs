@@ -13,14 +13,16 @@ mod stream;
 
 use std::time::Duration;
 
-use url::{Host, Url};
+use url::Url;
 
 pub(crate) use client::{Client, ClientError, Dialect, Session};
 pub(crate) use connection::{Closed, Connection, Until};
 pub(crate) use hosted::Hosted;
 pub(crate) use pager::{MAX_PAGES, Pager};
+pub(crate) use secrets::add_url_secrets;
 
 use crate::process::Launch;
+use crate::protocol::address::is_loopback;
 use crate::transcript::{Headers, Transport};
 
 /// A server to talk to. It holds secrets, so it has no `Debug`.
@@ -64,12 +66,7 @@ impl Endpoint {
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
-        match self.url.host() {
-            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-            Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-            Some(Host::Ipv6(address)) => address.to_canonical().is_loopback() || address.is_unspecified(),
-            None => false,
-        }
+        is_loopback(&self.url)
     }
 }
 

@@ -20,7 +20,7 @@ impl Target {
             }
         }
         if let Self::Http(endpoint) = self {
-            add_url(&mut redactor, &endpoint.url);
+            add_url_secrets(&mut redactor, &endpoint.url);
             for (name, value) in endpoint.headers.iter() {
                 add_setting(&mut redactor, name, value);
                 // A server is as likely to quote the token without its scheme, or one cookie of several.
@@ -64,7 +64,7 @@ fn add_setting(redactor: &mut Redactor, name: &str, value: &str) {
     }
 }
 
-fn add_url(redactor: &mut Redactor, url: &Url) {
+pub(crate) fn add_url_secrets(redactor: &mut Redactor, url: &Url) {
     for credential in [url.username(), url.password().unwrap_or_default()] {
         redactor.add(credential);
         let encoded = credential.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
@@ -83,7 +83,7 @@ fn add_launch(redactor: &mut Redactor, launch: &Launch) {
             redactor.add(word);
         }
         if let Some(url) = Url::parse(word).ok().filter(Url::has_host) {
-            add_url(redactor, &url);
+            add_url_secrets(redactor, &url);
         } else if let Some((_, value)) = word.split_once(['=', ':']).filter(|(name, _)| is_secret_name(name)) {
             redactor.add(value.trim());
         }

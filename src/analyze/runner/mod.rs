@@ -1,9 +1,12 @@
 //! The only part of `analyze` that talks to the server. It enforces the read-only policy, keeps one
 //! stdio process at a time, and turns every loss into a gap in the evidence.
 
+mod aside;
+mod authorization;
 mod calls;
 mod legacy;
 mod listen;
+mod others;
 mod plan;
 mod probes;
 
@@ -51,6 +54,8 @@ pub(super) async fn gather(target: &Target, options: &Options) -> (Evidence, Str
         Ok(hosted) => {
             runner.seen.halted = runner.follow_plan().await.is_err();
             runner.disconnect().await;
+            runner.examine_authorization().await;
+            runner.compare_with_others().await;
             runner.keep_log(hosted.stop().await);
         }
         Err(error) => {
@@ -79,6 +84,11 @@ impl<'a> Runner<'a> {
             gaps: Vec::new(),
             halted: false,
             exited_on_eof: None,
+            authorization: None,
+            second_user: None,
+            replica: None,
+            asides: Vec::new(),
+            aside_gap: None,
         };
         Self {
             target,

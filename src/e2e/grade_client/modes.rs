@@ -175,3 +175,19 @@ fn on_stdio_only_the_protocol_goes_to_stdout_and_a_cancelled_call_is_not_answere
     let report = serde_json::from_str(&folder.read("report.json")).unwrap();
     assert!(rules_that("pass", &report).contains(&"client-cancel-progress"));
 }
+
+#[test]
+fn the_graders_own_server_is_ready_with_no_must_finding() {
+    let (grader, folder) = (Listening::start(&[]), Project::new(&[]));
+    let calls = ["round_trip", "round_trip_without_state", "offer_link", "slow"]
+        .map(|name| json!({"method": "tools/call", "params": {"name": name, "arguments": {}}}).to_string());
+    folder.write("calls.jsonl", calls.join("\n"));
+    let analyze = "analyze --gate must --timeout 60s --allow-resource-read --allow-mutating-probes --calls calls.jsonl";
+    let url = format!("http://{}/mcp", grader.address);
+    let stdio = ["--", env!("CARGO_BIN_EXE_mcp-migrate"), "grade-client", "--stdio", "--output", "report.jsonl"];
+    for target in [&["--url", &url][..], &stdio] {
+        let args: Vec<_> = analyze.split(' ').chain(target.iter().copied()).collect();
+        let output = folder.mcp_migrate(&args).exits(0);
+        assert!(output.findings().iter().all(|finding| finding["level"] != "must"), "{}", output.stdout);
+    }
+}

@@ -6,9 +6,9 @@ use hyper::header::{HOST, HeaderMap, ORIGIN};
 use url::Url;
 
 use crate::grade::Recorder;
+use crate::protocol::address::is_loopback;
 use crate::protocol::header;
 use crate::transcript::Headers;
-use crate::transport::Endpoint;
 
 /// Sent by every HTTP library, and of no interest to a rule.
 const ORDINARY: [&str; 9] =
@@ -26,10 +26,11 @@ impl Guard {
         let as_url = |name, scheme| {
             headers.get_all(name).iter().map(move |value| Url::parse(&format!("{scheme}{}", value.to_str().ok()?)).ok())
         };
-        let is_local = |url: &Url| Endpoint::new(url.clone()).is_loopback();
-        let is_allowed = |url: Url| is_local(&url) || self.origins.iter().any(|known| known.origin() == url.origin());
+        let is_allowed =
+            |url: Url| is_loopback(&url) || self.origins.iter().any(|known| known.origin() == url.origin());
         as_url(ORIGIN, "").all(|origin| origin.is_some_and(is_allowed))
-            && (!self.address.is_loopback() || as_url(HOST, "http://").all(|host| host.as_ref().is_some_and(is_local)))
+            && (!self.address.is_loopback()
+                || as_url(HOST, "http://").all(|host| host.as_ref().is_some_and(is_loopback)))
     }
 }
 
