@@ -53,7 +53,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command, &name, &mut script);
-            vec![(shell.file_name(&name), script)]
+            // Its bash script spells a hyphenated program in two ways, and so never completes a subcommand's flags.
+            let script = String::from_utf8(script)?.replace(&name.replace('-', "__subcmd__"), &name.replace('-', "__"));
+            vec![(shell.file_name(&name), script.into_bytes())]
         }
         None => {
             command.build();

@@ -95,14 +95,6 @@ impl GateArgs {
         let known = path.map(|path| Known::open(path, self.update_baseline)).transpose()?;
         Ok(Gate { threshold, known, ..gate })
     }
-
-    pub(super) fn selection(&self) -> anyhow::Result<Selection> {
-        Ok(self.open(Path::new("."))?.selection)
-    }
-
-    pub(super) fn fails(&self, findings: &[Finding]) -> bool {
-        self.open(Path::new(".")).map_or(true, |gate| gate.fails(findings))
-    }
 }
 
 impl Gate {

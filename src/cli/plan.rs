@@ -7,8 +7,8 @@ use crate::report::{Section, Tone, count, nonzero};
 
 const EXAMPLES: &str = "\
 Examples:
-  mcp-migrate plan --path .                          From the source alone
-  mcp-migrate plan --path . -- node server.js        From the source and the running server, which shows most
+  mcp-migrate plan --path .                      From the source alone
+  mcp-migrate plan --path . -- node server.js    From the source and the running server
   mcp-migrate plan --url http://localhost:3000/mcp --format markdown
 
 It never fails a gate. Exit codes: 0, or 2 when the server or the source could not be examined.";

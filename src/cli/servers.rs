@@ -1,12 +1,17 @@
 //! `analyze` over many servers: a few at a time, ending in one table.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
+use tokio::sync::Mutex;
 
 use super::analyze::show_diagnostics;
 use super::baseline::Sight;
@@ -50,7 +55,7 @@ pub(super) fn choose(list: Option<&Path>, names: &[String], config: &Config) -> 
     let Some(path) = list else {
         let target =
             |name: &String| Ok(Listed { name: name.clone(), is_disabled: false, server: Ok(config.target(name)?) });
-        return names.iter().collect::<std::collections::BTreeSet<_>>().into_iter().map(target).collect();
+        return names.iter().collect::<BTreeSet<_>>().into_iter().map(target).collect();
     };
     let mut listed = servers::read(path)?;
     for name in names {
@@ -82,8 +87,9 @@ impl Fleet {
         let bar = ProgressBar::new(enabled.len() as u64)
             .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} servers")?);
         bar.tick();
+        let prober = Prober { flags, options, bar: &bar, verbose, turns: RefCell::default() };
         let probes = stream::iter(enabled.into_iter().enumerate()).map(async |(index, entry)| {
-            let row = probe_one(entry, flags, options, &bar, verbose).await;
+            let row = prober.probe(entry).await;
             bar.inc(1);
             (index, row)
         });
@@ -164,17 +170,29 @@ impl Fleet {
     }
 }
 
-async fn probe_one(entry: Listed, flags: &TargetArgs, options: &Options, bar: &ProgressBar, verbose: bool) -> Row {
+struct Prober<'p> {
+    flags: &'p TargetArgs,
+    options: &'p Options,
+    bar: &'p ProgressBar,
+    verbose: bool,
+    /// Entries with one command take turns, since many servers hold a lock or a port.
+    turns: RefCell<BTreeMap<String, Rc<Mutex<()>>>>,
+}
+
+impl Prober<'_> {
+async fn probe(&self, entry: Listed) -> Row {
     let Listed { name, server, .. } = entry;
-    let target = match server.and_then(|server| flags.one_of_many(server)) {
+    let target = match server.and_then(|server| self.flags.one_of_many(server)) {
         Ok(target) => target,
         Err(error) => return Row::unusable(name, &error),
     };
-    let mut analysis = analyze::run(&target, options).await;
-    if verbose || (!analysis.verdict.is_settled() && !analysis.server_log.is_empty()) {
-        bar.suspend(|| {
+    let turn = target.launch().map(|launch| Rc::clone(self.turns.borrow_mut().entry(launch.command_line()).or_default()));
+    let _alone = OptionFuture::from(turn.as_deref().map(Mutex::lock)).await;
+    let mut analysis = analyze::run(&target, self.options).await;
+    if self.verbose || (!analysis.verdict.is_settled() && !analysis.server_log.is_empty()) {
+        self.bar.suspend(|| {
             say(&format!("[{name}]"));
-            show_diagnostics(&analysis, verbose);
+            show_diagnostics(&analysis, self.verbose);
         });
     }
     analysis.findings.iter_mut().for_each(|finding| finding.server = Some(name.clone()));
@@ -189,6 +207,8 @@ async fn probe_one(entry: Listed, flags: &TargetArgs, options: &Options, bar: &P
         findings: analysis.findings,
         rules: analysis.outcomes,
     }
+}
+
 }
 
 impl Row {

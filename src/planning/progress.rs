@@ -6,6 +6,7 @@ use super::steps::{OTHER, STEPS, Step, step_of};
 use super::{Evidence, Look, Site};
 use crate::finding::{Finding, Outcome, Owner, Severity};
 use crate::patch::Status;
+use crate::patch::rules::{FRAMEWORK_HOLDS_SDK, LEGACY_ENTRY_POINT, SDK_OUTDATED};
 
 /// The high end of an estimate, as a multiple of the low end.
 const SPREAD: f64 = 3.0;
@@ -59,7 +60,7 @@ pub(crate) fn progress(evidence: Evidence) -> Vec<Progress> {
 
 fn assess(step: &'static Step, evidence: Evidence) -> Progress {
     let (in_source, on_wire) = (findings_of(step, evidence.source), findings_of(step, evidence.live));
-    let sdk = sdk(evidence.packages);
+    let sdk = sdk(evidence);
     // A symptom on the wire is no further work when the source shows its cause.
     let is_explained = |finding: &&Finding| {
         in_source.iter().any(|cause| cause.rule == finding.rule)
@@ -92,12 +93,19 @@ fn findings_of<'e>(step: &Step, look: Option<Look<'e>>) -> Vec<&'e Finding> {
     look.iter().flat_map(|look| look.findings).filter(belongs).collect()
 }
 
-fn sdk(packages: &[Status]) -> Sdk {
-    match packages.iter().max() {
-        Some(Status::Ready) => Sdk::Current,
-        Some(Status::Migrated | Status::Partial) => Sdk::Moves,
-        Some(Status::Held | Status::Unsupported) => Sdk::Stuck,
+fn sdk(evidence: Evidence) -> Sdk {
+    let findings = || evidence.source.iter().flat_map(|source| source.findings);
+    let keeps_old_protocol = |finding: &Finding| {
+        [&SDK_OUTDATED, &FRAMEWORK_HOLDS_SDK, &LEGACY_ENTRY_POINT].contains(&finding.rule) && finding.is_blocking()
+    };
+    match evidence.packages.iter().max() {
         None => Sdk::Unknown,
+        Some(Status::Held) => Sdk::Stuck,
+        _ if findings().any(|finding| keeps_old_protocol(finding) && !finding.autofix) => Sdk::Stuck,
+        Some(Status::Unsupported) => Sdk::Unknown,
+        // A package on a current SDK is `migrated` too, when an error code is all that changes.
+        _ if findings().any(|finding| finding.autofix && step_of(finding.rule).id != "error-codes") => Sdk::Moves,
+        _ => Sdk::Current,
     }
 }
 
@@ -105,7 +113,10 @@ fn sdk(packages: &[Status]) -> Sdk {
 fn without_sites(step: &Step, evidence: Evidence, sdk: Sdk, is_wire_clean: bool) -> (State, String) {
     let unseen_live = evidence.live.map(|live| unseen_on_wire(step, live));
     if is_wire_clean && unseen_live == Some(None) {
-        return (State::Done, "the running server shows it".to_owned());
+        let mut results = step.shown_by.iter().filter_map(|id| evidence.live?.outcome(id));
+        let applies = results.any(|result| result.outcome == Outcome::Pass);
+        let reason = if applies { "the running server shows it" } else { "it does not apply to this server" };
+        return (State::Done, reason.to_owned());
     }
     let in_source = evidence.source.iter().flat_map(|source| source.outcomes);
     let in_source: Vec<_> = in_source.filter(|result| step_of(result.rule).id == step.id).collect();
@@ -123,9 +134,11 @@ fn without_sites(step: &Step, evidence: Evidence, sdk: Sdk, is_wire_clean: bool)
 
 /// Why the wire did not settle the step; `None` when it did.
 fn unseen_on_wire<'e>(step: &Step, live: Look<'e>) -> Option<&'e str> {
-    step.shown_by.iter().find_map(|id| match live.outcome(id) {
+    // Some rules never apply to a transport, which says nothing of a server that did not answer.
+    let lost = live.outcome("server-discover-required").filter(|result| result.outcome == Outcome::Indeterminate);
+    step.shown_by.iter().find_map(|id| match lost.or_else(|| live.outcome(id)) {
         Some(result) if matches!(result.outcome, Outcome::Pass | Outcome::NotApplicable) => None,
-        Some(result) if result.outcome == Outcome::Fail => Some("the server does not speak 2026-07-28 yet"),
+        Some(result) if result.outcome == Outcome::Fail => Some("the wire does not show which SDK release it runs"),
         Some(result) => Some(&*result.reason),
         None => Some("its rules did not run"),
     })

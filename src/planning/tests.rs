@@ -65,7 +65,8 @@ fn a_symptom_on_the_wire_is_not_counted_beside_its_cause() {
     let (skipped, passed) = (outcomes("analyze", Outcome::Skipped), outcomes("patch", Outcome::Pass));
     let symptoms =
         [&INITIALIZE_HANDSHAKE_REMOVED, &REQUEST_SCOPED_SERVER_REQUESTS_ONLY].map(|rule| Finding::live(rule, "", ""));
-    let causes = [1, 2].map(|line| site(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, line));
+    let [first, second] = [1, 2].map(|line| site(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, line));
+    let causes = [first, second, site(&SDK_OUTDATED, 1).fixed()];
     let live = Evidence { live: Some(Look { findings: &symptoms, outcomes: &skipped }), ..Evidence::default() };
     let both =
         Evidence { source: Some(Look { findings: &causes, outcomes: &passed }), packages: &[Status::Partial], ..live };

@@ -57,10 +57,10 @@ impl Tally {
     }
 }
 
-/// One sentence each on the checks, the findings and what was suppressed, where there are any.
+/// One sentence each on the checks, and on the findings and what was suppressed where there are any.
 pub(super) fn sentences(report: &Report) -> Vec<String> {
     let tally = Tally::of(report);
-    let checks = (!report.rules.is_empty()).then(|| checks(&tally.checks));
+    let checks = Some(checks(&tally.checks));
     let findings = (tally.findings > 0).then(|| findings(report, &tally));
     [checks, findings, suppressed(report)].into_iter().flatten().collect()
 }

@@ -26,8 +26,8 @@ pub(crate) struct Entry {
     pub(crate) rule: String,
     fingerprint: String,
     /// For whoever reviews the file.
-    #[serde(default)]
-    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
 }
 
 /// One run of a command, as a baseline sees it.
@@ -48,7 +48,7 @@ impl Run<'_> {
             fingerprint: finding.fingerprint(path.as_deref().unwrap_or_default()),
             path,
             rule: finding.rule.id.to_owned(),
-            message: finding.message.clone(),
+            message: Some(finding.message.clone()),
         }
     }
 }
@@ -60,7 +60,8 @@ pub(crate) struct Baseline {
 
 impl Baseline {
     pub(crate) fn parse(text: &str) -> anyhow::Result<Self> {
-        let mut document: Value = serde_json::from_str(text).context("it is not JSON")?;
+        // Lenient, since deleting the last entry by hand leaves a trailing comma.
+        let mut document: Value = jsonc_parser::parse_to_serde_value(text, &Default::default()).context("it is not JSON")?;
         let schema = document["schema"].as_str().filter(|schema| schema.starts_with("mcp-migrate/baseline/"));
         let schema = schema.context("it is not a baseline; --update-baseline writes one to a new file")?;
         ensure!(schema == SCHEMA, "it is `{schema}`, and this release reads `{SCHEMA}`; upgrade mcp-migrate");

@@ -56,11 +56,14 @@ pub(crate) fn is_ignored(file: &File, finding: &Finding) -> bool {
 pub(crate) fn in_file(file: &File) -> Vec<Ignore> {
     let text = file.text().unwrap_or_default();
     let mut ignores = Vec::new();
-    let (mut line, mut counted) = (1, 0);
+    let (mut line, mut counted, mut bounds) = (1, 0, (0, 0));
     for offset in memchr::memmem::find_iter(text.as_bytes(), MARKER) {
         line += lines::line_number(&text[counted..], offset - counted) - 1;
         counted = offset;
-        let (start, end) = (lines::line_start(text, offset), lines::line_end(text, offset));
+        if offset >= bounds.1 {
+            bounds = (lines::line_start(text, offset), lines::line_end(text, offset));
+        }
+        let (start, end) = bounds;
         let (before, after) = (&text[start..offset], text[offset + MARKER.len()..end].trim_start());
         let Some(request) = after.strip_prefix("ignore").filter(|_| end - start <= LONGEST_LINE) else { continue };
         if is_comment(file, offset, before) {

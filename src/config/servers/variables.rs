@@ -86,6 +86,9 @@ impl Expansion<'_> {
     /// One pass: a value that itself looks like a reference stays as it is.
     fn text(&mut self, mut rest: &str) -> anyhow::Result<String> {
         let mut expanded = String::new();
+        if let Some(home) = std::env::home_dir().filter(|_| rest.starts_with("~/")) {
+            (expanded, rest) = (home.to_string_lossy().into_owned(), &rest[1..]);
+        }
         while let Some((before, (reference, after))) =
             rest.split_once("${").and_then(|(before, opened)| Some((before, opened.split_once('}')?)))
         {

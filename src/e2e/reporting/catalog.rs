@@ -82,7 +82,7 @@ fn other_checkers_ids_and_aliases_are_accepted() {
 #[test]
 fn a_page_has_its_worked_replacements_and_its_successor() {
     let page = |id| mcp_migrate(&["rules", id]).exits(0).stdout;
-    assert_has(&page("request-scoped-server-requests-only"), "```python");
+    assert_has(&page("request-scoped-server-requests-only"), "```go");
     assert_has(
         &page("initialize-text-heuristic"),
         "[initialize-handshake-removed](initialize-handshake-removed.md) replaces it",

@@ -53,10 +53,11 @@ fn an_editor_s_list_runs_in_its_project_and_keeps_its_secrets() {
     let list = format!(
         "\u{feff}{{ // VS Code\r\n\"servers\": {{\
          \"web\": {{\"type\": \"http\", \"url\": \"{}?k=${{input:key}}\", \"headers\": {{\"X-Key\": \"${{input:key}}\"}},}},\
-         \"local\": {{\"command\": \"python3\", \"args\": [\"mock.py\", \"no-result-type\"], \"env\": {{\"A\": \"${{PLAIN}}\"}}}},}},}}",
+         \"local\": {{\"command\": \"python3\", \"args\": [\"linked/mock.py\", \"no-result-type\"], \"env\": {{\"A\": \"${{PLAIN}}\"}}}},}},}}",
         server.url("/mcp")
     );
-    let project = Project::new(&[(".vscode/mcp.json", &list), ("mock.py", &std::fs::read_to_string(mock()).unwrap())]);
+    let project = Project::new(&[(".vscode/mcp.json", &list), ]);
+    std::os::unix::fs::symlink(std::path::Path::new(&mock()).parent().unwrap(), project.path("linked")).unwrap();
     let mut analyze = binary();
     analyze.args(["analyze", "--format=json", "--servers"]).arg(project.path(".vscode/mcp.json"));
     let output = run(analyze.env("MCP_MIGRATE_INPUT_KEY", "hunter2-first").env("PLAIN", "hunter2-second")).exits(1);
@@ -65,7 +66,7 @@ fn an_editor_s_list_runs_in_its_project_and_keeps_its_secrets() {
 }
 
 #[test]
-fn one_job_runs_one_server_at_a_time() {
+fn servers_take_turns_with_one_job_or_one_command() {
     require!("python3");
     // A server that finds the other's lock taken exits at once.
     let script = "import fcntl, runpy, sys; lock = open('lock', 'w'); fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB); \
@@ -73,6 +74,7 @@ fn one_job_runs_one_server_at_a_time() {
     let locking = |mode: &str| json!({"command": "python3", "args": ["-c", script, mock(), mode]});
     let project = listing(json!({"a": locking("ok"), "b": locking("ok-dual")}));
     project.mcp_migrate(&["analyze", "--servers=list.json", "--jobs=1"]).exits(0);
+    listing(json!({"a": locking("ok"), "twin": locking("ok")})).mcp_migrate(&["analyze", "--servers=list.json"]).exits(0);
 }
 
 #[test]

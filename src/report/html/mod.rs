@@ -14,7 +14,7 @@ use crate::finding::{SPEC_TARGET, printable};
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
-/// With more files than this, their diffs start folded.
+/// With more files than this, their diffs start folded. A new file's always does.
 const OPEN_DIFFS: usize = 10;
 
 pub(super) fn report(report: &Report) -> String {
@@ -90,7 +90,7 @@ fn changes(report: &Report) -> Markup {
     let files = html! {
         @for change in &report.changes {
             @let text = shareable_diff(change);
-            details.file open[report.changes.len() <= OPEN_DIFFS] {
+            details.file open[report.changes.len() <= OPEN_DIFFS && change.before.is_some()] {
                 summary { code { (printable(&change.path)) } span.aside { (diff_size(&text)) } }
                 (diff(&text))
             }

@@ -100,7 +100,11 @@ fn result(finding: &Finding, placement: &Placement, occurrences: &mut BTreeMap<S
     let fingerprint = finding.fingerprint(path.as_deref().unwrap_or_default());
     let occurrence = occurrences.entry(fingerprint.clone()).or_default();
     *occurrence += 1;
-    let fingerprint = format!("{fingerprint}:{occurrence}");
+    let mut fingerprints = json!({"mcpMigrate/v1": format!("{fingerprint}:{occurrence}")});
+    // GitHub hashes the line itself unless told, which suits source but would make all of an anchor's findings alike.
+    if path.is_none() {
+        fingerprints["primaryLocationLineHash"] = fingerprints["mcpMigrate/v1"].clone();
+    }
     let server = finding.server.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
     let fix = if finding.autofix { "`mcp-migrate patch --write` makes this change." } else { &finding.remediation };
     json!({
@@ -108,8 +112,7 @@ fn result(finding: &Finding, placement: &Placement, occurrences: &mut BTreeMap<S
         "level": level(finding.severity, finding.enforcement),
         "message": message(&format!("{server}{} {fix}", finding.message)),
         "locations": [location(finding, placement)],
-        // GitHub reads only the first name. Its own hash of the anchor's first line would make all wire findings alike.
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint, "mcpMigrate/v1": fingerprint},
+        "partialFingerprints": fingerprints,
         "properties": {"severity": finding.severity, "owner": finding.owner, "autofix": finding.autofix},
     })
 }
