@@ -72,7 +72,7 @@ def bench_analyze() -> list[str]:
     with socket.create_server(("127.0.0.1", 0)) as placeholder:
         port = placeholder.getsockname()[1]
     url = f"http://127.0.0.1:{port}/mcp"
-    server = subprocess.Popen([sys.executable, ROOT / "testdata/servers/mock.py", "ok", str(port)])
+    server = subprocess.Popen([sys.executable, ROOT / "testdata/analyze/mock/server.py", "none", str(port)])
     try:
         wait_for(port)
         job = "A healthy HTTP server"

@@ -8,17 +8,16 @@ mod unchecked;
 pub(crate) use names::{nearest, resolve};
 
 use crate::finding::{Guidance, Level, Rule, shared_rules};
-use crate::{analyze, grade, patch};
+use crate::{analyze, grade, patch, snapshot};
 
 /// Each family of rules, with the command that reports it.
 fn families() -> Vec<(&'static str, Vec<&'static Rule>)> {
     vec![
-        // A line for each.
         ("analyze", analyze::rules().collect()),
         ("grade-client", grade::rules::all().collect()),
         ("patch", patch::rules::ALL.to_vec()),
         ("patch", shared_rules::ALL.to_vec()),
-        ("verify", crate::snapshot::rules::ALL.to_vec()),
+        ("verify", snapshot::rules::ALL.to_vec()),
     ]
 }
 

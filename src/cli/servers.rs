@@ -180,35 +180,35 @@ struct Prober<'p> {
 }
 
 impl Prober<'_> {
-async fn probe(&self, entry: Listed) -> Row {
-    let Listed { name, server, .. } = entry;
-    let target = match server.and_then(|server| self.flags.one_of_many(server)) {
-        Ok(target) => target,
-        Err(error) => return Row::unusable(name, &error),
-    };
-    let turn = target.launch().map(|launch| Rc::clone(self.turns.borrow_mut().entry(launch.command_line()).or_default()));
-    let _alone = OptionFuture::from(turn.as_deref().map(Mutex::lock)).await;
-    let mut analysis = analyze::run(&target, self.options).await;
-    if self.verbose || (!analysis.verdict.is_settled() && !analysis.server_log.is_empty()) {
-        self.bar.suspend(|| {
-            say(&format!("[{name}]"));
-            show_diagnostics(&analysis, self.verbose);
-        });
+    async fn probe(&self, entry: Listed) -> Row {
+        let Listed { name, server, .. } = entry;
+        let target = match server.and_then(|server| self.flags.one_of_many(server)) {
+            Ok(target) => target,
+            Err(error) => return Row::unusable(name, &error),
+        };
+        let turn =
+            target.launch().map(|launch| Rc::clone(self.turns.borrow_mut().entry(launch.command_line()).or_default()));
+        let _alone = OptionFuture::from(turn.as_deref().map(Mutex::lock)).await;
+        let mut analysis = analyze::run(&target, self.options).await;
+        if self.verbose || (!analysis.verdict.is_settled() && !analysis.server_log.is_empty()) {
+            self.bar.suspend(|| {
+                say(&format!("[{name}]"));
+                show_diagnostics(&analysis, self.verbose);
+            });
+        }
+        analysis.findings.iter_mut().for_each(|finding| finding.server = Some(name.clone()));
+        Row {
+            name,
+            target: Some(analysis.target),
+            transport: Some(target.transport()),
+            verdict: analysis.verdict,
+            era: analysis.era,
+            problem: analysis.problem,
+            breaking: analysis.findings.iter().filter(|finding| finding.is_blocking()).count(),
+            findings: analysis.findings,
+            rules: analysis.outcomes,
+        }
     }
-    analysis.findings.iter_mut().for_each(|finding| finding.server = Some(name.clone()));
-    Row {
-        name,
-        target: Some(analysis.target),
-        transport: Some(target.transport()),
-        verdict: analysis.verdict,
-        era: analysis.era,
-        problem: analysis.problem,
-        breaking: analysis.findings.iter().filter(|finding| finding.is_blocking()).count(),
-        findings: analysis.findings,
-        rules: analysis.outcomes,
-    }
-}
-
 }
 
 impl Row {

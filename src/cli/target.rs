@@ -70,14 +70,14 @@ pub(super) struct TargetArgs {
 
 impl TargetArgs {
     /// The server that the flags name, for a command that needs one.
-    pub(super) fn target(&self) -> anyhow::Result<Target> {
+    fn target(&self) -> anyhow::Result<Target> {
         self.optional_target()?.context(
             "no server was named. Pass its URL, as in `--url http://localhost:3000/mcp`, \
              or its command, as in `-- node server.js`",
         )
     }
 
-    pub(super) fn optional_target(&self) -> anyhow::Result<Option<Target>> {
+    fn optional_target(&self) -> anyhow::Result<Option<Target>> {
         let launch = self.launch()?;
         match (self.transport, &self.url) {
             (Some(TransportArg::Stdio), Some(_)) => bail!("--transport stdio takes a command, not --url"),

@@ -43,9 +43,9 @@ impl Filter {
 
     pub(super) fn is_excluded(&self, workspace: &Workspace, path: &str) -> bool {
         let (configured, folder) = &self.configured;
+        let root = || workspace.root().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         self.matches(&self.exclude, workspace, path)
-            || (!configured.is_empty()
-                && configured.is_match(paths::relative(folder, &paths::join(&self.origin.1, path))))
+            || (!configured.is_empty() && configured.is_match(paths::relative(folder, &paths::join(&root(), path))))
     }
 
     /// Whether a file that belongs to no package is covered.

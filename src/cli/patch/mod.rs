@@ -122,8 +122,7 @@ pub(super) struct DryRun {
 
 pub(super) fn dry_run(path: &Path, gate: &Gate) -> anyhow::Result<DryRun> {
     let project = Project::around(path)?;
-    let filter = Filter::new(&[], &[], &[], &current_folder(), &slashed(&project.root))?;
-    let request = configured(Request { filter, ..Request::default() }, gate)?;
+    let request = configured(Request::default(), gate)?;
     let workspace = open_settled(&project, None)?;
     let plan = plan_with_progress(&workspace, &request)?;
     let (statuses, problems) = (plan.packages.iter().map(|package| package.status).collect(), plan.problems.clone());

@@ -61,7 +61,8 @@ pub(crate) struct Baseline {
 impl Baseline {
     pub(crate) fn parse(text: &str) -> anyhow::Result<Self> {
         // Lenient, since deleting the last entry by hand leaves a trailing comma.
-        let mut document: Value = jsonc_parser::parse_to_serde_value(text, &Default::default()).context("it is not JSON")?;
+        let mut document: Value =
+            jsonc_parser::parse_to_serde_value(text, &Default::default()).context("it is not JSON")?;
         let schema = document["schema"].as_str().filter(|schema| schema.starts_with("mcp-migrate/baseline/"));
         let schema = schema.context("it is not a baseline; --update-baseline writes one to a new file")?;
         ensure!(schema == SCHEMA, "it is `{schema}`, and this release reads `{SCHEMA}`; upgrade mcp-migrate");

@@ -144,8 +144,12 @@ fn reasons<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String
 /// Names the line without quoting it, since it may hold a token.
 fn explain(error: &toml_edit::de::Error, text: &str) -> anyhow::Error {
     let line = error.span().map(|span| format!("line {}: ", lines::line_number(text, span.start.min(text.len()))));
-    let message =
-        error.message().trim().replace("unknown field", "unknown key").replace("unknown variant", "unknown value").replace("i64", "a number");
+    let message = error
+        .message()
+        .trim()
+        .replace("unknown field", "unknown key")
+        .replace("unknown variant", "unknown value")
+        .replace("i64", "a number");
     // serde lists the name that it met, and then those that it knows.
     let mut names = message.split('`').skip(1).step_by(2);
     let meant =

@@ -36,7 +36,7 @@ fn a_skipped_rule_is_counted_with_its_reason() {
 fn a_configured_command_runs_only_when_its_target_is_named() {
     require!("python3");
     let command = json!(["sh", "-c", "touch ran; exec python3 \"$0\" \"$MODE\"", mock()]);
-    let config = format!("[targets.local]\ncommand = {command}\nenv = {{ MODE = 'ok' }}");
+    let config = format!("[targets.local]\ncommand = {command}\nenv = {{ MODE = 'none' }}");
     let project = Project::new(&[("mcp-migrate.toml", &config), ("a.py", OLD_CODE)]);
     assert_has(&project.mcp_migrate(&["analyze"]).exits(2).stderr, "--target local");
     assert_has(&project.mcp_migrate(&["analyze", "--target=locl"]).exits(2).stderr, "has local");
@@ -87,7 +87,7 @@ fn a_baseline_changes_the_exit_code_and_not_the_verdict() {
     let report = against_mock(&project, &["analyze", "--format=json"], "no-result-type").exits(0).json();
     assert_eq!((&report["verdict"], &report["findings"]), (&json!("not-ready"), &json!([])));
     schemas::assert_valid("report", &report);
-    against_mock(&project, &["analyze"], "no-cache-tools").exits(1);
+    against_mock(&project, &["analyze"], "negative-ttl").exits(1);
 
     let known = project.read("known.json");
     project.mcp_migrate(&["analyze", "--update-baseline", "--", "./no-such-server"]).exits(2);

@@ -114,7 +114,7 @@ fn bash_completes_a_format() {
     let project = Project::new(&[]);
     project.mcp_migrate(&["completions", "bash", "--into=."]).exits(0);
     let script = "source mcp-migrate.bash; COMP_WORDS=(mcp-migrate patch --format sa); COMP_CWORD=3; \
-        _mcp-migrate mcp-migrate sa --format; echo \"${COMPREPLY[@]}\"";
+        $(complete -p mcp-migrate | grep -o '_mcp[^ ]*') mcp-migrate sa --format; echo \"${COMPREPLY[@]}\"";
     assert_eq!(run(command("bash", &["-c", script]).current_dir(project.root())).exits(0).stdout, "sarif\n");
 }
 

@@ -11,11 +11,11 @@ fn the_gate_sets_the_exit_code_and_never_the_verdict() {
     for (mode, flag, code, verdict) in [
         ("no-result-type", "--fail-on=error", 1, "not-ready"),
         ("no-result-type", "--fail-on=never", 0, "not-ready"),
-        ("ok-logging", "--fail-on=breaking", 0, "ready"),
-        ("ok-logging", "--fail-on=deprecated", 1, "ready"),
-        ("ping-served", "--fail-on=deprecated", 0, "ready"),
-        ("ping-served", "--fail-on=warning", 1, "ready"),
-        ("accepts-any-version", "--gate=must", 1, "ready"),
+        ("logging", "--fail-on=breaking", 0, "ready"),
+        ("logging", "--fail-on=deprecated", 1, "ready"),
+        ("ping", "--fail-on=deprecated", 0, "ready"),
+        ("ping", "--fail-on=warning", 1, "ready"),
+        ("version-error-without-data", "--gate=must", 1, "ready"),
     ] {
         assert_eq!(
             against_mock(&project, &["analyze", "--format=json", flag], mode).exits(code).json()["verdict"],
@@ -52,7 +52,7 @@ fn a_retired_rule_runs_only_on_request() {
     require!("python3");
     let ran = |flags: &[&str]| {
         let arguments = [&["analyze", "--format=json", "--only=initialize-text-heuristic"], flags].concat();
-        against_mock(&Project::new(&[]), &arguments, "ok").exits(0).json()["rules"][0]["id"].take()
+        against_mock(&Project::new(&[]), &arguments, "none").exits(0).json()["rules"][0]["id"].take()
     };
     assert_eq!(ran(&[]), "initialize-handshake-removed");
     assert_eq!(ran(&["--include-deprecated-rules"]), "initialize-text-heuristic");

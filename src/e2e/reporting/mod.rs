@@ -7,7 +7,7 @@ mod catalog;
 mod formats;
 mod gate;
 mod planning;
-pub(crate) mod schemas;
+mod schemas;
 mod servers;
 
 use crate::support::project::Project;
@@ -23,12 +23,12 @@ fn partial_project() -> Project {
 }
 
 fn mock() -> String {
-    testdata("servers/mock.py").display().to_string()
+    testdata("analyze/mock/server.py").display().to_string()
 }
 
-/// Runs `arguments` in `project`, against the mock server in one of its modes.
-fn against_mock(project: &Project, arguments: &[&str], mode: &str) -> Output {
-    project.mcp_migrate(&[arguments, &["--", "python3", &mock(), mode]].concat())
+/// Runs `arguments` in `project`, against the mock server with one of its flaws.
+fn against_mock(project: &Project, arguments: &[&str], flaw: &str) -> Output {
+    project.mcp_migrate(&[arguments, &["--", "python3", &mock(), flaw]].concat())
 }
 
 #[track_caller]

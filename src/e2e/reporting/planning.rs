@@ -15,12 +15,12 @@ fn deprecations_say_how_each_is_known_and_how_long_it_has() {
     require!("python3");
     let project = partial_project();
     let arguments = ["deprecations", "--as-of=2027-07-01", "--format=json"];
-    let live = against_mock(&project, &arguments, "ok-logging").exits(0).json();
+    let live = against_mock(&project, &arguments, "logging").exits(0).json();
     let logging = entry(&live, "features", "logging-deprecated");
     assert_eq!((&logging["evidence"][0]["kind"], &logging["days_left"]), (&json!("advertised"), &json!(27)));
     assert_eq!(entry(&live, "features", "roots-deprecated")["status"], "unknown");
 
-    let both = against_mock(&project, &[&arguments[..], &["--path=."]].concat(), "ok-logging").exits(0).json();
+    let both = against_mock(&project, &[&arguments[..], &["--path=."]].concat(), "logging").exits(0).json();
     let site = &entry(&both, "features", "roots-deprecated")["evidence"][0];
     assert_eq!((&site["file"], &site["line"]), (&json!("server.js"), &json!(7)));
     assert_eq!(entry(&both, "features", "sampling-deprecated")["status"], "not-in-use");
@@ -55,7 +55,7 @@ fn a_plan_follows_the_migration() {
 fn a_plan_claims_only_what_the_server_showed() {
     require!("python3");
     let project = Project::new(&[]);
-    let report = against_mock(&project, &["plan", "--format=json"], "no-cache-tools").exits(0).json();
+    let report = against_mock(&project, &["plan", "--format=json"], "negative-ttl").exits(0).json();
     let statuses = ["discover", "caching", "input-requests"].map(|id| &entry(&report, "steps", id)["status"]);
     assert_eq!(statuses, ["done", "manual", "not-checkable"]);
 

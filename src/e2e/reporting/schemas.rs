@@ -5,13 +5,13 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{against_mock, partial_project};
-use crate::support::project::read_tree;
+use crate::support::project::{Project, read_tree};
 use crate::support::run::mcp_migrate;
 use crate::support::toolchain::require;
 
 /// Fails unless `document` fits `NAME.schema.json`, and has no field that the schema leaves out.
 #[track_caller]
-pub(crate) fn assert_valid(name: &str, document: &Value) {
+pub(super) fn assert_valid(name: &str, document: &Value) {
     let mut compiler = boon::Compiler::new();
     compiler.enable_format_assertions();
     for (file, bytes) in read_tree(&Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/schemas")) {
@@ -60,7 +60,7 @@ fn reports_on_servers_and_clients_fit_their_schemas() {
     require!("python3");
     let project = partial_project();
     for (command, schema) in [("analyze", "report"), ("deprecations", "deprecations"), ("plan", "plan")] {
-        for mode in ["ok-logging", "no-discover"] {
+        for mode in ["logging", "no-discover"] {
             assert_valid(schema, &against_mock(&project, &[command, "--format=json"], mode).json());
         }
         assert_valid(schema, &mcp_migrate(&[command, "--format=json", "--", "./no-such-server"]).exits(2).json());
@@ -72,9 +72,19 @@ fn reports_on_servers_and_clients_fit_their_schemas() {
 fn comparisons_fit_their_schemas() {
     require!("python3");
     let project = partial_project();
-    against_mock(&project, &["analyze", "--save-snapshot=before.json"], "ok-dual").exits(0);
-    let compared = against_mock(&project, &["analyze", "--snapshot=before.json", "--format=json"], "null-input-schema");
+    against_mock(&project, &["analyze", "--save-snapshot=before.json"], "dual").exits(0);
+    let compared = against_mock(&project, &["analyze", "--snapshot=before.json", "--format=json"], "bad-schema");
     assert_valid("report", &compared.json());
-    let verify = ["verify", "--install=true", "--build=true", "--test=true", "--format=json"];
-    assert_valid("verify", &against_mock(&project, &verify, "ok-dual").json());
+    let verify = [
+        "verify",
+        "--install=true",
+        "--build=true",
+        "--test=true",
+        "--format=json",
+        "--",
+        "python3",
+        "server.py",
+        "dual",
+    ];
+    assert_valid("verify", &Project::from_testdata("analyze/mock").mcp_migrate(&verify).json());
 }

@@ -29,7 +29,7 @@ fn one_dead_server_hides_no_other() {
         "unset": {"command": "python3", "env": {"KEY": "${env:MCP_MIGRATE_TEST_UNSET}"}},
         "off": {"command": "touch", "args": ["ran"], "disabled": true},
         "old": entry("no-result-type"),
-        "good": entry("ok"),
+        "good": entry("none"),
     }));
     let output =
         project.mcp_migrate(&["analyze", "--servers=list.json", "--emit=json:r.json", "--emit=text:r.txt"]).exits(2);
@@ -53,10 +53,10 @@ fn an_editor_s_list_runs_in_its_project_and_keeps_its_secrets() {
     let list = format!(
         "\u{feff}{{ // VS Code\r\n\"servers\": {{\
          \"web\": {{\"type\": \"http\", \"url\": \"{}?k=${{input:key}}\", \"headers\": {{\"X-Key\": \"${{input:key}}\"}},}},\
-         \"local\": {{\"command\": \"python3\", \"args\": [\"linked/mock.py\", \"no-result-type\"], \"env\": {{\"A\": \"${{PLAIN}}\"}}}},}},}}",
+         \"local\": {{\"command\": \"python3\", \"args\": [\"linked/server.py\", \"no-result-type\"], \"env\": {{\"A\": \"${{PLAIN}}\"}}}},}},}}",
         server.url("/mcp")
     );
-    let project = Project::new(&[(".vscode/mcp.json", &list), ]);
+    let project = Project::new(&[(".vscode/mcp.json", &list)]);
     std::os::unix::fs::symlink(std::path::Path::new(&mock()).parent().unwrap(), project.path("linked")).unwrap();
     let mut analyze = binary();
     analyze.args(["analyze", "--format=json", "--servers"]).arg(project.path(".vscode/mcp.json"));
@@ -69,12 +69,14 @@ fn an_editor_s_list_runs_in_its_project_and_keeps_its_secrets() {
 fn servers_take_turns_with_one_job_or_one_command() {
     require!("python3");
     // A server that finds the other's lock taken exits at once.
-    let script = "import fcntl, runpy, sys; lock = open('lock', 'w'); fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB); \
-        sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')";
+    let script = "import fcntl, os, runpy, sys; lock = open('lock', 'w'); fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB); \
+        sys.argv.pop(0); sys.path[0] = os.path.dirname(sys.argv[0]); runpy.run_path(sys.argv[0], run_name='__main__')";
     let locking = |mode: &str| json!({"command": "python3", "args": ["-c", script, mock(), mode]});
-    let project = listing(json!({"a": locking("ok"), "b": locking("ok-dual")}));
+    let project = listing(json!({"a": locking("none"), "b": locking("dual")}));
     project.mcp_migrate(&["analyze", "--servers=list.json", "--jobs=1"]).exits(0);
-    listing(json!({"a": locking("ok"), "twin": locking("ok")})).mcp_migrate(&["analyze", "--servers=list.json"]).exits(0);
+    listing(json!({"a": locking("none"), "twin": locking("none")}))
+        .mcp_migrate(&["analyze", "--servers=list.json"])
+        .exits(0);
 }
 
 #[test]
