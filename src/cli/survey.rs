@@ -8,7 +8,7 @@ use super::gate::{Gate, RuleArgs};
 use super::output::OutputArgs;
 use super::patch::{self, DryRun};
 use super::target::TargetArgs;
-use crate::analyze::{self, Analysis};
+use crate::analyze::{self, Analysis, Era};
 use crate::finding::RuleOutcome;
 use crate::planning::{Evidence, Look, Site};
 use crate::process::block_on;
@@ -59,6 +59,7 @@ impl Survey {
         let (live, source) = (self.live.as_ref(), self.source.as_ref());
         Evidence {
             live: live.map(|live| Look { findings: &live.findings, outcomes: &live.outcomes }),
+            is_legacy: live.is_some_and(|live| live.era == Some(Era::Legacy)),
             features: live.map_or(&[], |live| &live.deprecations),
             source: source.map(|source| Look { findings: &source.report.findings, outcomes: &source.report.rules }),
             packages: source.map_or(&[], |source| &source.statuses),

@@ -26,6 +26,8 @@ pub(crate) struct Look<'e> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Evidence<'e> {
     pub(crate) live: Option<Look<'e>>,
+    /// Whether the live server answers old clients only.
+    pub(crate) is_legacy: bool,
     pub(crate) features: &'e [FeatureUse],
     pub(crate) source: Option<Look<'e>>,
     /// What `patch` would make of each package.

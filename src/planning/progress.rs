@@ -123,6 +123,9 @@ fn without_sites(step: &Step, evidence: Evidence, sdk: Sdk, is_wire_clean: bool)
     let unseen_source = in_source.iter().find(|result| !matches!(result.outcome, Outcome::Pass | Outcome::Fail));
     let (state, reason) = match (step.comes_with_sdk, sdk, unseen_source) {
         (true, Sdk::Stuck, _) => (State::Manual, "it comes with the SDK upgrade, which `patch` cannot make yet"),
+        (true, Sdk::Unknown, _) if evidence.is_legacy && step.id != "sdk" => {
+            (State::Manual, "the server serves only old clients; a current SDK and its entry point bring this")
+        }
         (true, Sdk::Moves, None) => (State::FixedByPatch, "it comes with the SDK upgrade"),
         (true, Sdk::Current, None) => (State::Done, "the SDK release implements it"),
         (false, _, None) if !in_source.is_empty() => (State::Done, "the source has no site"),

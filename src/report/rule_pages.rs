@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::markdown::escape::inline;
+use super::markdown::escape::cell;
 use crate::catalog;
 use crate::finding::{Enforcement, Level, Owner, Rule};
 
@@ -54,7 +54,7 @@ pub(crate) fn index(rules: &[&Rule]) -> String {
         .to_owned();
     for rule in rules {
         let (id, commands) = (rule.id, catalog::commands(rule).join(", "));
-        let cells = [&inline(rule.title), standing(rule), &commands, &rule.aliases.join(", ")].join(" | ");
+        let cells = [&cell(rule.title), standing(rule), &commands, &rule.aliases.join(", ")].join(" | ");
         markdown += &format!("| [{id}]({id}.md) | {cells} |\n");
     }
     markdown

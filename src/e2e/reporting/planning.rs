@@ -59,6 +59,9 @@ fn a_plan_claims_only_what_the_server_showed() {
     let statuses = ["discover", "caching", "input-requests"].map(|id| &entry(&report, "steps", id)["status"]);
     assert_eq!(statuses, ["done", "manual", "not-checkable"]);
 
+    let legacy = against_mock(&project, &["plan", "--format=json"], "legacy").exits(0).json();
+    assert_eq!(["sdk", "caching"].map(|id| &entry(&legacy, "steps", id)["status"]), ["not-checkable", "manual"]);
+
     let lost = project.mcp_migrate(&["plan", "--format=json", "--", "./no-such-server"]).exits(2).json();
     assert!(lost["steps"].as_array().unwrap().iter().all(|step| step["status"] == "not-checkable"), "{lost:#}");
 }

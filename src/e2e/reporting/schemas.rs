@@ -70,7 +70,7 @@ fn reports_on_servers_and_clients_fit_their_schemas() {
 
 #[test]
 fn comparisons_fit_their_schemas() {
-    require!("python3");
+    require!("python3", "uv");
     let project = partial_project();
     against_mock(&project, &["analyze", "--save-snapshot=before.json"], "dual").exits(0);
     let compared = against_mock(&project, &["analyze", "--snapshot=before.json", "--format=json"], "bad-schema");

@@ -3,7 +3,7 @@
 use crate::finding::printable;
 use crate::report::prose::{Span, one_line, spans};
 
-/// `text` for a paragraph, a list item or a table cell. What it has in backticks stays code.
+/// `text` for a paragraph or a list item. What it has in backticks stays code.
 pub(in crate::report) fn inline(text: &str) -> String {
     let text = one_line(text);
     let pieces: Vec<Span> = spans(text.trim());
@@ -17,6 +17,11 @@ pub(in crate::report) fn inline(text: &str) -> String {
     defuse_opening(markdown)
 }
 
+/// `text` for a table, where a bar ends the cell even inside code.
+pub(in crate::report) fn cell(text: &str) -> String {
+    inline(text).replace('|', r"\|")
+}
+
 /// `text` as one code span.
 pub(in crate::report) fn code(text: &str) -> String {
     let mut markdown = String::new();
@@ -26,8 +31,7 @@ pub(in crate::report) fn code(text: &str) -> String {
 
 /// A code block whose fence is longer than any run of backticks in it.
 pub(in crate::report) fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = "`".repeat(longest_run(text).max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}\n", printable(text).trim_end_matches('\n'))
 }
 
@@ -44,14 +48,17 @@ fn push_word(markdown: &mut String, word: &str) {
 }
 
 fn push_code(markdown: &mut String, text: &str) {
-    // A backtick would end the span, a bar the table cell, and a span right after another would join it.
-    if text.trim().is_empty() || text.contains(['`', '|']) || markdown.ends_with('`') {
-        markdown.push_str("<code>");
-        push_escaped(markdown, text);
-        markdown.push_str("</code>");
-    } else {
-        markdown.extend(["`", text, "`"]);
+    if text.trim().is_empty() {
+        return markdown.push_str(text);
     }
+    // A span right after another would join it.
+    let gap = if markdown.ends_with('`') { "&#8203;" } else { "" };
+    let (ticks, pad) = ("`".repeat(longest_run(text) + 1), if text.contains('`') { " " } else { "" });
+    markdown.extend([gap, &ticks, pad, text, pad, &ticks]);
+}
+
+fn longest_run(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
 fn push_escaped(markdown: &mut String, text: &str) {
@@ -74,7 +81,7 @@ fn defuse_opening(mut markdown: String) -> String {
     let rest = &markdown[digits..];
     let opens_block = match digits {
         0 => rest.starts_with(['#', '-', '+', '=']),
-        _ => rest.starts_with(". ") || rest.starts_with(") "),
+        _ => matches!(rest.split(' ').next(), Some("." | ")")),
     };
     if opens_block {
         markdown.insert(digits, '\\');
@@ -93,12 +100,19 @@ mod tests {
             ("# READY\n| a |", r"\# READY &#124; a &#124;"),
             ("1. first", r"1\. first"),
             ("odd ` <b>", "odd &#96; &lt;b&gt;"),
-            ("the `_meta` of `a|b`", "the `_meta` of <code>a&#124;b</code>"),
+            ("the `_meta` of it", "the `_meta` of it"),
+            ("a@b.co`<b>", "`` a@b.co`<b> ``"),
+            ("1.", r"1\."),
             ("ask @ann about #12, or https://example.com/x.", "ask `@ann` about `#12`, or `https://example.com/x`."),
-            ("`a`@b", "`a`<code>@b</code>"),
+            ("`a`@b", "`a`&#8203;`@b`"),
         ] {
             assert_eq!(inline(text), markdown);
         }
+    }
+
+    #[test]
+    fn code_cannot_end_its_cell() {
+        assert_eq!(cell("`a|b`"), r"`a\|b`");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 pub(super) mod escape;
 
-use escape::{code, fenced, inline};
+use escape::{cell, code, fenced, inline};
 
 use super::groups::{self, Group};
 use super::prose::{capitalised, count, diff_size, one_line, shareable_diff};
@@ -131,7 +131,10 @@ fn list(lines: &[String]) -> String {
 fn table(columns: &[&str], rows: &[Vec<String>]) -> String {
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let header = row(columns.iter().map(|name| text(name)).collect()) + &row(vec!["---".to_owned(); columns.len()]);
-    let body = rows.iter().take(LISTED_ROWS).map(|cells| row(cells.iter().map(|cell| text(cell)).collect()));
+    let body = rows
+        .iter()
+        .take(LISTED_ROWS)
+        .map(|cells| row(cells.iter().map(|value| cell(&shorten(value, LONGEST_TEXT))).collect()));
     header + &body.collect::<String>() + &more(rows.len(), LISTED_ROWS)
 }
 

@@ -104,7 +104,11 @@ fn write_list(page: &mut Page, title: &str, lines: &[String], in_full: bool) {
     let shown = if in_full { lines.len() } else { lines.len().min(LISTED) };
     page.heading(title);
     for line in &lines[..shown] {
-        page.hanging((DIM, "  - "), 4, (PLAIN, line));
+        // A command to copy must stay on one line.
+        match line.contains(": mcp-migrate ") {
+            true => page.line(&[(DIM, "  - "), (PLAIN, line)]),
+            false => page.hanging((DIM, "  - "), 4, (PLAIN, line)),
+        }
     }
     if shown < lines.len() {
         page.line(&[(DIM, &format!("  … and {} more; --verbose lists them", lines.len() - shown))]);
