@@ -87,7 +87,7 @@ fn a_baseline_changes_the_exit_code_and_not_the_verdict() {
     let report = against_mock(&project, &["analyze", "--format=json"], "no-result-type").exits(0).json();
     assert_eq!((&report["verdict"], &report["findings"]), (&json!("not-ready"), &json!([])));
     schemas::assert_valid("report", &report);
-    against_mock(&project, &["analyze"], "negative-ttl").exits(1);
+    against_mock(&project, &["analyze"], "no-discover").exits(1);
 
     let known = project.read("known.json");
     project.mcp_migrate(&["analyze", "--update-baseline", "--", "./no-such-server"]).exits(2);

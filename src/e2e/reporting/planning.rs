@@ -55,8 +55,8 @@ fn a_plan_follows_the_migration() {
 fn a_plan_claims_only_what_the_server_showed() {
     require!("python3");
     let project = Project::new(&[]);
-    let report = against_mock(&project, &["plan", "--format=json"], "negative-ttl").exits(0).json();
-    let statuses = ["discover", "caching", "input-requests"].map(|id| &entry(&report, "steps", id)["status"]);
+    let report = against_mock(&project, &["plan", "--format=json"], "bad-schema").exits(0).json();
+    let statuses = ["discover", "schemas", "input-requests"].map(|id| &entry(&report, "steps", id)["status"]);
     assert_eq!(statuses, ["done", "manual", "not-checkable"]);
 
     let legacy = against_mock(&project, &["plan", "--format=json"], "legacy").exits(0).json();
