@@ -11,6 +11,7 @@ use crate::workspace::paths;
 /// What stops the member from being edited.
 pub(super) fn find(project: &Project, member: usize) -> Vec<Finding> {
     let mut found = Vec::from_iter(declaration(project, member));
+    found.extend(old_compiler(project, member));
     let root = &project.members[project.members[member].root];
     for (file, settings, _) in root.settings() {
         for entry in settings.overrides() {
@@ -28,6 +29,18 @@ const PATCHED: &str = "The old SDK is patched here, and the patch would not carr
 
 fn blocker(at: Location, message: impl Into<String>) -> Finding {
     Finding::in_source(&DEPENDENCY_BLOCKS_UPGRADE, at, message)
+}
+
+/// TypeScript 4 cannot parse the new SDK's type declarations, even with `skipLibCheck`.
+fn old_compiler(project: &Project, member: usize) -> Option<Finding> {
+    let declared = project.declared(member, |it| it.key == "typescript")?;
+    let in_use = project.resolved(declared).map(|version| version.to_string()).or_else(|| project.range(declared))?;
+    let is_compiled =
+        project.members[member].sources.iter().any(|file| file.name().ends_with("ts") && file.mentions_mcp());
+    let at = declared.file.location(declared.dependency.range.clone());
+    let finding = blocker(at, format!("The new SDK's types need TypeScript 5, and this is {in_use}."));
+    (is_compiled && !admits(&in_use, ">=5.0.0"))
+        .then(|| finding.remediation("Upgrade TypeScript, then run `patch` again."))
 }
 
 fn declaration(project: &Project, member: usize) -> Option<Finding> {

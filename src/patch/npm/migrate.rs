@@ -8,7 +8,7 @@ use super::sdk::{self, OLD_SDK};
 use super::{blockers, frameworks, shipping, surroundings};
 use crate::finding::{Finding, Location, Severity};
 use crate::manifest::npm::{Dependency, Section};
-use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, SDK_OUTDATED, SOURCE_UNREADABLE};
+use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SDK_OUTDATED, SOURCE_UNREADABLE};
 use crate::patch::typescript::{self, Outcome, Zod};
 use crate::patch::{Draft, Options, Package, Status};
 
@@ -19,7 +19,7 @@ pub(super) fn migrate<'w>(project: &Project<'w>, members: &[usize], options: &Op
     let statuses = if unit.report_faults(draft) || rows.values().any(|row| row.status == Status::Held) {
         unit.all(Status::Held)
     } else if !rows.is_empty() {
-        unit.all(if unit.imports_old_sdk() { Status::Held } else { Status::Ready })
+        unit.under_new_framework(draft)
     } else {
         unit.rewrite(options, draft)
     };
@@ -32,7 +32,9 @@ pub(super) fn migrate<'w>(project: &Project<'w>, members: &[usize], options: &Op
         let next_steps = if is_edited { surroundings::next_steps(project, index) } else { Vec::new() };
         // A manifest with only a `type` in it marks a folder of its parent.
         let is_marker = member.name().is_none() && project.sdk_of(index).is_some_and(|it| it.member != index);
-        if !is_marker {
+        // One that only handles a neighbour's server, with nothing to change, has no SDK to speak of.
+        let is_bystander = status == Status::Ready && row.sdk == OLD_SDK;
+        if !is_marker && !is_bystander {
             draft.add_package(Package { next_steps, ..row });
         }
     }
@@ -54,6 +56,17 @@ impl<'w> Unit<'_, 'w> {
 
     fn imports_old_sdk(&self) -> bool {
         self.each().any(|(_, member)| member.import.as_ref().is_some_and(|import| import.package == OLD_SDK))
+    }
+
+    /// The framework can speak 2026-07-28, and it alone decides which SDK is installed.
+    fn under_new_framework(&self, draft: &mut Draft<'w>) -> Vec<Status> {
+        let mut imports = self.each().filter_map(|(_, member)| member.import.as_ref());
+        let Some(import) = imports.find(|import| import.package == OLD_SDK) else { return self.all(Status::Ready) };
+        let at = import.file.location(import.offset..import.offset + OLD_SDK.len());
+        let finding =
+            Finding::in_source(&FRAMEWORK_HOLDS_SDK, at, "The framework is new enough, but is given the old SDK here.");
+        draft.report(finding.remediation("Move to the SDK release that the framework asks for, by its own guide."));
+        self.all(Status::Held)
     }
 
     fn report_faults(&self, draft: &mut Draft<'w>) -> bool {
@@ -95,10 +108,14 @@ impl<'w> Unit<'_, 'w> {
     fn source_package(&self, index: usize) -> typescript::Package {
         let (project, member) = (self.project, &self.project.members[index]);
         let visible = project.owners(member.folder).flat_map(|owner| project.members[owner].dependencies());
-        // In production, such a development dependency has been coming through the old SDK.
+        // In production, a development dependency may have been coming through the old SDK.
         let ships_sdk = project.sdk_of(index).is_some_and(|it| it.dependency.section == Section::Runtime);
-        let is_lent = |it: &&Dependency| ships_sdk && it.section == Section::Development && sdk::is_brought(&it.key);
-        let visible = visible.filter(|dependency| !is_lent(dependency));
+        let declared: Vec<&Dependency> = visible.collect();
+        let provides = |name: &str| {
+            declared
+                .iter()
+                .any(|it| it.key.trim_end_matches('/') == name && !(ships_sdk && it.section == Section::Development))
+        };
         typescript::Package {
             dir: member.folder.to_owned(),
             files: member.sources.iter().map(|file| file.path().to_owned()).collect(),
@@ -106,7 +123,8 @@ impl<'w> Unit<'_, 'w> {
             is_module: member.manifest().is_none_or(|manifest| manifest.is_module()),
             zod: if project.has_zod_3(index) { Zod::V3 } else { Zod::V4 },
             sdk_names: project.old_sdk_names(index).into_iter().map(str::to_owned).collect(),
-            declared: visible.map(|dependency| dependency.key.trim_end_matches('/').to_owned()).collect(),
+            inherited: sdk::brought().filter(|name| !provides(name)).collect(),
+            declared: declared.iter().map(|dependency| dependency.key.trim_end_matches('/').to_owned()).collect(),
             oldest_sdk: project.oldest_sdk(index),
         }
     }
@@ -148,8 +166,8 @@ impl<'w> Unit<'_, 'w> {
     fn row(&self, index: usize, status: Status, draft: &mut Draft<'w>) -> Package {
         let (project, member) = (self.project, &self.project.members[index]);
         let (declared, import) = (project.sdk_of(index), member.import.as_ref());
-        let name =
-            declared.map(|it| it.dependency.name.as_str()).or(import.map(|it| it.package.as_str())).unwrap_or(OLD_SDK);
+        let own = declared.map(|it| it.dependency.name.as_str()).or(import.map(|it| it.package.as_str()));
+        let name = own.unwrap_or(if status == Status::Ready || self.imports_old_sdk() { OLD_SDK } else { sdk::SERVER });
         let is_old = name == OLD_SDK;
         let place = declared.map(|it| it.file.location(it.dependency.range.clone()));
         let place = place.or(import.map(|it| it.file.location(it.offset..it.offset)));

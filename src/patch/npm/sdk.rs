@@ -65,6 +65,6 @@ pub(super) fn is_sdk(name: &str) -> bool {
     name == OLD_SDK || new_sdk_version(name).is_some()
 }
 
-pub(super) fn is_brought(name: &str) -> bool {
-    name == ZOD || brought_version(name).is_some()
+pub(super) fn brought() -> impl Iterator<Item = &'static str> {
+    BROUGHT_BY_OLD_SDK.iter().map(|(name, _)| *name).chain([ZOD])
 }

@@ -18,8 +18,8 @@ const BUILD_FILES: [&str; 5] = [".sh", "Makefile", "nest-cli.json", "project.jso
 
 /// A Node version in an image name, a CI setting or a version manager's file. Of a list, the first.
 static NODE_PIN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let before = r"\bnode:|\b(?i:node[-_]?version)\s*[:=]\s*|^node(?:js)?[ =]+";
-    Regex::new(&format!(r#"(?m)^(?:[^#\n]*?)(?:{before})[\["' v]*(?<major>\d+)"#)).ok()
+    let before = r"(?-u:\bnode:|\b(?i:node[-_]?version) *[:=] *)|^node(?:js)?[ =]+";
+    Regex::new(&format!(r#"(?m)^(?:[^#\n]*?)(?:{before})[\["' v]*(?<major>[0-9]+)"#)).ok()
 });
 
 /// The member's own files, without those of the packages inside it.

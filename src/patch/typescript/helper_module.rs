@@ -98,10 +98,25 @@ fn write(cx: &mut Context<'_>, path: &str, dialect: Dialect, users: &[&File]) ->
         })
     };
     let sources: Vec<_> = sources.iter().map(|source| respell(source)).collect();
+    let changes = users.iter().filter_map(|file| cx.changes.get(file.path()));
+    let sources = keep_private(sources, &changes.flat_map(|it| &it.helpers).map(|it| it.name).collect::<Vec<_>>());
     let composed = compose(&sources.iter().map(String::as_str).collect::<Vec<_>>(), dialect, users[0].style())?;
     let by_test = users.iter().all(|file| file.is_test());
     composed.modules.iter().for_each(|module| cx.depend(path, by_test, module));
     Some(format!("{HEADER}{}", composed.text))
+}
+
+/// Takes `export` off what only other helpers import.
+fn keep_private(sources: Vec<String>, public: &[&str]) -> Vec<String> {
+    let imports = sources.iter().flat_map(|source| source.lines()).filter(|line| line.contains(" from \"./"));
+    let imported = imports.flat_map(|line| line.split([' ', ',']));
+    let private: Vec<&str> = imported.filter(|name| !public.contains(name)).collect();
+    let line = |line: &str| {
+        let declaration = line.strip_prefix("export ").unwrap_or_default();
+        let name = declaration.trim_start_matches("async ").split([' ', '(', '<', ':']).nth(1);
+        if name.is_some_and(|name| private.contains(&name)) { declaration } else { line }.to_owned()
+    };
+    sources.iter().map(|source| source.split_inclusive('\n').map(line).collect()).collect()
 }
 
 /// Beside the code that builds the server, or above it as far as the users in the same source root reach.

@@ -34,27 +34,6 @@ use super::{Draft, Options};
 use crate::lang::typescript::{Program, Sources, is_test_path};
 use crate::workspace::Workspace;
 
-/// The packages that 1.x installs, and that a project may therefore import without declaring.
-const INHERITED: [&str; 17] = [
-    "@hono/node-server",
-    "ajv",
-    "ajv-formats",
-    "body-parser",
-    "content-type",
-    "cors",
-    "cross-spawn",
-    "eventsource",
-    "eventsource-parser",
-    "express",
-    "express-rate-limit",
-    "hono",
-    "jose",
-    "pkce-challenge",
-    "raw-body",
-    "zod",
-    "zod-to-json-schema",
-];
-
 /// What the manifest says about one package of the unit.
 pub(crate) struct Package {
     pub(crate) dir: String,
@@ -71,6 +50,8 @@ pub(crate) struct Package {
     pub(crate) oldest_sdk: Option<semver::Version>,
     /// Every dependency that it, or its workspace's root, declares.
     pub(crate) declared: BTreeSet<String>,
+    /// What it could be importing only because the old SDK installs it.
+    pub(crate) inherited: Vec<&'static str>,
 }
 
 /// The major version that `import … from "zod"` gives.
@@ -172,10 +153,10 @@ fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {
     if cx.old_files.is_empty() {
         return;
     }
-    let is_undeclared = |name: &&str| cx.packages.iter().any(|package| !package.declared.contains(*name));
-    let undeclared: Vec<_> = INHERITED.into_iter().filter(is_undeclared).collect();
+    let undeclared: Vec<_> =
+        BTreeSet::from_iter(cx.packages.iter().flat_map(|it| it.inherited.clone())).into_iter().collect();
     for (path, name) in sources.importing(&undeclared) {
-        if !cx.packages[cx.owner(path)].declared.contains(name) {
+        if cx.packages[cx.owner(path)].inherited.contains(&name) {
             cx.outcome(path).need(name, is_test_path(path));
         }
     }

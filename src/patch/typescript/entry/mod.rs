@@ -22,6 +22,7 @@ mod shared;
 mod state;
 mod stdio;
 mod syntax;
+mod unserved;
 
 use std::collections::BTreeSet;
 
@@ -159,7 +160,7 @@ impl<'a> Entries<'a> {
     fn move_connection(&mut self, cx: &mut Context<'a>, connection: &Connection<'a>, http: Option<Http>) {
         let kinds = connection.kinds();
         let has_stdio = kinds.contains(&Kind::Stdio);
-        if kinds.is_empty() && is_foreign_transport(cx, connection.argument) {
+        if kinds.is_empty() && unserved::is_foreign_transport(cx, connection.argument) {
             let message = "This transport is not one of the SDK's, so it serves only old clients.";
             self.obstacles.push(Obstacle::entry(connection.argument, message));
         }
@@ -195,42 +196,13 @@ impl<'a> Entries<'a> {
         if self.has_modern_http {
             cors::rewrite(cx);
         }
+        self.obstacles.extend(unserved::foreign_hosts(cx));
         let can_move = self.has_modern || cx.options.sdk_only;
         if !can_move && self.obstacles.is_empty() {
-            self.obstacles.extend(missing_entry(cx, transports, plain));
+            self.obstacles.extend(unserved::missing_entry(cx, transports, plain));
         }
         self.obstacles.into_iter().for_each(|obstacle| obstacle.report(cx, can_move));
     }
-}
-
-/// Neither the SDK's pair for one process, nor a parameter that is only known by its type.
-fn is_foreign_transport<'a>(cx: &Context<'a>, transport: Node<'a>) -> bool {
-    use crate::lang::typescript::Value;
-    cx.program.values(transport).iter().any(|value| match value {
-        Value::External { module, .. } => !cx.sdk.owns(module) && !module.is_empty(),
-        value => matches!(value, Value::Instance(_) | Value::Object(_)),
-    })
-}
-
-/// Why a unit that builds a server has no way in for new clients.
-fn missing_entry<'a>(cx: &Context<'a>, transports: &[Transport<'a>], plain: &[Connection<'a>]) -> Option<Obstacle<'a>> {
-    if let Some(transport) = transports.iter().min_by_key(|transport| transport.kind) {
-        return Some(Obstacle::entry(
-            transport.construction.node,
-            match transport.kind {
-                Kind::Sse => {
-                    "HTTP+SSE is the only transport, and no 2026-07-28 client can use it. Add a Streamable HTTP route."
-                }
-                _ => "No request without a session reaches this transport.",
-            },
-        ));
-    }
-    let is_embedded =
-        plain.iter().any(|it| cx.sdk_path(it.argument).is_some_and(|path| path.starts_with("InMemoryTransport")));
-    let servers = ["McpServer", "Server"].into_iter().flat_map(|class| cx.constructions(class));
-    let server = servers.map(|call| call.node).find(|node| syntax::is_product(node.file()))?;
-    let message = "Nothing here starts this server. Whatever does must move with it: objects of the old and the new SDK do not mix.";
-    (!is_embedded && !cx.old_files.is_empty()).then(|| Obstacle::entry(server, message))
 }
 
 #[cfg(test)]

@@ -224,6 +224,15 @@ fn a_server_that_nothing_starts_or_that_has_a_foreign_transport_is_held() {
 }
 
 #[test]
+fn a_factory_that_another_package_serves_holds_the_package() {
+    let code = format!(
+        "import {{ startHTTPServer }} from 'mcp-proxy';\n{PRELUDE}{BUILD}{STDIO}startHTTPServer({{ createServer: async () => build() }});"
+    );
+    let dependencies = r#""@modelcontextprotocol/sdk": "^1", "mcp-proxy": "^5""#;
+    patch_with(&Options::default(), dependencies, &code).is(Status::Held, "legacy-entry-point");
+}
+
+#[test]
 fn sdk_only_leaves_the_entry_point_for_a_second_run() {
     let options = Options { sdk_only: true, ..Options::default() };
     let first = patch_with(&options, r#""@modelcontextprotocol/sdk": "^1""#, &format!("{PRELUDE}{BUILD}{STDIO}"));

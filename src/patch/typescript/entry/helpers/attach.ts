@@ -1,15 +1,5 @@
-import { McpServer, PROTOCOL_VERSION_META_KEY, type Server, type Transport } from "@modelcontextprotocol/server";
-
-/** The protocol-level server, which McpServer wraps. */
-export function coreOf(server: McpServer | Server): Server {
-  return server instanceof McpServer ? server.server : server;
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-export function namesRevision(message: unknown): boolean {
-  const request = message as { params?: { _meta?: Record<string, unknown> } } | undefined;
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
-}
+import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
+import { coreOf } from "./core.js";
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.

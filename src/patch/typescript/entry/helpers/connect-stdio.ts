@@ -1,6 +1,8 @@
 import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { attach, coreOf, namesRevision } from "./attach.js";
+import { attach } from "./attach.js";
+import { coreOf } from "./core.js";
+import { namesRevision } from "./revision.js";
 
 /**
  * Like `server.connect(transport)`, for clients of every revision. An older client is served by

@@ -1,5 +1,5 @@
 import type { McpServer, Server } from "@modelcontextprotocol/server";
-import { coreOf } from "./attach.js";
+import { coreOf } from "./core.js";
 
 const copiers = new WeakMap<object, () => McpServer | Server>();
 

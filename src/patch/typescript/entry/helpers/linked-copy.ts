@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { isInitializeRequest, type McpServer, type Server } from "@modelcontextprotocol/server";
-import { coreOf } from "./attach.js";
+import { coreOf } from "./core.js";
 import { copyOf } from "./copyable.js";
 
 const links = new WeakMap<Server, { caller: AsyncLocalStorage<Server>; newest?: Server }>();

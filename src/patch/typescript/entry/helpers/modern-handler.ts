@@ -1,9 +1,9 @@
 import { createMcpHandler, type CreateMcpHandlerOptions, type McpHttpHandler } from "@modelcontextprotocol/server";
 import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
-import { coreOf } from "./attach.js";
+import { coreOf } from "./core.js";
 
 /** What a transport's options ask of 2026-07-28 requests, which do not pass through the transport. */
-export interface ModernSettings {
+interface ModernSettings {
   options: CreateMcpHandlerOptions;
   refuse: (request: Request) => Response | undefined;
   hasSession: boolean;

@@ -1,4 +1,4 @@
-import { namesRevision } from "./attach.js";
+import { namesRevision } from "./revision.js";
 
 /** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
 export function isModernRequest(request: { method?: string | undefined; headers: object }, body?: unknown): boolean {

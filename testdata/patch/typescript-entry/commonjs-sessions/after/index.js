@@ -4,7 +4,7 @@ const { StdioServerTransport } = require('@modelcontextprotocol/server/stdio')
 const { NodeStreamableHTTPServerTransport } = require('@modelcontextprotocol/node')
 const cors = require('cors')
 const express = require('express')
-const { isModernRequest, createTransport, connectStdio, connectHttp } = require('./mcp-compat.js')
+const { connectHttp, connectStdio, createTransport, isModernRequest } = require('./mcp-compat.js')
 
 class Timetable {
     constructor() {

@@ -5,15 +5,25 @@ const { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } = requi
 const { createMcpHandler, McpServer, PROTOCOL_VERSION_META_KEY } = require('@modelcontextprotocol/server')
 const { serveStdio } = require('@modelcontextprotocol/server/stdio')
 
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message) {
+    const meta = message?.params?._meta
+    return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
+}
+
+/** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
+function isModernRequest(request, body) {
+    const { headers } = request
+    const name = 'mcp-protocol-version'
+    const version = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name)
+    const initializes = body?.method === 'initialize'
+    const announced = typeof version === 'string' && version >= '2026-07-28' && !initializes
+    return request.method === 'POST' && (announced || namesRevision(body))
+}
+
 /** The protocol-level server, which McpServer wraps. */
 function coreOf(server) {
     return server instanceof McpServer ? server.server : server
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message) {
-    const request = message
-    return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
 }
 
 /**
@@ -40,16 +50,6 @@ async function attach(server, transport) {
             onclose()
         }
     }
-}
-
-/** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
-function isModernRequest(request, body) {
-    const { headers } = request
-    const name = 'mcp-protocol-version'
-    const version = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name)
-    const initializes = body?.method === 'initialize'
-    const announced = typeof version === 'string' && version >= '2026-07-28' && !initializes
-    return request.method === 'POST' && (announced || namesRevision(body))
 }
 
 const modernSettings = new WeakMap()
@@ -173,4 +173,4 @@ async function connectHttp(server, transport) {
     await attached
 }
 
-module.exports = { coreOf, namesRevision, attach, isModernRequest, modernSettings, modernHandler, createTransport, connectStdio, connectHttp }
+module.exports = { isModernRequest, createTransport, connectStdio, connectHttp }

@@ -5,21 +5,15 @@ import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "
 import { createMcpHandler, McpServer, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
 
 /** The protocol-level server, which McpServer wraps. */
-export function coreOf(server) {
+function coreOf(server) {
   return server instanceof McpServer ? server.server : server;
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-export function namesRevision(message) {
-  const request = message;
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-export async function attach(server, transport) {
+async function attach(server, transport) {
   const ignore = () => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
@@ -41,8 +35,14 @@ export async function attach(server, transport) {
   };
 }
 
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message) {
+  const meta = message?.params?._meta;
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+}
+
 /** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
-export function isModernRequest(request, body) {
+function isModernRequest(request, body) {
   const { headers } = request;
   const name = "mcp-protocol-version";
   const version = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name);
@@ -54,7 +54,7 @@ export function isModernRequest(request, body) {
 export const modernSettings = new WeakMap();
 
 /** A handler that takes an attached server off its transport, and lets it answer one 2026-07-28 request. */
-export function modernHandler(
+function modernHandler(
   server,
   transport,
   attached,

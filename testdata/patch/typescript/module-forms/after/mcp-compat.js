@@ -11,12 +11,6 @@ function coreOf(server) {
   return server instanceof McpServer ? server.server : server;
 }
 
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message) {
-  const request = message;
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
-}
-
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
@@ -25,9 +19,12 @@ async function attach(server, transport) {
   const ignore = () => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  transport.onclose = () => closing();
-  await server.connect(transport);
-  const disconnect = transport.onclose;
+  const own = (transport.onclose = () => closing());
+  const connected = server.connect(transport);
+  // A caller that does not wait may replace the handler that the server has just installed.
+  const installed = transport.onclose;
+  await connected;
+  const disconnect = installed === own ? transport.onclose : installed;
   return () => {
     const core = coreOf(server);
     const { onclose: onServerClose = ignore } = core;
@@ -38,6 +35,12 @@ async function attach(server, transport) {
       onclose();
     };
   };
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message) {
+  const meta = message?.params?._meta;
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**
@@ -96,4 +99,4 @@ function zod3(given) {
   return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
 }
 
-module.exports = { coreOf, namesRevision, attach, connectStdio, zod3 };
+module.exports = { connectStdio, zod3 };

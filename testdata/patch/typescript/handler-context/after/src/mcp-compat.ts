@@ -5,6 +5,8 @@ import { type AuthInfo, McpServer, PROTOCOL_VERSION_META_KEY, type Server, type 
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 type Current = ServerContext["mcpReq"];
+export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
+export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
 
 /** The second argument of a handler as SDK 1.x shaped it. */
 export interface FlatContext {
@@ -15,17 +17,17 @@ export interface FlatContext {
   sendRequest: Current["send"];
   sessionId?: string;
   authInfo?: AuthInfo;
-  requestInfo?: { headers: Record<string, string | string[] | undefined>; url?: URL };
+  requestInfo?: RequestInfo;
   closeSSEStream?: () => void;
   closeStandaloneSSEStream?: () => void;
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-export function flatContext(context: ServerContext): ServerContext & FlatContext;
-export function flatContext(context: ServerContext | undefined): (ServerContext & FlatContext) | undefined;
-export function flatContext(context: ServerContext | undefined): object | undefined {
-  if (!context?.mcpReq) return context;
-  const { mcpReq, http } = context;
+export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
+export function flatContext(context: unknown): unknown {
+  const current = context as ServerContext | undefined;
+  if (!current?.mcpReq) return context;
+  const { mcpReq, http } = current;
   const headers: Record<string, string> = {};
   http?.req?.headers.forEach((value, name) => (headers[name] = value));
   return {
@@ -38,7 +40,7 @@ export function flatContext(context: ServerContext | undefined): object | undefi
     requestInfo: http?.req && { headers, url: new URL(http.req.url) },
     closeSSEStream: http?.closeSSE,
     closeStandaloneSSEStream: http?.closeStandaloneSSE,
-    ...context,
+    ...current,
   };
 }
 
@@ -49,27 +51,24 @@ export function withFlatContext<Result>(handler: (...args: never[]) => Result): 
 }
 
 /** The protocol-level server, which McpServer wraps. */
-export function coreOf(server: McpServer | Server): Server {
+function coreOf(server: McpServer | Server): Server {
   return server instanceof McpServer ? server.server : server;
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-export function namesRevision(message: unknown): boolean {
-  const request = message as { params?: { _meta?: Record<string, unknown> } } | undefined;
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-export async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  transport.onclose = () => closing();
-  await server.connect(transport);
-  const disconnect = transport.onclose;
+  const own = (transport.onclose = () => closing());
+  const connected = server.connect(transport);
+  // A caller that does not wait may replace the handler that the server has just installed.
+  const installed = transport.onclose;
+  await connected;
+  const disconnect = installed === own ? transport.onclose : installed;
   return () => {
     const core = coreOf(server);
     const { onclose: onServerClose = ignore } = core;
@@ -80,6 +79,12 @@ export async function attach(server: McpServer | Server, transport: Transport): 
       onclose();
     };
   };
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message: unknown): boolean {
+  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**

@@ -5,24 +5,24 @@ import { type BaseToolCallback, type CallToolResult, McpServer, type PromptCallb
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { z } from 'zod'
 
-export type Zod4Shape = z.ZodRawShape
-export type Zod4Schema = z.core.$ZodType
-export type Zod4<Given> = Given extends Zod4Shape
+type Zod4Shape = z.ZodRawShape
+type Zod4Schema = z.core.$ZodType
+type Zod4<Given> = Given extends Zod4Shape
 	? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
 	: Given extends Zod4Schema
 		? StandardSchemaWithJSON<unknown, z.infer<Given>>
 		: undefined
 
 /**
- * Lets the SDK use a zod 4 schema or shape that it cannot take as it is: one whose
- * type is too general for `registerTool`, or one from `zod/mini` or zod before 4.2.
+ * Gives the SDK a zod 4 schema or shape with the JSON Schema (draft 7) that SDK 1.x sent for it.
+ * It also takes those that `registerTool` refuses: generic shapes, `zod/mini`, and zod before 4.2.
  */
 export function zod4<Given extends object | undefined>(given: Given): Zod4<Given>
 export function zod4(given: object | undefined): object | undefined {
 	if (!given || (given as { adapted?: unknown }).adapted === true) return given
 	const schema = ('_zod' in given ? given : z.object(given as z.core.$ZodShape)) as z.ZodObject
 	const convert = (io: 'input' | 'output') => () =>
-		schema.shape ? z.toJSONSchema(schema, { io }) : { type: 'object', properties: {} }
+		schema.shape ? z.toJSONSchema(schema, { io, target: 'draft-7' }) : { type: 'object', properties: {} }
 	const jsonSchema = { input: convert('input'), output: convert('output') }
 	// The SDK looks for completable prompt arguments in `shape`.
 	return { adapted: true, shape: schema.shape, '~standard': { ...schema['~standard'], jsonSchema } }
@@ -39,27 +39,24 @@ export type ToolCallback<Args = undefined> = BaseToolCallback<CallToolResult, Se
 export type PromptCallback<Args = undefined> = SdkPromptCallback<Zod4<Args>>
 
 /** The protocol-level server, which McpServer wraps. */
-export function coreOf(server: McpServer | Server): Server {
+function coreOf(server: McpServer | Server): Server {
 	return server instanceof McpServer ? server.server : server
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-export function namesRevision(message: unknown): boolean {
-	const request = message as { params?: { _meta?: Record<string, unknown> } } | undefined
-	return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-export async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
 	const ignore = (): void => undefined
 	const { onclose = ignore } = transport
 	let closing = onclose
-	transport.onclose = () => closing()
-	await server.connect(transport)
-	const disconnect = transport.onclose
+	const own = (transport.onclose = () => closing())
+	const connected = server.connect(transport)
+	// A caller that does not wait may replace the handler that the server has just installed.
+	const installed = transport.onclose
+	await connected
+	const disconnect = installed === own ? transport.onclose : installed
 	return () => {
 		const core = coreOf(server)
 		const { onclose: onServerClose = ignore } = core
@@ -70,6 +67,12 @@ export async function attach(server: McpServer | Server, transport: Transport): 
 			onclose()
 		}
 	}
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message: unknown): boolean {
+	const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta
+	return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
 }
 
 /**

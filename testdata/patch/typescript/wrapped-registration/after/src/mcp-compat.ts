@@ -6,9 +6,9 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 
-export type Zod3Shape = z.ZodRawShape;
-export type Zod3Schema = z.ZodTypeAny;
-export type Zod3<Given> = Given extends Zod3Shape
+type Zod3Shape = z.ZodRawShape;
+type Zod3Schema = z.ZodTypeAny;
+type Zod3<Given> = Given extends Zod3Shape
   ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
   : Given extends Zod3Schema
     ? StandardSchemaWithJSON<unknown, z.infer<Given>>
@@ -42,16 +42,18 @@ type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
 type Zod3Config<Config> = { [Key in keyof Config]: Key extends Zod3Key ? Zod3<Config[Key]> : Config[Key] };
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
-export function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
+function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
   const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod3Key, object>>;
   const schemas = { inputSchema: zod3(inputSchema), outputSchema: zod3(outputSchema), argsSchema: zod3(argsSchema) };
   return { ...config, ...schemas } as Zod3Config<Config>;
 }
 
 type Current = ServerContext["mcpReq"];
+export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
+export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
 
 /** The second argument of a handler as SDK 1.x shaped it. */
-export interface FlatContext {
+interface FlatContext {
   signal: AbortSignal;
   requestId: Current["id"];
   _meta?: Current["_meta"];
@@ -59,17 +61,17 @@ export interface FlatContext {
   sendRequest: Current["send"];
   sessionId?: string;
   authInfo?: AuthInfo;
-  requestInfo?: { headers: Record<string, string | string[] | undefined>; url?: URL };
+  requestInfo?: RequestInfo;
   closeSSEStream?: () => void;
   closeStandaloneSSEStream?: () => void;
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-export function flatContext(context: ServerContext): ServerContext & FlatContext;
-export function flatContext(context: ServerContext | undefined): (ServerContext & FlatContext) | undefined;
-export function flatContext(context: ServerContext | undefined): object | undefined {
-  if (!context?.mcpReq) return context;
-  const { mcpReq, http } = context;
+function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
+function flatContext(context: unknown): unknown {
+  const current = context as ServerContext | undefined;
+  if (!current?.mcpReq) return context;
+  const { mcpReq, http } = current;
   const headers: Record<string, string> = {};
   http?.req?.headers.forEach((value, name) => (headers[name] = value));
   return {
@@ -82,12 +84,12 @@ export function flatContext(context: ServerContext | undefined): object | undefi
     requestInfo: http?.req && { headers, url: new URL(http.req.url) },
     closeSSEStream: http?.closeSSE,
     closeStandaloneSSEStream: http?.closeStandaloneSSE,
-    ...context,
+    ...current,
   };
 }
 
 /** Gives a handler its context, which is the last argument, with the names of SDK 1.x. */
-export function withFlatContext<Result>(handler: (...args: never[]) => Result): (...args: unknown[]) => Result {
+function withFlatContext<Result>(handler: (...args: never[]) => Result): (...args: unknown[]) => Result {
   const call = handler as (...args: unknown[]) => Result;
   return (...args) => call(...args.slice(0, -1), flatContext(args[args.length - 1] as ServerContext));
 }
@@ -208,27 +210,24 @@ export function keyedBy<Message>(
 }
 
 /** The protocol-level server, which McpServer wraps. */
-export function coreOf(server: McpServer | Server): Server {
+function coreOf(server: McpServer | Server): Server {
   return server instanceof McpServer ? server.server : server;
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-export function namesRevision(message: unknown): boolean {
-  const request = message as { params?: { _meta?: Record<string, unknown> } } | undefined;
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-export async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  transport.onclose = () => closing();
-  await server.connect(transport);
-  const disconnect = transport.onclose;
+  const own = (transport.onclose = () => closing());
+  const connected = server.connect(transport);
+  // A caller that does not wait may replace the handler that the server has just installed.
+  const installed = transport.onclose;
+  await connected;
+  const disconnect = installed === own ? transport.onclose : installed;
   return () => {
     const core = coreOf(server);
     const { onclose: onServerClose = ignore } = core;
@@ -239,6 +238,12 @@ export async function attach(server: McpServer | Server, transport: Transport): 
       onclose();
     };
   };
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message: unknown): boolean {
+  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**
