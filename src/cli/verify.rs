@@ -10,8 +10,8 @@ use super::target::{TargetArgs, parse_duration, read_calls};
 use super::{Exit, comparison};
 use crate::analyze::Verdict;
 use crate::finding::{Outcome, RuleOutcome, Selection, Source};
-use crate::patch;
 use crate::patch::rules::LEGACY_ENTRY_POINT;
+use crate::patch::{self, Package};
 use crate::process::block_on;
 use crate::report::{Format, Report, Tone, count};
 use crate::snapshot::Script;
@@ -133,7 +133,9 @@ fn report(verification: Verification, request: &Request, verbose: bool) -> (Repo
     report.set("verdict", analysis.verdict);
     report.set("base", base);
     report.set("changed", changed);
-    report.set("packages", packages);
+    let at_root =
+        |package: Package| if package.path.is_empty() { Package { path: ".".to_owned(), ..package } } else { package };
+    report.set("packages", Vec::from_iter(packages.into_iter().map(at_root)));
     report.set("tests", tests);
 
     // What a read-only analysis leaves out is for `analyze` to list.
@@ -164,7 +166,10 @@ fn readiness(verification: &Verification) -> (Tone, String) {
     };
     match verification.manual_work.len() {
         0 => (tone, format!("{headline}.")),
-        sites => (tone, format!("{headline}, and `patch` leaves {} for a person.", count(sites, "site"))),
+        sites => (
+            if tone == Tone::Good { Tone::Unsure } else { tone },
+            format!("{headline}, and `patch` leaves {} for a person.", count(sites, "site")),
+        ),
     }
 }
 

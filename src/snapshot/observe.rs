@@ -59,6 +59,10 @@ impl Observer<'_> {
     ) -> Result<Vec<Visit>, ClientError> {
         let mut visits = Vec::<Visit>::new();
         for client in [Dialect::Legacy, Dialect::Modern, Dialect::Fallback] {
+            // There is nothing to fall back from, or nothing to fall back to.
+            if client == Dialect::Fallback && visits.iter().any(|visit| visit.outcome.is_err()) {
+                break;
+            }
             announce(client);
             match (self.visit(client, script).await, visits.as_slice()) {
                 (Err(error), [Visit { outcome: Err(_), .. }]) => return Err(error),

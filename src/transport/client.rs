@@ -29,22 +29,24 @@ pub(crate) struct ClientError {
     pub(crate) cause: String,
     /// `None` if the server did answer, with a refusal.
     pub(crate) loss: Option<Loss>,
-    /// The JSON-RPC error code of the refusal.
-    pub(crate) code: Option<i64>,
+    /// The code and message of the JSON-RPC error, unredacted.
+    pub(crate) refusal: Option<(i64, String)>,
     /// The end of the server's own output if it has been stopped, unredacted.
     pub(crate) log: String,
 }
 
 impl From<Loss> for ClientError {
     fn from(loss: Loss) -> Self {
-        Self { cause: loss.to_string(), loss: Some(loss), code: None, log: String::new() }
+        Self { cause: loss.to_string(), loss: Some(loss), refusal: None, log: String::new() }
     }
 }
 
 impl From<&Exchange> for ClientError {
     fn from(failed: &Exchange) -> Self {
         let cause = format!("`{}` gave {}", failed.method(), failed.summary());
-        Self { cause, loss: failed.reply.loss(), code: failed.error_code(), log: String::new() }
+        let message = failed.error().and_then(|error| error["message"].as_str()).unwrap_or_default();
+        let refusal = failed.error_code().map(|code| (code, message.to_owned()));
+        Self { cause, loss: failed.reply.loss(), refusal, log: String::new() }
     }
 }
 
@@ -116,6 +118,9 @@ impl Client {
     }
 
     async fn greet(&mut self, dialect: Dialect) -> Result<(), ClientError> {
+        if dialect == Dialect::Fallback {
+            self.connection.never_nudge();
+        }
         if dialect != Dialect::Legacy {
             let discover = self.request(&Call::bare(method::DISCOVER)).await;
             if dialect == Dialect::Modern {

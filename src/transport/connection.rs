@@ -116,6 +116,13 @@ impl Connection {
         }
     }
 
+    /// Leaves a slow stdio server alone. A prod is a request too, and can pin the connection to an era.
+    pub(super) fn never_nudge(&mut self) {
+        if let Link::Stdio(link) = &mut self.link {
+            link.may_nudge = false;
+        }
+    }
+
     /// Whether a stdio server has had to be prodded before its first answer, and so is no longer untouched.
     pub(crate) fn was_nudged(&self) -> bool {
         matches!(&self.link, Link::Stdio(link) if link.was_nudged())

@@ -40,6 +40,7 @@ pub(super) struct StdioLink {
     /// Set once we have written something that a server might answer without an id.
     expects_strays: bool,
     has_exited: bool,
+    pub(super) may_nudge: bool,
 }
 
 impl StdioLink {
@@ -54,6 +55,7 @@ impl StdioLink {
             subscriptions: Vec::new(),
             expects_strays: false,
             has_exited: false,
+            may_nudge: true,
         })
     }
 
@@ -84,7 +86,8 @@ impl StdioLink {
         once_awake: Duration,
         inbox: &mut Inbox,
     ) -> Result<(), Loss> {
-        let may_be_ignored = self.ids_sent.is_empty()
+        let may_be_ignored = self.may_nudge
+            && self.ids_sent.is_empty()
             && sent.method() == method::DISCOVER
             && sent.meta()[meta::PROTOCOL_VERSION] == REVISION;
         self.write(sent).await;

@@ -15,7 +15,7 @@ const MAX_BYTES: u64 = 2 << 30;
 const MAX_NEIGHBOURS: usize = 100;
 
 /// Left out when git ignores them: a stale build would stand in for the source that is under test.
-const OUTPUT_FOLDERS: [&str; 6] = ["dist", "build", "out", "lib", "bin", "target"];
+const OUTPUT_FOLDERS: [&str; 3] = ["dist", "build", "out"];
 /// The files that can name a path outside the project, by how their names start.
 const REFERRING_FILES: [&str; 7] =
     ["package.json", "tsconfig", "pnpm-workspace", "pyproject.toml", "requirements", "go.mod", "go.work"];
@@ -127,10 +127,9 @@ fn list(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let unignored: BTreeSet<_> = unignored.flatten().take(MAX_FILES).map(ignore::DirEntry::into_path).collect();
     let tracked = std::cell::LazyCell::new(|| super::git::tracked(root));
     let is_output = |path: &Path| {
-        let is_named_so = |folder: &Path| OUTPUT_FOLDERS.iter().any(|name| folder.ends_with(name));
         let mut ignored = path.ancestors().take_while(|folder| *folder != root && !unignored.contains(*folder));
         path.extension().is_some_and(|end| end == "tsbuildinfo")
-            || (ignored.any(is_named_so) && !tracked.contains(path))
+            || (ignored.any(is_output_folder) && !tracked.contains(path))
     };
     let (mut files, mut bytes) = (Vec::new(), 0);
     for entry in walk(root).build() {
@@ -148,6 +147,12 @@ fn list(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
         );
     }
     Ok(files)
+}
+
+fn is_output_folder(folder: &Path) -> bool {
+    // Python's usual `.gitignore` lists `lib` too, where it is more often source.
+    let is_node_output = folder.ends_with("lib") && folder.with_file_name("package.json").is_file();
+    is_node_output || OUTPUT_FOLDERS.iter().any(|name| folder.ends_with(name))
 }
 
 /// What a manifest names with a path that starts with `../`, such as `file:../lib` or a Go `replace`.

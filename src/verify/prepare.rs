@@ -8,7 +8,7 @@ use super::checkpoint::Checkpoint;
 use super::side::{Age, Side};
 use super::start::check_program;
 use super::step::{Failure, Steps};
-use super::toolchain::{self, Context};
+use super::toolchain::{self, Context, Toolchain};
 use crate::process::Launch;
 
 const KEEP_HINT: &str = "--keep leaves the copies to look at";
@@ -44,8 +44,10 @@ pub(super) async fn prepare<'a>(
         (None, Some(toolchain)) => toolchain.install(&side)?,
         (None, None) => Vec::new(),
     };
-    let environment = toolchain.iter().flat_map(|toolchain| toolchain.prepare(&side));
-    steps.run(&step, &environment.chain(install).collect::<Vec<_>>(), &remedy).await?;
+    if let Some(toolchain) = &toolchain {
+        create_environment(toolchain.as_ref(), &side, steps).await?;
+    }
+    steps.run(&step, &install, &remedy).await?;
     if let Some(toolchain) = &toolchain {
         steps.run(&step, &toolchain.correct(&side), &remedy).await?;
     }
@@ -64,6 +66,17 @@ pub(super) async fn prepare<'a>(
     }
     let checkpoint = Checkpoint::take(&side.folder, side.folder.with_extension("built"))?;
     Ok(Prepared { side, package, launch, build_failure, checkpoint })
+}
+
+/// A pinned runtime that cannot be had gives way to any that the project's manifest allows.
+async fn create_environment(toolchain: &dyn Toolchain, side: &Side<'_>, steps: &Steps<'_>) -> Result<(), Failure> {
+    let (step, commands) = (format!("Create the {} environment", side.name()), toolchain.prepare(side));
+    let remedy = "Install a version of the runtime that the project supports.";
+    let Err(failure) = steps.run(&step, &commands, remedy).await else { return Ok(()) };
+    if toolchain.version_files().iter().filter(|file| fs::remove_file(file).is_ok()).count() == 0 {
+        return Err(failure);
+    }
+    steps.run(&format!("{step}, without the pinned version"), &commands, remedy).await
 }
 
 impl Prepared<'_> {

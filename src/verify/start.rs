@@ -194,11 +194,16 @@ pub(super) fn inner_program(launch: &Launch) -> Option<usize> {
         "npx" | "bunx" | "uvx" | "env" => 0,
         _ => return None,
     };
-    let takes_value =
-        |word: &str| FOLDER_OPTIONS.contains(&word) || VALUE_OPTIONS.contains(&word) || ["-m", "-u"].contains(&word);
-    let is_value = |index: usize| index.checked_sub(1).is_some_and(|previous| takes_value(&launch.args[previous]));
-    (first..launch.args.len())
-        .find(|&index| !is_value(index) && !launch.args[index].starts_with('-') && !launch.args[index].contains('='))
+    let mut words = launch.args.iter().map(String::as_str).enumerate().skip(first);
+    while let Some((index, word)) = words.next() {
+        match word {
+            "-m" | "--module" => return None,
+            _ if FOLDER_OPTIONS.contains(&word) || VALUE_OPTIONS.contains(&word) || word == "-u" => drop(words.next()),
+            _ if word.starts_with('-') || word.contains('=') => {}
+            _ => return Some(index),
+        }
+    }
+    None
 }
 
 /// Refuses a command whose program is not the copy's: it would be the user's own installation.
@@ -255,6 +260,7 @@ mod tests {
             ("node dist/index.js", "node dist/index.js"),
             ("node srv/dist/index.js", "node /work/before/srv/dist/index.js"),
             ("node ~/srv/main.js --data=~/srv/data", "node /work/before/srv/main.js --data=/work/before/srv/data"),
+            ("uv run -m weather stdio", "uv run -m weather stdio"),
             ("npm --prefix srv start", "npm --prefix /work/before/srv start"),
             ("sh -c 'cd ~/srv && ls ~/srv2'", "sh -c 'cd /work/before/srv && ls ~/srv2'"),
             ("node main.js keys.json {tmp}/a http://x/y", "node main.js ~/keys.json /work/tmp/a http://x/y"),

@@ -6,8 +6,8 @@ use super::{calls, differences, link_node_sdk, rules, verify};
 use crate::support::project::Project;
 use crate::support::run::{Output, run};
 use crate::support::server::free_port;
-use crate::support::testdata;
 use crate::support::toolchain::require;
+use crate::support::{sdk, testdata};
 
 /// Compares `before/` with `after/` of one language, with these faults planted.
 fn compare(language: &str, over_http: bool, faults: &str) -> Output {
@@ -24,9 +24,20 @@ fn compare(language: &str, over_http: bool, faults: &str) -> Output {
     }
     run(match language {
         "node" => command.args(["--install", &link_node_sdk(), "--", "node", "server.js"]),
-        "python" => command.args(["--", "python", "server.py"]),
+        "python" => command.args(["--install", &link_python_sdk(), "--", "python", "server.py"]),
         _ => command.args(["--", "./weather"]),
     })
+}
+
+/// An `--install` command that adds a cached SDK to the copy's environment, which saves compiling it each time.
+fn link_python_sdk() -> String {
+    let [old, new] = [sdk::PYTHON_LEGACY, sdk::PYTHON_MODERN].map(|sdk| sdk::python(sdk).with_file_name("../lib"));
+    format!(
+        "if grep -q mcp==2 requirements.txt; then cache='{}'; else cache='{}'; fi; \
+         cd .venv/lib/*/site-packages && echo \"$cache\"/*/site-packages > sdk.pth",
+        new.display(),
+        old.display()
+    )
 }
 
 fn passes_a_right_migration(language: &str) {

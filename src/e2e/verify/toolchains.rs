@@ -13,7 +13,12 @@ fn source(path: &str) -> String {
 /// Passes, and returns the steps that were shown.
 fn passes(project: &Project, arguments: &[&str]) -> String {
     let before = project.tree();
-    let output = run(verify(project).env_remove("PORT").args(["--calls", &calls()]).args(arguments)).exits(0);
+    let output = run(verify(project)
+        .env_remove("PORT")
+        .env("UV_PYTHON_DOWNLOADS", "never")
+        .args(["--calls", &calls()])
+        .args(arguments))
+    .exits(0);
     assert_ne!(output.json()["changed"], serde_json::json!([]));
     assert_eq!(project.tree(), before);
     output.stderr
@@ -45,6 +50,8 @@ fn a_console_script_runs_on_the_old_sdk_though_its_requirement_is_open() {
                      [build-system]\nrequires = [\"hatchling\"]\nbuild-backend = \"hatchling.build\"\n";
     let server = source("python/before/server.py").replace("app.run(", "def main() -> None:\n    app.run(");
     let project = Project::new(&[("pyproject.toml", pyproject), ("weather/__init__.py", &server)]);
+    // No such release exists, so the pin has to give way.
+    project.write(".python-version", "3.11.999\n");
     passes(&project, &["--", "uv", "run", "weather"]);
 }
 

@@ -61,14 +61,11 @@ pub(crate) struct Comparison {
 
 pub(crate) fn compare(before: &Snapshot, visits: &[Visit], transport: Transport) -> Comparison {
     let mut comparison = Comparison::default();
-    let serves_old = visits.iter().any(|visit| visit.client == Dialect::Legacy && visit.outcome.is_ok());
     for Visit { client, outcome } in visits {
         let Some(owed) = before.owed_to(*client) else { continue };
         let mut notes = Notes { comparison: &mut comparison, client: *client };
         match outcome {
             Ok(view) => compare_views(owed, view, &mut notes),
-            // One cause is enough: without `initialize` there is nothing to fall back to.
-            Err(_) if *client == Dialect::Fallback && !serves_old => {}
             Err(error) => judge_refusal(error, transport, &mut notes),
         }
     }
@@ -76,7 +73,11 @@ pub(crate) fn compare(before: &Snapshot, visits: &[Visit], transport: Transport)
 }
 
 fn judge_refusal(error: &ClientError, transport: Transport, notes: &mut Notes) {
-    let holds_its_era = transport == Transport::Stdio && error.code.is_some_and(|code| code != code::METHOD_NOT_FOUND);
+    // The first is how the Python SDK says it. The Go SDK has no code of its own for it.
+    let is_by_design = |(code, message): &(i64, String)| {
+        *code == code::UNSUPPORTED_VERSION || message.contains("duplicate \"initialize\"")
+    };
+    let holds_its_era = transport == Transport::Stdio && error.refusal.as_ref().is_some_and(is_by_design);
     let subject = format!("the {} client", client_name(notes.client));
     match notes.client {
         _ if matches!(error.loss, Some(Loss::RateLimited)) => notes.not_compared(format!("{subject}: {error}")),

@@ -160,13 +160,20 @@ fn a_call_that_varies_wholly_or_was_lost_does_not_count_as_made() {
 
 #[test]
 fn only_an_sdk_that_holds_its_era_on_stdio_may_refuse_the_fallback() {
-    let refused = |code, transport| {
-        let error = ClientError { cause: String::new(), loss: None, code: Some(code), log: String::new() };
+    let refused = |code, message: &str, transport| {
+        let error = ClientError {
+            cause: String::new(),
+            loss: None,
+            refusal: Some((code, message.to_owned())),
+            log: String::new(),
+        };
         let visits = [(Dialect::Legacy, Ok(view(json!({}), None))), (Dialect::Fallback, Err(error))];
         let before = Snapshot { old_client: Some(view(json!({}), None)), new_client: None };
         rules(&compare(&before, &visits.map(|(client, outcome)| Visit { client, outcome }), transport)).join("")
     };
-    assert_eq!(refused(code::UNSUPPORTED_VERSION, Transport::Stdio), "");
-    assert_eq!(refused(code::METHOD_NOT_FOUND, Transport::Stdio), "fallback-refused");
-    assert_eq!(refused(code::UNSUPPORTED_VERSION, Transport::Http), "fallback-refused");
+    assert_eq!(refused(code::UNSUPPORTED_VERSION, "", Transport::Stdio), "");
+    assert_eq!(refused(0, "duplicate \"initialize\" received", Transport::Stdio), "");
+    assert_eq!(refused(code::INTERNAL_ERROR, "Internal server error", Transport::Stdio), "fallback-refused");
+    assert_eq!(refused(code::METHOD_NOT_FOUND, "", Transport::Stdio), "fallback-refused");
+    assert_eq!(refused(code::UNSUPPORTED_VERSION, "", Transport::Http), "fallback-refused");
 }

@@ -22,6 +22,11 @@ pub(super) trait Toolchain {
         Vec::new()
     }
 
+    /// The files that pin a runtime's version, which this machine may not have.
+    fn version_files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn install(&self, side: &Side) -> anyhow::Result<Vec<Launch>>;
 
     /// Puts right what the install, now done, got wrong.

@@ -213,25 +213,22 @@ impl Toolchain for Python<'_> {
         let start = self.context.start;
         // `python3.12` asks for a version, while `python` leaves the choice to the project.
         let version = Some(start.program()).filter(|name| is_interpreter(name) && name.contains('.'));
-        let mut words = match self.has_uv {
-            true => vec!["uv", "venv"],
-            false => vec![version.unwrap_or("python3"), "-m", "venv"],
-        };
-        if self.has_uv {
-            words.extend(
-                version.or(start.values("--python").next()).into_iter().flat_map(|version| ["--python", version]),
-            );
-            // The user's own commands may call pip.
-            let request = self.context.request;
-            words.extend(
-                [&request.install, &request.build]
-                    .into_iter()
-                    .flatten()
-                    .any(|line| line.replace("uv pip", "").contains("pip"))
-                    .then_some("--seed"),
-            );
+        if !self.has_uv {
+            return vec![side.command(&self.root, [version.unwrap_or("python3"), "-m", "venv", ".venv"])];
         }
-        vec![side.command(&self.root, words.into_iter().chain([".venv"]))]
+        let mut words = vec!["uv", "venv", ".venv"];
+        if let Some(version) = version.or(start.values("--python").next()) {
+            words.extend(["--python", version]);
+        }
+        let given = [&self.context.request.install, &self.context.request.build];
+        if given.into_iter().flatten().any(|line| line.replace("uv pip", "").contains("pip")) {
+            words.push("--seed");
+        }
+        vec![side.command(&self.root, words)]
+    }
+
+    fn version_files(&self) -> Vec<PathBuf> {
+        [&self.package, &self.root].map(|folder| folder.join(".python-version")).into()
     }
 
     fn install(&self, side: &Side) -> anyhow::Result<Vec<Launch>> {
