@@ -123,7 +123,7 @@ fn split_scripts<'w>(workspace: &'w Workspace, package: &mut PythonPackage<'w>) 
         let stem = file.name().trim_end_matches(".py");
         let beside = package.sources.iter().filter(|other| other.path() != file.path());
         let names: Vec<&str> = beside
-            .filter_map(|other| paths::is_within(other.path(), file.folder()).then(|| other.path()))
+            .map(|other| other.path()).filter(|path| paths::is_within(path, file.folder()))
             .filter_map(|path| path[file.folder().len()..].trim_start_matches('/').split(['/', '.']).next())
             .filter(|name| !super::sdk::PACKAGES.contains(name))
             .collect();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::api::{self, Fate};
+use super::api;
 use super::package::{InUse, imports_sdk, is_test};
 use super::sdk::Sdk;
 use crate::lang::python::{Binding, Call, Code, Module, Project, Value};
@@ -151,7 +151,7 @@ impl<'a> Scan<'a> {
         // `import mcp` is often followed by a server of that name.
         let bindings = if code.is("identifier") { self.project.bindings(code) } else { &[] };
         if api::is_module(&path) && bindings.iter().any(|it| matches!(it, Binding::Value(value) if value.is("call"))) {
-            code.member().filter(|member| api::fate(&format!("{path}.{}", member.name())) != Fate::Removed)?;
+            code.member().filter(|member| api::is_known(&format!("{path}.{}", member.name())))?;
         }
         while let Some(member) = code.as_field("attribute", "object").filter(|_| api::is_module(&path)) {
             (code, path) = (member, format!("{path}.{}", member.name()));

@@ -1,12 +1,13 @@
 //! Where each name of the old SDKs is found in the new ones.
 //!
 //! `mcp.txt` and `fastmcp.txt` list, a module on each line, the old names that the new release still has.
-//! A name that is neither there nor in the tables below is gone, and holds its package.
+//! `mcp.txt` also lists, after a `-`, each name that a module lost, so any other name never worked and is
+//! left alone. The releases of `fastmcp` differ too much for that: there, a name that is not listed is gone.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::lang::python::words;
+
 
 static MODULES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let lines = include_str!("mcp.txt").lines().chain(include_str!("fastmcp.txt").lines());
@@ -25,6 +26,20 @@ const MOVED_MODULES: &[(&str, &str)] = &[
     ("fastmcp.experimental.server.openapi", "fastmcp.server.providers.openapi"),
     ("fastmcp.experimental.utilities.openapi", "fastmcp.utilities.openapi"),
     ("fastmcp.server.tasks.config", "fastmcp.utilities.tasks"),
+];
+
+/// Modules of `mcp` that are gone.
+const REMOVED_MODULES: &[&str] = &[
+    "mcp.client.experimental",
+    "mcp.client.websocket",
+    "mcp.server.experimental",
+    "mcp.server.lowlevel.experimental",
+    "mcp.server.lowlevel.func_inspection",
+    "mcp.server.websocket",
+    "mcp.shared.experimental",
+    "mcp.shared.progress",
+    "mcp.shared.response_router",
+    "mcp.shared.session",
 ];
 
 /// Names of `mcp` that changed within their module.
@@ -93,18 +108,23 @@ pub(super) fn last_name(path: &str) -> &str {
 }
 
 pub(super) fn is_module(old: &str) -> bool {
-    MODULES.contains_key(moved_module(old).as_str()) || old == "mcp.shared.session"
+    MODULES.contains_key(moved_module(old).as_str()) || REMOVED_MODULES.contains(&old)
 }
 
 /// The names that `from MODULE import *` may have bound.
 pub(super) fn names_in<'n>(old: &str) -> impl Iterator<Item = &'n str> {
     let listed = MODULES.get(moved_module(old).as_str()).copied().unwrap_or_default();
-    listed.split(' ').chain(RENAMED.iter().map(|row| row.0)).chain(HOMES.iter().map(|row| row.1))
+    listed.split(' ').map(|name| name.trim_start_matches('-'))
 }
 
-/// Whether importing `old` fails on the new SDK.
+/// Whether importing `old` worked on the old SDK, and fails on the new one.
 pub(super) fn is_gone(old: &str) -> bool {
     fate(old) != Fate::Kept && !has_name(old)
+}
+
+/// Whether either SDK is known to have this module or name.
+pub(super) fn is_known(old: &str) -> bool {
+    is_module(old) || has_name(old) || is_gone(old)
 }
 
 /// What became of a module, or of a name in one.
@@ -121,11 +141,21 @@ pub(super) fn fate(old: &str) -> Fate {
     let home = HOMES.iter().find(|row| (row.0, row.1) == (package, name)).map(|row| row.2.to_owned());
     // `fastmcp.tools.tool` was a module and is now a function.
     let as_module = Some(moved_module(old)).filter(|new| MODULES.contains_key(new.as_str()));
-    let listed = [renamed, Some(in_place)].into_iter().flatten().find(|path| has_name(path));
-    match as_module.or(redefined).or(listed).or(home) {
+    let listed = [renamed, Some(in_place.clone())].into_iter().flatten().find(|path| has_name(path));
+    let is_lost = match package {
+        _ if name.starts_with("__") => false,
+        "mcp" => {
+            let is_removed = |module: &&str| old.strip_prefix(module).is_some_and(|it| it.is_empty() || it.starts_with('.'));
+            name.starts_with('_') || has_name(&format!("{}.-{name}", moved_module(module))) || REMOVED_MODULES.iter().any(is_removed)
+        }
+        _ => true,
+    };
+    // A module that only passed a protocol type on may have stopped.
+    let protocol = Some(format!("mcp.types.{name}")).filter(|path| package == "mcp" && has_name(path));
+    let found = as_module.or(redefined).or(listed);
+    match found.or_else(|| if is_lost { home.or(protocol) } else { Some(in_place) }) {
         Some(new) if new == old => Fate::Kept,
         Some(new) => Fate::Moved(new),
-        None if name.starts_with("__") => Fate::Kept,
         None => Fate::Removed,
     }
 }
@@ -141,7 +171,7 @@ fn moved_module(old: &str) -> String {
 fn has_name(path: &str) -> bool {
     let Some((module, name)) = path.rsplit_once('.') else { return false };
     // The modules marked `*` need an extra to be installed, so their names are not listed.
-    MODULES.get(module).is_some_and(|names| *names == "*" || words(names).any(|(_, listed)| listed == name))
+    MODULES.get(module).is_some_and(|names| *names == "*" || names.split(' ').any(|listed| listed == name))
 }
 
 #[cfg(test)]
@@ -153,6 +183,8 @@ mod tests {
         let moved = |path: &str| Fate::Moved(path.to_owned());
         assert_eq!(fate("mcp.types.Tool"), Fate::Kept);
         assert_eq!(fate("fastmcp.FastMCP"), Fate::Kept);
+assert_eq!(fate("mcp.client.NeverExisted"), Fate::Kept);
+assert_eq!(fate("mcp.types.Cursor"), Fate::Removed);
         assert_eq!(fate("mcp.server.FastMCP"), moved("mcp.server.MCPServer"));
         assert_eq!(fate("mcp.server.fastmcp.prompts.base"), moved("mcp.server.mcpserver.prompts.base"));
         assert_eq!(fate("mcp.types.AnyUrl"), moved("pydantic.AnyUrl"));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::PURPOSE;
 use super::template::{self, Imported};
 use crate::edit::{self, Edit, lines};
-use crate::lang::python::{Binding, Code, Module};
+use crate::lang::python::{Binding, Code, Import, Module};
 use crate::patch::python::api;
 use crate::patch::python::changes::Changes;
 
@@ -29,16 +29,7 @@ pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
     let after = last_import(host);
     let (imports, code) = fit_names(host, rendered, after.end());
     let (indentation, end) = (site.indentation(), lines::line_end(source, after.end()));
-    let group = |third_party: bool| {
-        template::import_lines(imports.iter().filter(|it| it.is_third_party() == third_party), indentation)
-    };
-
-    // Nested in a function or a `try`, everything stays together, as the import may be optional.
-    let mut first = host.module.imports.iter().map(|import| import.statement);
-    let first = first.find(|statement| site.is_top_level() && statement.is_top_level()).unwrap_or(site);
-    let opens_with_sdk = first == site && site.is_top_level() && !group(false).is_empty();
-    let line_of = |code: Code| lines::line_start(source, code.start());
-    let standard = Edit::insert(line_of(first), group(false) + if opens_with_sdk { "\n" } else { "" });
+    add_imports(host, imports, after, changes);
 
     let gap = if site.is_top_level() { "\n\n\n" } else { "\n\n" };
     let code = format!("# {PURPOSE}\n{code}").replace("\n\n\n", gap);
@@ -56,7 +47,49 @@ pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
         true => Edit::insert(end, format!("{gap}{code}")),
         false => Edit::insert(end + 1, format!("{}{code}\n{closing}", &gap[1..])),
     };
-    changes.edit(site.file, [standard, Edit::insert(line_of(site), group(true)), block]);
+    changes.edit(site.file, [block]);
+}
+
+/// Puts each import where isort would, among the file's own imports of its kind. Nested in a function or a
+/// `try`, they all stay at the site, as that import may be optional.
+fn add_imports(host: &Host, mut imports: BTreeSet<Imported>, last: Code, changes: &mut Changes) {
+    let (site, source) = (host.site, host.site.source);
+    let is_above = |it: &&Import| it.statement.parent() == site.parent() && it.statement.start() <= last.start();
+    let existing: Vec<&Import> = host.module.imports.iter().filter(is_above).filter(|it| it.statement.starts_line()).collect();
+    let paragraphs: Vec<&[&Import]> = existing
+        .chunk_by(|a, b| source.get(a.statement.end()..b.statement.start()).is_none_or(|between| between == "\n"))
+        .collect();
+    let with_sdk = paragraphs.iter().copied().find(|it| it.iter().any(|import| import.statement == site)).unwrap_or_default();
+    let opening = paragraphs.first().copied().filter(|_| site.is_top_level()).unwrap_or(with_sdk);
+    let sdk_opens = site.is_top_level() && opening.first().is_some_and(|import| import.statement == site);
+
+    let mut edits = Vec::new();
+    imports.retain(|new| {
+        let is_list = |it: &&&Import| it.from.is_some() && it.module() == new.module && !it.is_wildcard() && !it.item.starts_line();
+        let listed: Vec<&&Import> = existing.iter().filter(is_list).collect();
+        let joins = new.name.filter(|_| new.alias.is_none() && new.module.split('.').next() != Some("mcp"));
+        let Some((name, end)) = joins.zip(listed.last()) else { return true };
+        edits.push(match listed.iter().find(|it| it.name.text() > name) {
+            Some(next) => Edit::insert(next.item.start(), format!("{name}, ")),
+            None => Edit::insert(end.item.end(), format!(", {name}")),
+        });
+        false
+    });
+    let line_of = |code: Code| lines::line_start(source, code.start());
+    for (is_third_party, paragraph) in [(false, opening), (true, with_sdk)] {
+        let statements = template::statements(imports.iter().filter(|it| it.is_third_party() == is_third_party));
+        let stands_apart = sdk_opens && !is_third_party && !statements.is_empty();
+        for (order, text) in statements.iter().map(|it| (it.order(), it.text(site.indentation()))) {
+            // The standard library's go no lower than the SDK's.
+            let is_next = |it: &&&Import| (it.from.is_some(), it.module()) > order || it.package().is_empty() || (!is_third_party && it.statement == site);
+            let next = paragraph.iter().find(is_next).map(|import| line_of(import.statement));
+            let end = paragraph.last().map(|import| lines::line_end(source, import.statement.end()) + 1);
+            let at = next.or(end).filter(|&at| at <= source.len() && !stands_apart).unwrap_or(line_of(site));
+            edits.push(Edit::insert(at, text));
+        }
+        edits.extend(stands_apart.then(|| Edit::insert(line_of(site), "\n")));
+    }
+    changes.edit(site.file, edits);
 }
 
 /// The last import that the helper can follow and still come before its first use.

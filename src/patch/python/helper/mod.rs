@@ -31,7 +31,8 @@ pub(super) fn is_helper(file: &File) -> bool {
 pub(super) fn write_module(folder: &str, user: usize, names: &BTreeSet<&str>, changes: &mut Changes) {
     let rendered = render(user, names, changes);
     let group = |third_party: bool| {
-        template::import_lines(rendered.imports.iter().filter(|it| it.is_third_party() == third_party), "")
+        let imports = rendered.imports.iter().filter(|it| it.is_third_party() == third_party);
+template::statements(imports).iter().map(|statement| statement.text("")).collect::<String>()
     };
     let gap = if rendered.code.starts_with(['_', 'r']) { "" } else { "\n" };
     let text = format!(

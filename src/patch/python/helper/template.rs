@@ -111,17 +111,34 @@ pub(super) fn identifiers(code: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Import statements in the order that isort gives them, each on lines that start with `indentation`.
-pub(super) fn import_lines<'i>(imports: impl Iterator<Item = &'i Imported>, indentation: &str) -> String {
-    let mut statements: BTreeMap<(bool, &str, Option<&str>), Vec<String>> = BTreeMap::new();
+pub(super) struct Statement {
+    is_from: bool,
+    module: &'static str,
+    names: Vec<String>,
+}
+
+impl Statement {
+    /// How isort sorts it.
+    pub(super) fn order(&self) -> (bool, &'static str) {
+        (self.is_from, self.module)
+    }
+
+    /// Its lines, each ending in a line feed.
+    pub(super) fn text(&self, indentation: &str) -> String {
+        match self.is_from {
+            true => format!("{indentation}{}\n", from_import(self.module, &self.names, indentation)),
+            false => format!("{indentation}import {}\n", self.names.join(", ")),
+        }
+    }
+}
+
+/// The statements for these imports, in order.
+pub(super) fn statements<'i>(imports: impl Iterator<Item = &'i Imported>) -> Vec<Statement> {
+    let mut grouped: BTreeMap<(bool, &str, Option<&str>), Vec<String>> = BTreeMap::new();
     for import in imports {
         let alias = import.alias.as_ref().map(|alias| format!(" as {alias}")).unwrap_or_default();
         let key = (import.name.is_some(), import.module, import.alias.as_deref());
-        statements.entry(key).or_default().push(format!("{}{alias}", import.local()));
+        grouped.entry(key).or_default().push(format!("{}{alias}", import.local()));
     }
-    let statement = |((is_from, module, _), names): ((bool, &str, _), Vec<String>)| match is_from {
-        true => format!("{indentation}{}\n", from_import(module, &names, indentation)),
-        false => format!("{indentation}import {}\n", names.join(", ")),
-    };
-    statements.into_iter().map(statement).collect()
+    grouped.into_iter().map(|((is_from, module, _), names)| Statement { is_from, module, names }).collect()
 }

@@ -50,12 +50,10 @@ pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], changes: &mut Changes<'
                 continue;
             };
             modules.entry(access.folder).or_insert((file, BTreeSet::new())).1.extend(names.keys());
-            match access.beside.filter(|beside| site.is_top_level() && beside.start() < first_use) {
-                Some(beside) => {
-                    let listed: Vec<String> = names.iter().map(|(name, local)| statements::item(name, local)).collect();
-                    let line = from_import(&access.module, &listed, "") + "\n";
-                    changes.edit(file, [Edit::insert(lines::line_start(beside.source, beside.start()), line)]);
-                }
+            let listed: Vec<String> = names.iter().map(|(name, local)| statements::item(name, local)).collect();
+            let line = from_import(&access.module, &listed, "") + "\n";
+            match top_level_place(plan, site, access.beside) {
+                Some((offset, gap)) => changes.edit(file, [Edit::insert(offset, format!("{gap}{line}"))]),
                 None => plan.import_helper_at(site, Home::Module(access.module.clone())),
             }
         }
@@ -72,4 +70,17 @@ pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], changes: &mut Changes<'
         helper::write_module(folder, user, &names, changes);
     }
     strings::rewrite(scan, &plans, placement.only_module().as_deref(), changes);
+}
+
+/// Where the helper's import belongs: with the package's own, or else in a paragraph after the others.
+fn top_level_place(plan: &FilePlan, site: Code, beside: Option<Code>) -> Option<(usize, &'static str)> {
+    let is_early = |statement: &Code| site.is_top_level() && statement.is_top_level() && statement.end() < plan.first_use;
+    if let Some(beside) = beside.filter(is_early) {
+        return Some((lines::line_start(site.source, beside.start()), ""));
+    }
+    let siblings = site.parent().map(Code::parts).unwrap_or_default().into_iter().skip_while(|it| *it != site);
+    let last = siblings.take_while(|it| it.kind().starts_with("import") && is_early(it)).last()?;
+    let is_alone = last == site && plan.module.imports.iter().filter(|it| it.statement == site).count() == 1;
+    let end = lines::line_end(site.source, last.end()) + 1;
+    (!is_alone && end <= site.source.len()).then_some((end, "\n"))
 }

@@ -1,7 +1,7 @@
 //! Building the SDK's models: URIs are strings, unions have no wrapper, and unknown fields are dropped.
 
 use crate::edit::Edit;
-use crate::lang::python::{Call, Code, Value};
+use crate::lang::python::{Call, Code, Value, delete_items};
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
@@ -54,14 +54,9 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     uris(scan, changes);
     unions(scan, changes);
     for &(model, fields, is_content) in FIELDS {
-        let protocol = scan
-            .uses(Sdk::Mcp, &[model])
-            .filter(|it| !it.path.contains("fastmcp"))
-            .map(|it| it.code)
-            .collect::<Vec<_>>();
-        for keyword in protocol.into_iter().filter_map(Call::of).flat_map(|call| call.keywords().collect::<Vec<_>>()) {
-            unknown_field(scan, keyword, model, fields, is_content, changes);
-        }
+        let names = [model];
+        let protocol = scan.uses(Sdk::Mcp, &names).filter(|it| !it.path.contains("fastmcp"));
+        protocol.filter_map(|it| Call::of(it.code)).for_each(|call| unknown_fields(scan, &call, fields, is_content, changes));
     }
     for keyword in scan.calls(Sdk::Mcp, &["FileResource"]).filter_map(|call| call.keyword("is_binary")) {
         match keyword.field("value") {
@@ -122,18 +117,23 @@ fn unions<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     }
 }
 
-fn unknown_field(scan: &Scan, keyword: Code, model: &str, fields: &str, is_content: bool, changes: &mut Changes) {
+fn unknown_fields<'a>(scan: &Scan<'a>, call: &Call<'a>, fields: &str, is_content: bool, changes: &mut Changes) {
     // A snake_case spelling was unknown to the old SDK too, but now does what it was meant to.
-    let bare = keyword.name().replace('_', "");
-    if bare == "meta" || fields.split(' ').any(|field| field.eq_ignore_ascii_case(&bare)) {
-        return;
-    }
-    let why =
-        format!("`{model}` has no field `{}`. The old SDK sent it anyway, and the new one drops it.", keyword.name());
-    let reads = scan.members(&[keyword.name()]);
-    if is_content || reads.iter().any(|(_, kind)| *kind == Kind::Other(Sdk::Mcp)) {
-        changes.hold(keyword, why, "Move it into `_meta`, or remove it.");
+    let is_field = |keyword: &Code, field: &str| field.eq_ignore_ascii_case(&keyword.name().replace('_', ""));
+    let is_unknown = |keyword: &Code| !fields.split(' ').chain(["meta"]).any(|field| is_field(keyword, field));
+    let unknown: Vec<Code> = call.keywords().filter(is_unknown).collect();
+    let Some((&first, others)) = unknown.split_first() else { return };
+    let why = format!("`{}` has no field `{}`. The old SDK sent it anyway, and the new one drops it.", call.function.name(), first.name());
+    let names: Vec<&str> = unknown.iter().map(|keyword| keyword.name()).collect();
+    let is_read = scan.members(&names).iter().any(|(it, kind)| *kind == Kind::Other(Sdk::Mcp) && !scan.in_test(*it));
+    if is_read {
+        changes.hold(first, why, "Keep it in `_meta`, and read it from there.");
+    } else if is_content && call.splat().is_none() && !call.keywords().any(|keyword| is_field(&keyword, "meta")) {
+        let entry = |it: &Code| format!("{}: {}", scan.quoted(*it, it.name()), it.field("value").map_or("", Code::text));
+        let meta = format!("_meta={{{}}}", unknown.iter().map(entry).collect::<Vec<_>>().join(", "));
+        changes.fix(first, why, delete_items(&call.arguments, others).into_iter().chain([first.replace(meta)]));
+        changes.notes.insert("Fields of content blocks that the protocol does not have now reach clients under `_meta`.");
     } else {
-        changes.warn(&SDK_API_CHANGED, keyword, why, "If a client reads it, move it into `_meta`.");
+        changes.warn(&SDK_API_CHANGED, first, why, "If a client reads it, move it into `_meta`.");
     }
 }
