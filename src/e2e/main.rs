@@ -10,6 +10,7 @@ mod go;
 mod grade_client;
 mod layering;
 mod patch_command;
+mod python;
 mod reporting;
 #[allow(dead_code, unused_imports, unused_macros)]
 mod support;

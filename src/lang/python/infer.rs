@@ -2,20 +2,13 @@
 //!
 //! It follows no control flow beyond preferring the nearest assignment above, and answers `Unknown` freely.
 
-use super::{Binding, Call, Code, Import, Parameter, Project, Value, parameters};
-use crate::workspace::paths;
+use super::{Binding, Call, Code, Import, Project, Value};
 
 /// How many steps are followed from one expression.
 const MAX_DEPTH: usize = 48;
-/// A parameter takes its value from the first few callers.
-const MAX_CALLERS: usize = 8;
+/// A variable takes its value from the nearest few of its assignments.
+const MAX_BINDINGS: usize = 8;
 
-/// Generic types that stand for their first argument, or for any of them.
-const TRANSPARENT: &[&str] = &["Optional", "Union", "Annotated", "Final", "ClassVar", "Awaitable"];
-/// What a generator yields is what its context manager, or its fixture, gives.
-const YIELDING: &[&str] = &["AsyncIterator", "AsyncGenerator", "Generator", "AsyncContextManager"];
-const COLLECTIONS: &[&str] = &["list", "List", "Sequence", "Iterable", "Iterator", "set", "Set", "tuple", "Tuple"];
-const MAPPINGS: &[&str] = &["dict", "Dict", "Mapping", "MutableMapping"];
 /// Functions that return their first argument, or a collection of the same elements.
 const PASS_THROUGH: &[&str] = &[
     "list",
@@ -94,7 +87,7 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn deeper(&self, step: impl FnOnce() -> Value<'a>) -> Value<'a> {
+    pub(super) fn deeper(&self, step: impl FnOnce() -> Value<'a>) -> Value<'a> {
         let depth = self.depth.get();
         if depth >= MAX_DEPTH {
             return Value::Unknown;
@@ -123,6 +116,7 @@ impl<'a> Project<'a> {
             },
             "string" | "concatenated_string" => Value::Text,
             "integer" | "float" | "true" | "false" => Value::Plain,
+            "list" | "dictionary" if code.parts().is_empty() => any_of(self.added_to(code)).many(),
             "list" | "set" | "tuple" | "dictionary" => any_of(code.parts()).many(),
             "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
                 self.field_value(code, "body").many()
@@ -135,7 +129,21 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn variable(&self, at: Code<'a>, name: &str) -> Value<'a> {
+    /// What its file later puts into the variable that an empty collection is assigned to.
+    fn added_to(&self, empty: Code<'a>) -> Vec<Code<'a>> {
+        let target = empty.as_field("assignment", "right").and_then(|assignment| assignment.field("left"));
+        let Some((target, module)) = target.zip(self.module(empty.file).ok()) else { return Vec::new() };
+        let scope = empty.enclosing("function_definition").filter(|_| target.is("identifier")).unwrap_or(module.root);
+        let appended = module.calls_of("append").iter().filter_map(|code| Call::new(*code));
+        let appended = appended.filter_map(|call| call.function.object().zip(call.arguments.first().copied()));
+        let added = appended.chain(module.stores.iter().copied());
+        added
+            .filter(|(into, _)| into.text() == target.text() && scope.encloses(*into))
+            .map(|(_, value)| value)
+            .collect()
+    }
+
+    pub(super) fn variable(&self, at: Code<'a>, name: &str) -> Value<'a> {
         let Ok(module) = self.module(at.file) else { return Value::Unknown };
         let bindings = module.bindings(name, at.start());
         if bindings.is_empty() {
@@ -143,7 +151,7 @@ impl<'a> Project<'a> {
         }
         let above = bindings.partition_point(|binding| binding.code().end() <= at.start());
         let nearest_first = bindings[..above].iter().rev().chain(&bindings[above..]);
-        self.best_of(nearest_first.take(MAX_CALLERS).copied().collect())
+        self.best_of(nearest_first.take(MAX_BINDINGS).copied().collect())
     }
 
     /// A name that comes from a wildcard import, or from Python itself.
@@ -264,7 +272,7 @@ impl<'a> Project<'a> {
         Value::first_known(bases.into_iter().map(instance))
     }
 
-    fn returned(&self, function: Code<'a>) -> Value<'a> {
+    pub(super) fn returned(&self, function: Code<'a>) -> Value<'a> {
         self.remembered(function, true, || {
             let declared = function.field("return_type").map_or(Value::Unknown, |class| self.annotated(class));
             if declared.is_known() {
@@ -274,72 +282,10 @@ impl<'a> Project<'a> {
             Value::first_known(function.returns().into_iter().chain(yields).map(|code| self.value(code)))
         })
     }
-
-    /// The value that an annotation describes.
-    fn annotated(&self, code: Code<'a>) -> Value<'a> {
-        let any_of = |parts: &[Code<'a>]| Value::first_known(parts.iter().map(|part| self.annotated(*part)));
-        self.deeper(|| match (code.kind(), code.subscripted()) {
-            (_, Some((base, arguments))) => match base.name() {
-                name if TRANSPARENT.contains(&name) || YIELDING.contains(&name) => any_of(&arguments),
-                name if COLLECTIONS.contains(&name) => any_of(&arguments).many(),
-                name if MAPPINGS.contains(&name) => any_of(arguments.get(1..).unwrap_or_default()).many(),
-                _ => self.annotated(base),
-            },
-            ("type" | "union_type" | "binary_operator" | "tuple", _) => any_of(&code.parts()),
-            ("string", _) => {
-                let name = code.string().and_then(|content| super::words(content.text()).next());
-                name.map_or(Value::Unknown, |(_, name)| instance(self.variable(code, name)))
-            }
-            _ => instance(self.value(code)),
-        })
-    }
-
-    fn parameter(&self, function: Code<'a>, parameter: &Parameter<'a>) -> Value<'a> {
-        let declared = parameter.annotation.map_or(Value::Unknown, |annotation| self.annotated(annotation));
-        if declared.is_known() || function.is("lambda") {
-            return declared;
-        }
-        let position = parameters(function).iter().position(|other| other.code == parameter.code).unwrap_or(0);
-        let class =
-            function.ancestors().find(|code| code.kind().ends_with("_definition") && code.field("name").is_some());
-        let class = class.filter(|class| class.is("class_definition") && !has_decorator(function, "staticmethod"));
-        match class {
-            Some(class) if position == 0 && has_decorator(function, "classmethod") => Value::Class(class),
-            Some(class) if position == 0 => Value::Instance(class),
-            _ => {
-                let position = position - usize::from(class.is_some());
-                let passed = self.calls_to(function, class).filter_map(|call| call.argument(position, parameter.name));
-                let passed = passed.map(|argument| self.value(argument));
-                Value::first_known(passed.chain(std::iter::once_with(|| self.fixture(function, parameter.name))))
-            }
-        }
-    }
-
-    fn calls_to(&self, function: Code<'a>, class: Option<Code<'a>>) -> impl Iterator<Item = Call<'a>> {
-        let target = class.filter(|_| function.name() == "__init__").unwrap_or(function);
-        let modules = self.callers.iter().filter_map(|&file| self.module(file).ok());
-        let named = modules.flat_map(move |module| module.calls_of(target.name())).filter_map(|code| Call::new(*code));
-        named.take(8 * MAX_CALLERS).filter(move |call| {
-            matches!(self.value(call.function), Value::Function(called) | Value::Class(called) if called == target)
-        })
-    }
-
-    /// What pytest passes for a parameter: the result of the fixture with its name.
-    fn fixture(&self, function: Code<'a>, name: &str) -> Value<'a> {
-        if !function.name().starts_with("test") && !has_decorator(function, "fixture") {
-            return Value::Unknown;
-        }
-        let folders = paths::ancestors(self.files()[function.file].folder());
-        let shared = folders.filter_map(|folder| self.file_at(&paths::join(folder, "conftest")));
-        let modules = std::iter::once(function.file).chain(shared).filter_map(|file| self.module(file).ok());
-        let mut definitions = modules.flat_map(|module| &module.definitions);
-        let fixture = definitions.find(|code| code.name() == name && has_decorator(**code, "fixture"));
-        fixture.map_or(Value::Unknown, |fixture| self.returned(*fixture))
-    }
 }
 
 /// An instance of a class.
-fn instance(class: Value<'_>) -> Value<'_> {
+pub(super) fn instance(class: Value<'_>) -> Value<'_> {
     match class {
         Value::Class(class) => Value::Instance(class),
         Value::External(path) => match path.as_str() {
@@ -352,7 +298,7 @@ fn instance(class: Value<'_>) -> Value<'_> {
     }
 }
 
-fn has_decorator(function: Code<'_>, name: &str) -> bool {
+pub(super) fn has_decorator(function: Code<'_>, name: &str) -> bool {
     let decorators = function.as_field("decorated_definition", "definition").map(Code::parts).unwrap_or_default();
     decorators
         .iter()

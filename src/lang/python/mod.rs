@@ -4,6 +4,7 @@
 
 mod calls;
 mod code;
+mod declared;
 mod imports;
 mod infer;
 mod module;

@@ -19,6 +19,8 @@ pub(crate) struct Module<'a> {
     calls: HashMap<&'a str, Vec<Code<'a>>>,
     /// By the name after the dot.
     attributes: HashMap<&'a str, Vec<Code<'a>>>,
+    /// For each `x[key] = value`, `x` and the value.
+    pub(super) stores: Vec<(Code<'a>, Code<'a>)>,
     pub(super) scopes: Scopes<'a>,
 }
 
@@ -33,6 +35,7 @@ impl<'a> Module<'a> {
             definitions: Vec::new(),
             calls: HashMap::new(),
             attributes: HashMap::new(),
+            stores: Vec::new(),
             scopes: Scopes::new(root, owners.map(|(_, code)| code)),
         };
         for (fact, code) in facts() {
@@ -92,7 +95,8 @@ impl<'a> Module<'a> {
             "attribute" if target.object().is_some_and(|object| matches!(object.text(), "self" | "cls")) => {
                 self.scopes.bind_field(target.name(), target.start(), binding);
             }
-            "attribute" | "subscript" => {}
+            "subscript" => self.stores.extend(target.field("value").map(|into| (into, binding.code()))),
+            "attribute" => {}
             // Unpacking. In `for key, item in pairs` the last name usually holds the element.
             _ => {
                 let parts = target.parts();
@@ -136,12 +140,12 @@ impl<'a> Module<'a> {
         })
     }
 
-    /// Where the wanted names are used as variables, leaving out imports and the names of attributes and keywords.
+    /// Where the wanted names are used as variables, leaving out imports and the names of attributes, keywords and parameters.
     pub(crate) fn variables(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Code<'a>> {
         self.words(wanted).map(|(_, code)| code).filter(|code| {
             let is_label = |parent: Code| match parent.kind() {
-                "attribute" | "keyword_argument" => parent.name_part() == *code,
-                "aliased_import" => true,
+                "attribute" | "keyword_argument" | "default_parameter" | "typed_default_parameter" => parent.name_part() == *code,
+                "aliased_import" | "parameters" | "lambda_parameters" | "typed_parameter" => true,
                 "dotted_name" => parent.start() != code.start() || code.statement().kind().starts_with("import"),
                 _ => false,
             };

@@ -5,23 +5,30 @@ use std::collections::{BTreeMap, BTreeSet};
 use globset::GlobBuilder;
 
 use super::frameworks;
-use super::package::{ManifestFile, PythonPackage, imports_any, imports_sdk};
+use super::package::{ManifestFile, PythonPackage, imports_any, imports_sdk, is_python};
 use crate::manifest::python::{Format, Role, has_script_block};
-use crate::syntax::Language;
+
 use crate::workspace::{File, Workspace, paths};
 
 /// Folders whose requirements belong to the project around them.
 const PARTS_OF_A_PROJECT: &[&str] = &["tests", "test", "docs", "doc", "requirements", "docker", "src"];
 
 pub(super) fn units(workspace: &Workspace) -> Vec<Vec<PythonPackage<'_>>> {
-    let is_python = |file: &&File| file.language() == Some(Language::Python);
+    
     let mut manifests: BTreeMap<&str, Vec<(&File, Format)>> = BTreeMap::new();
     for (file, format) in workspace.files().iter().filter_map(|file| Some((file, Format::of_path(file.path())?))) {
         manifests.entry(file.folder()).or_default().push((file, format));
     }
-    let mentions = workspace.files().iter().filter(is_python).chain(manifests.values().flatten().map(|it| it.0));
-    let of_interest: BTreeSet<&str> =
+    let mentions = workspace.files().iter().filter(|file| is_python(file)).chain(manifests.values().flatten().map(|it| it.0));
+    let mut of_interest: BTreeSet<&str> =
         mentions.filter(|file| file.mentions_mcp()).flat_map(|file| paths::ancestors(file.folder())).collect();
+
+    // A member that never says "mcp" may still start another member's server.
+    let is_workspace = |(file, format): &&(&File, Format)| *format == Format::Pyproject && file.contains("[tool.uv.workspace]");
+    let roots = manifests.iter().filter(|(folder, _)| of_interest.contains(*folder)).flat_map(|(_, files)| files);
+    for root in roots.filter(is_workspace).map(|(file, _)| file.folder()).collect::<Vec<_>>() {
+        of_interest.extend(manifests.keys().filter(|folder| paths::is_within(folder, root)));
+    }
 
     let mut packages = projects(workspace, &manifests, &of_interest);
     let mut loose = Vec::new();
@@ -30,16 +37,17 @@ pub(super) fn units(workspace: &Workspace) -> Vec<Vec<PythonPackage<'_>>> {
             packages.contains_key(folder) || manifests.get(folder).is_some_and(|files| is_project(files))
         });
         match owner.map(|folder| packages.get_mut(folder)) {
-            Some(Some(package)) if is_python(&file) => package.sources.push(file),
-            Some(Some(package)) => package.others.push(file),
-            None if is_python(&file) => loose.push(file),
+            Some(Some(package)) => package.add(file),
+            None => loose.push(file),
             _ => {}
         }
     }
     let mut packages: Vec<PythonPackage> = packages.into_values().chain(without_manifest(workspace, &loose)).collect();
     let scripts: Vec<PythonPackage> = packages.iter_mut().flat_map(|it| split_scripts(workspace, it)).collect();
     packages.extend(scripts);
-    packages.retain(|package| is_relevant(workspace, package));
+    let (mut packages, others): (Vec<_>, Vec<_>) = packages.into_iter().partition(|it| is_relevant(workspace, it));
+    let names: BTreeSet<String> = packages.iter().filter_map(|package| Some(package.name()?.to_owned())).collect();
+    packages.extend(others.into_iter().filter(|it| it.requirements().any(|(_, found)| names.contains(&found.name.text))));
     packages.sort_by_key(|package| package.path);
     group(packages)
 }
@@ -104,11 +112,14 @@ fn without_manifest<'w>(workspace: &'w Workspace, files: &[&'w File]) -> Vec<Pyt
         let is_package = |folder: &&str| workspace.file(&paths::join(folder, "__init__.py")).is_some();
         paths::ancestors(file.folder()).take_while(is_package).last().unwrap_or(file.folder())
     };
-    let homes: BTreeSet<&str> = files.iter().copied().filter(|file| imports_sdk(file)).map(home).collect();
+    let users = files.iter().copied().filter(|file| is_python(file) && imports_sdk(file));
+    let (scripts, others): (Vec<&File>, Vec<&File>) = users.partition(|file| file.text().is_ok_and(has_script_block));
+    let [homes, script_homes] = [others, scripts].map(|files| files.into_iter().map(home).collect::<BTreeSet<&str>>());
     let mut packages: BTreeMap<&str, PythonPackage> = BTreeMap::new();
     for &file in files {
-        if let Some(folder) = paths::ancestors(file.folder()).filter(|folder| homes.contains(folder)).last() {
-            packages.entry(folder).or_insert_with(|| PythonPackage::new(folder)).sources.push(file);
+        let highest = |homes: &BTreeSet<&str>| paths::ancestors(file.folder()).filter(|it| homes.contains(it)).last();
+        if let Some(folder) = highest(&homes).or_else(|| highest(&script_homes)) {
+            packages.entry(folder).or_insert_with(|| PythonPackage::new(folder)).add(file);
         }
     }
     packages.into_values().collect()
@@ -123,7 +134,8 @@ fn split_scripts<'w>(workspace: &'w Workspace, package: &mut PythonPackage<'w>) 
         let stem = file.name().trim_end_matches(".py");
         let beside = package.sources.iter().filter(|other| other.path() != file.path());
         let names: Vec<&str> = beside
-            .map(|other| other.path()).filter(|path| paths::is_within(path, file.folder()))
+            .map(|other| other.path())
+            .filter(|path| paths::is_within(path, file.folder()))
             .filter_map(|path| path[file.folder().len()..].trim_start_matches('/').split(['/', '.']).next())
             .filter(|name| !super::sdk::PACKAGES.contains(name))
             .collect();

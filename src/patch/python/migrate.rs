@@ -5,7 +5,7 @@ use super::changes::Changes;
 use super::package::{InUse, Lock, PythonPackage, imports_any, imports_sdk, is_test};
 use super::scan::{self, Scan};
 use super::sdk::{PACKAGES, Sdk};
-use super::{checks, dependencies, frameworks, helper, names, rewrites};
+use super::{checks, dependencies, frameworks, helper, names, prefilter, rewrites};
 use crate::finding::{Finding, Severity};
 use crate::lang::python::{Module, Project, Sources};
 use crate::manifest::python::{Role, Version};
@@ -32,7 +32,7 @@ pub(super) fn run<'w>(
     let files: Vec<&'w File> = packages.iter().flat_map(|package| package.sources.iter().copied()).collect();
     let locks = packages.iter().map(|package| package.lock(workspace, packages)).collect();
     let migration = Migration { workspace, packages, locks, files: &files };
-    let wanted: Vec<usize> = (0..files.len()).filter(|&index| scan::is_worth_reading(files[index])).collect();
+    let wanted: Vec<usize> = (0..files.len()).filter(|&index| prefilter::is_worth_reading(files[index])).collect();
     let others: Vec<&File> = packages.iter().flat_map(|package| package.others.iter().copied()).collect();
     let sources = Sources::new(&files);
     let project = Project::new(&sources, PACKAGES, wanted.clone());

@@ -11,6 +11,7 @@ mod helper;
 mod migrate;
 mod names;
 mod package;
+mod prefilter;
 mod rewrites;
 mod scan;
 mod sdk;

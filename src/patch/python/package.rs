@@ -3,6 +3,7 @@
 use super::sdk::{PACKAGES, Sdk};
 use crate::lang::python::imported_packages;
 use crate::manifest::python::{Format, Malformed, Manifest, Requirement, Role, Version, Versions, lock};
+use crate::syntax::Language;
 use crate::workspace::{File, Unreadable, Workspace, paths};
 
 pub(super) struct ManifestFile<'w> {
@@ -46,12 +47,21 @@ fn input_of<'w>(workspace: &'w Workspace, file: &File) -> Option<&'w File> {
     workspace.file(&format!("{}.in", file.path().strip_suffix(".txt")?))
 }
 
+pub(super) fn is_python(file: &File) -> bool { file.language() == Some(Language::Python) }
+
 pub(super) fn is_test(path: &str) -> bool {
     let name = paths::file_name(path);
     name.starts_with("test_")
         || name.ends_with("_test.py")
         || name == "conftest.py"
         || paths::parent(path).split('/').any(|folder| matches!(folder, "tests" | "test"))
+}
+
+/// Whether a file may tell how the server is built, configured or started.
+pub(super) fn is_setup_file(file: &File) -> bool {
+    let ending = file.name().rsplit_once('.').map(|(_, ending)| ending);
+    let is_text = matches!(ending, None | Some("md" | "json" | "toml" | "cfg" | "yaml" | "yml" | "sh" | "example"));
+    file.name().contains("Dockerfile") || (is_text && file.mentions_mcp())
 }
 
 pub(super) fn imports_sdk(file: &File) -> bool {
@@ -85,7 +95,11 @@ impl<'w> PythonPackage<'w> {
         Self { path, manifests: Vec::new(), sources: Vec::new(), others: Vec::new() }
     }
 
-    /// Every requirement outside lock files.
+    pub(super) fn add(&mut self, file: &'w File) {
+        if is_python(file) { &mut self.sources } else { &mut self.others }.push(file);
+    }
+
+/// Every requirement outside lock files.
     pub(super) fn requirements(&self) -> impl Iterator<Item = Declared<'_, 'w>> {
         let editable = self.manifests.iter().filter(|manifest| !manifest.is_lock);
         editable.flat_map(|file| file.manifest.requirements.iter().map(move |requirement| (file, requirement)))

@@ -1,28 +1,15 @@
 //! Finds every use of the SDK in a unit's source, and tells what kind of SDK object an expression holds.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+
+
 
 use super::api;
-use super::package::{InUse, imports_sdk, is_test};
+use super::package::{InUse,  is_test};
 use super::sdk::Sdk;
 use crate::lang::python::{Binding, Call, Code, Module, Project, Value};
 use crate::workspace::File;
-
-/// A file that imports no SDK can still be handed its objects. It is read when it has one of these.
-const TELLTALES: &str = "FastMCP McpError Server( Server[ Context[ ErrorData request_ctx .request_context .get_context( \
-    .list_tools( .call_tool( .list_prompts( .get_prompt( .list_resources( .list_resource_templates( .read_resource( \
-    subscribe_resource( .set_logging_level( .completion( .progress_notification( request_handlers .tool( .tool\n \
-    .resource( .prompt( .prompt\n .add_tool( .add_prompt( .add_resource( .get_tools( .mount( .import_server( ._mcp_server \
-    _tool_manager _resource_manager _prompt_manager mcp.settings server.settings app.settings .settings.host .settings.port \
-    mcp.run server.run( transport= http_app( sse_app( ctx. context.session .elicit inputSchema outputSchema isError \
-    structuredContent mimeType Hint uriTemplate resourceTemplates nextCursor serverInfo progressToken .model_dump( \
-    .model_dump_json( allow_headers";
-
-static TELLTALE: LazyLock<Option<AhoCorasick>> =
-    LazyLock::new(|| AhoCorasick::new(TELLTALES.split(' ').filter(|word| !word.is_empty())).ok());
 
 /// Only code written for `mcp` 2 imports one of the first, or uses one of the second.
 const NEW_IMPORTS: &[&str] = &["mcpserver", "mcp_types", "MCPServer", "MCPError", "ServerRequestContext"];
@@ -71,11 +58,6 @@ pub(super) struct Scan<'a> {
     pub(super) others: &'a [&'a File],
     pub(super) mcp: InUse,
     pub(super) fastmcp: InUse,
-}
-
-pub(super) fn is_worth_reading(file: &File) -> bool {
-    let has_telltale = |text: &str| TELLTALE.as_ref().is_none_or(|words| words.is_match(text));
-    imports_sdk(file) || (file.name() != "setup.py" && file.text().is_ok_and(has_telltale))
 }
 
 /// Whether a file is written for `mcp` 2, with at most a guarded fallback to the old API.

@@ -7,8 +7,6 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-
-
 static MODULES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let lines = include_str!("mcp.txt").lines().chain(include_str!("fastmcp.txt").lines());
     lines.map(|line| line.split_once(' ').unwrap_or((line, ""))).collect()
@@ -145,8 +143,11 @@ pub(super) fn fate(old: &str) -> Fate {
     let is_lost = match package {
         _ if name.starts_with("__") => false,
         "mcp" => {
-            let is_removed = |module: &&str| old.strip_prefix(module).is_some_and(|it| it.is_empty() || it.starts_with('.'));
-            name.starts_with('_') || has_name(&format!("{}.-{name}", moved_module(module))) || REMOVED_MODULES.iter().any(is_removed)
+            let is_removed =
+                |module: &&str| old.strip_prefix(module).is_some_and(|it| it.is_empty() || it.starts_with('.'));
+            name.starts_with('_')
+                || has_name(&format!("{}.-{name}", moved_module(module)))
+                || REMOVED_MODULES.iter().any(is_removed)
         }
         _ => true,
     };
@@ -183,8 +184,8 @@ mod tests {
         let moved = |path: &str| Fate::Moved(path.to_owned());
         assert_eq!(fate("mcp.types.Tool"), Fate::Kept);
         assert_eq!(fate("fastmcp.FastMCP"), Fate::Kept);
-assert_eq!(fate("mcp.client.NeverExisted"), Fate::Kept);
-assert_eq!(fate("mcp.types.Cursor"), Fate::Removed);
+        assert_eq!(fate("mcp.client.NeverExisted"), Fate::Kept);
+        assert_eq!(fate("mcp.types.Cursor"), Fate::Removed);
         assert_eq!(fate("mcp.server.FastMCP"), moved("mcp.server.MCPServer"));
         assert_eq!(fate("mcp.server.fastmcp.prompts.base"), moved("mcp.server.mcpserver.prompts.base"));
         assert_eq!(fate("mcp.types.AnyUrl"), moved("pydantic.AnyUrl"));

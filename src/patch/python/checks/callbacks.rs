@@ -25,6 +25,9 @@ const REQUESTS: &[&str] = &[
 const NOTIFICATIONS: &[&str] =
     &["send_resource_updated", "send_resource_list_changed", "send_tool_list_changed", "send_prompt_list_changed"];
 
+const PUBLISHERS: &[&str] =
+    &["notify_resource_updated", "notify_resources_changed", "notify_tools_changed", "notify_prompts_changed"];
+
 pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     let to_client = |names: &[&str]| {
         let is_server_side = |(call, kind): &(Call, Kind)| match likely(call.function, *kind) {
@@ -35,12 +38,13 @@ pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     };
     for call in to_client(REQUESTS).into_iter().chain(scan.calls(Sdk::Mcp, &["elicit_with_validation"])) {
         let name = call.function.name();
-        let is_reported = |it: &crate::finding::Finding| {
-            *it == changes
-                .finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, &it.message)
-                .remediation(&it.remediation)
-        };
-        if !changes.findings.iter().any(is_reported) {
+        // A rewrite has already held the package for those that `fastmcp` lost.
+        let at = scan.file(call.code).location(call.function.range());
+        if !changes
+            .findings
+            .iter()
+            .any(|it| *it.rule == REQUEST_SCOPED_SERVER_REQUESTS_ONLY && it.location() == Some(&at))
+        {
             let why = format!("`{name}` sends a request to the client, which fails when that is a new one.");
             changes.manual(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, why);
         }
@@ -57,10 +61,8 @@ pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         }
     }
     // A server that also publishes to listeners has done its part.
-    let publishes = scan.modules.iter().any(|module| {
-        ["notify_", "subscriptions.publish"].iter().any(|it| module.root.source.contains(it))
-            && crate::patch::python::scan::supports_new_sdk(module)
-    });
+    let publishes = scan.uses(Sdk::Mcp, &["ListenHandler"]).next().is_some()
+        || scan.methods(PUBLISHERS).iter().any(|(_, kind)| matches!(kind, Kind::Context(_) | Kind::App(_)));
     for call in to_client(NOTIFICATIONS).iter().filter(|_| !publishes) {
         let why = format!("`{}` reaches old clients only.", call.function.name());
         changes.manual(&LIST_CHANGED_DELIVERED, call.function, why);

@@ -32,6 +32,7 @@ pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
     add_imports(host, imports, after, changes);
 
     let gap = if site.is_top_level() { "\n\n\n" } else { "\n\n" };
+    let opening = if code.starts_with(['_', 'r']) { "\n\n" } else { gap };
     let code = format!("# {PURPOSE}\n{code}").replace("\n\n\n", gap);
     let uses_tabs = source.contains("\n\t") && !source.contains("\n    ");
     let indent = |line: &str| match (line.is_empty(), uses_tabs) {
@@ -44,8 +45,8 @@ pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
     let closing = if site.is_top_level() { &gap[blank_after.min(gap.len())..] } else { "" };
     // At the start of the next line, so that it survives the deletion of the import.
     let block = match source[end..].is_empty() {
-        true => Edit::insert(end, format!("{gap}{code}")),
-        false => Edit::insert(end + 1, format!("{}{code}\n{closing}", &gap[1..])),
+        true => Edit::insert(end, format!("{opening}{code}")),
+        false => Edit::insert(end + 1, format!("{}{code}\n{closing}", &opening[1..])),
     };
     changes.edit(site.file, [block]);
 }
@@ -55,17 +56,21 @@ pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
 fn add_imports(host: &Host, mut imports: BTreeSet<Imported>, last: Code, changes: &mut Changes) {
     let (site, source) = (host.site, host.site.source);
     let is_above = |it: &&Import| it.statement.parent() == site.parent() && it.statement.start() <= last.start();
-    let existing: Vec<&Import> = host.module.imports.iter().filter(is_above).filter(|it| it.statement.starts_line()).collect();
+    let existing: Vec<&Import> =
+        host.module.imports.iter().filter(is_above).filter(|it| it.statement.starts_line()).collect();
     let paragraphs: Vec<&[&Import]> = existing
         .chunk_by(|a, b| source.get(a.statement.end()..b.statement.start()).is_none_or(|between| between == "\n"))
         .collect();
-    let with_sdk = paragraphs.iter().copied().find(|it| it.iter().any(|import| import.statement == site)).unwrap_or_default();
+    let with_sdk =
+        paragraphs.iter().copied().find(|it| it.iter().any(|import| import.statement == site)).unwrap_or_default();
     let opening = paragraphs.first().copied().filter(|_| site.is_top_level()).unwrap_or(with_sdk);
     let sdk_opens = site.is_top_level() && opening.first().is_some_and(|import| import.statement == site);
 
     let mut edits = Vec::new();
     imports.retain(|new| {
-        let is_list = |it: &&&Import| it.from.is_some() && it.module() == new.module && !it.is_wildcard() && !it.item.starts_line();
+        let is_list = |it: &&&Import| {
+            it.from.is_some() && it.module() == new.module && !it.is_wildcard() && !it.item.starts_line()
+        };
         let listed: Vec<&&Import> = existing.iter().filter(is_list).collect();
         let joins = new.name.filter(|_| new.alias.is_none() && new.module.split('.').next() != Some("mcp"));
         let Some((name, end)) = joins.zip(listed.last()) else { return true };
@@ -81,7 +86,11 @@ fn add_imports(host: &Host, mut imports: BTreeSet<Imported>, last: Code, changes
         let stands_apart = sdk_opens && !is_third_party && !statements.is_empty();
         for (order, text) in statements.iter().map(|it| (it.order(), it.text(site.indentation()))) {
             // The standard library's go no lower than the SDK's.
-            let is_next = |it: &&&Import| (it.from.is_some(), it.module()) > order || it.package().is_empty() || (!is_third_party && it.statement == site);
+            let is_next = |it: &&&Import| {
+                (it.from.is_some(), api::fate(it.module()).path(it.module())) > order
+                    || it.package().is_empty()
+                    || (!is_third_party && it.statement == site)
+            };
             let next = paragraph.iter().find(is_next).map(|import| line_of(import.statement));
             let end = paragraph.last().map(|import| lines::line_end(source, import.statement.end()) + 1);
             let at = next.or(end).filter(|&at| at <= source.len() && !stands_apart).unwrap_or(line_of(site));
@@ -130,7 +139,9 @@ fn fit_names(host: &Host, rendered: template::Rendered, offset: usize) -> (BTree
         renames.extend(import.alias.clone().map(|alias| (import.local(), alias)));
         imports.insert(import);
     }
-    for name in used.iter().filter(|name| (name.starts_with('_') || **name == "request_ctx") && is_taken(name)) {
+    for name in
+        used.iter().filter(|name| (name.starts_with('_') || ["request_ctx", "Server"].contains(name)) && is_taken(name))
+    {
         if !name.starts_with("__") {
             renames.entry(name).or_insert_with(|| free(name));
         }

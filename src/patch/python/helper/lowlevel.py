@@ -9,7 +9,7 @@ from typing import Any
 
 import jsonschema
 from mcp import MCPError, UrlElicitationRequiredError, types
-from mcp.server import ServerRequestContext, lowlevel
+from mcp.server import InitializationOptions, ServerRequestContext, lowlevel
 from mcp.server.lowlevel.server import LifespanResultT
 from pydantic import AnyUrl, BaseModel
 
@@ -29,6 +29,21 @@ class Server(lowlevel.Server[LifespanResultT]):
     @property
     def request_context(self) -> ServerRequestContext[LifespanResultT, Any]:
         return request_ctx.get()
+
+    # end
+    # if: handshake_options
+    async def run(
+        self,
+        read_stream: Any,
+        write_stream: Any,
+        initialization_options: InitializationOptions,
+        raise_exceptions: bool = False,
+    ) -> None:
+        """Only old clients see the options. New ones get what the server holds."""
+        options = initialization_options
+        self.version = self.version or options.server_version
+        self.instructions = self.instructions or options.instructions
+        await super().run(read_stream, write_stream, options, raise_exceptions)
 
     # end
     # if: list_tools
@@ -216,6 +231,19 @@ class Server(lowlevel.Server[LifespanResultT]):
         return register
 
 
+# if: inner_handlers
+class _InnerHandlers(Server[Any]):
+    """The same decorators, registering on another low-level server."""
+
+    def __init__(self, target: lowlevel.Server[Any]) -> None:
+        super().__init__(target.name)
+        self._target = target
+
+    def add_request_handler(self, *args: Any, **kwargs: Any) -> None:
+        self._target.add_request_handler(*args, **kwargs)
+
+
+# end
 # if: paginated
 def _with_request(fn: Any, request: BaseModel) -> Any:
     """A list handler that pages takes the request; others take nothing."""

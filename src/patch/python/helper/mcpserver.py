@@ -23,6 +23,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import AnyUrl
 from starlette.applications import Starlette
 
+from .lowlevel import _InnerHandlers
 from .shared import _Handler, request_ctx
 
 # if: http
@@ -73,6 +74,13 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
         # if: context
         self.middleware.append(_remember_request)
         # end
+
+    # end
+    # if: inner_handlers
+    @property
+    def lowlevel_handlers(self) -> _InnerHandlers:
+        """The SDK has no public way to register these, so this uses a private field."""
+        return _InnerHandlers(self._lowlevel_server)
 
     # end
     # if: get_context

@@ -32,7 +32,7 @@ pub(super) fn write_module(folder: &str, user: usize, names: &BTreeSet<&str>, ch
     let rendered = render(user, names, changes);
     let group = |third_party: bool| {
         let imports = rendered.imports.iter().filter(|it| it.is_third_party() == third_party);
-template::statements(imports).iter().map(|statement| statement.text("")).collect::<String>()
+        template::statements(imports).iter().map(|statement| statement.text("")).collect::<String>()
     };
     let gap = if rendered.code.starts_with(['_', 'r']) { "" } else { "\n" };
     let text = format!(
@@ -48,6 +48,9 @@ template::statements(imports).iter().map(|statement| statement.text("")).collect
 fn render(user: usize, names: &BTreeSet<&str>, changes: &mut Changes) -> template::Rendered {
     let mut features = changes.features.clone();
     features.remove("lowlevel");
+    if features.contains("inner_handlers") && names.contains("MCPServer") {
+        features.insert("lowlevel");
+    }
     features.extend(EXPORTS.iter().filter(|(name, _)| names.contains(name)).map(|(_, feature)| feature));
     let rendered = template::render(&features);
     if rendered.imports.iter().any(|import| import.module == "jsonschema") {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::MODULE;
 use crate::lang::python::{Code, Import, Module, imported_packages};
+use crate::patch::python::package::is_setup_file;
 use crate::patch::python::scan::Scan;
 use crate::workspace::{File, paths};
 
@@ -117,20 +118,11 @@ fn may_be_loaded_by_path(scan: &Scan, module: &Module) -> bool {
         let lines = other.text().unwrap_or_default().lines().filter(|line| line.contains(file.name()));
         lines.into_iter().any(|line| ["python", "uv ", "mcp ", "\""].iter().any(|word| line.contains(word)))
     };
-    !is_imported
-        || module.root.source.contains("\"__main__\"")
+    let is_sibling = |import: &Import| scan.project.root_of(module.root.file, import.module()) == Some(file.folder());
+    !is_imported || module.imports.iter().any(is_sibling) || module.root.source.contains("\"__main__\"")
         || module.root.source.contains("'__main__'")
         || mentions.iter().any(imports_bare_name)
         || scan.others.iter().copied().filter(|other| is_setup_file(other)).any(|other| is_started_in(&other))
-}
-
-/// Files that tell how a server is built or started.
-fn is_setup_file(file: &File) -> bool {
-    let name = file.name();
-    let ending = name.rsplit_once('.').map(|(_, ending)| ending);
-    name.contains("Dockerfile")
-        || (matches!(ending, None | Some("md" | "json" | "toml" | "cfg" | "yaml" | "yml" | "sh"))
-            && file.mentions_mcp())
 }
 
 /// Whether an image or a wheel lists its files one by one, and so would leave a new one out.

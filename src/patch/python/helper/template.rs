@@ -103,11 +103,17 @@ fn spaced(lines: &[&str]) -> String {
 
 /// The names that the code uses or defines, leaving out attributes, comments and strings.
 pub(super) fn identifiers(code: &str) -> impl Iterator<Item = (usize, &str)> {
-    words(code).filter(|&(at, _)| {
-        let (before, line) = (&code[..at], &code[crate::edit::lines::line_start(code, at)..at]);
-        let in_docstring = before.matches("\"\"\"").count() % 2 == 1;
-        let in_string = line.matches('"').count() % 2 == 1 && line.rfind('{') <= line.rfind('}');
-        !before.ends_with('.') && !line.contains('#') && !in_string && !in_docstring
+    let (mut start, mut in_docstring) = (0, false);
+    code.split_inclusive('\n').flat_map(move |line| {
+        let (offset, quotes) = (start, line.matches("\"\"\"").count());
+        let is_prose = in_docstring || quotes > 0;
+        (start, in_docstring) = (start + line.len(), in_docstring != (quotes == 1));
+        let is_code = move |&(at, _): &(usize, &str)| {
+            let before = &line[..at];
+            let in_string = before.matches('"').count() % 2 == 1 && before.rfind('{') <= before.rfind('}');
+            !is_prose && !in_string && !before.ends_with('.') && !before.contains('#')
+        };
+        words(line).filter(is_code).map(move |(at, word)| (offset + at, word))
     })
 }
 

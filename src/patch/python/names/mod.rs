@@ -74,9 +74,13 @@ pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], changes: &mut Changes<'
 
 /// Where the helper's import belongs: with the package's own, or else in a paragraph after the others.
 fn top_level_place(plan: &FilePlan, site: Code, beside: Option<Code>) -> Option<(usize, &'static str)> {
-    let is_early = |statement: &Code| site.is_top_level() && statement.is_top_level() && statement.end() < plan.first_use;
+    let is_early =
+        |statement: &Code| site.is_top_level() && statement.is_top_level() && statement.end() < plan.first_use;
     if let Some(beside) = beside.filter(is_early) {
-        return Some((lines::line_start(site.source, beside.start()), ""));
+        // isort puts `from . import x` first.
+        let after = lines::line_end(site.source, beside.end()) + 1;
+        let comes_first = beside.field("module_name").is_some_and(|it| it.text() == ".") && after <= site.source.len();
+        return Some((if comes_first { after } else { lines::line_start(site.source, beside.start()) }, ""));
     }
     let siblings = site.parent().map(Code::parts).unwrap_or_default().into_iter().skip_while(|it| *it != site);
     let last = siblings.take_while(|it| it.kind().starts_with("import") && is_early(it)).last()?;

@@ -123,7 +123,7 @@ impl<'a> FilePlan<'a> {
 
         let fate = api::fate(&old);
         let builds = is_exported || uses.iter().any(|code| builds(*code));
-        let (home, name) = match (helper_for(&old, builds, changes), &fate) {
+        let (home, name) = match (stand_in(&old, builds, changes), &fate) {
             _ if is_spent && !is_exported => (Home::Nowhere, ""),
             (Some((home, name)), _) => (home, name),
             (_, Fate::Kept) => return,
@@ -164,8 +164,8 @@ impl<'a> FilePlan<'a> {
         };
         let Some(import) = import.filter(|_| !changes.deleted.iter().any(|it| it.encloses(code))) else { return };
         let fate = api::fate(old);
-        let (home, name) = match (helper_for(old, builds(code), changes), &fate) {
-            (Some((home @ Home::Helper { is_essential: true, .. }, name)), _) => (home, name),
+        let (home, name) = match (stand_in(old, builds(code), changes), &fate) {
+            (Some(found @ (Home::Helper { is_essential: true, .. } | Home::Module(_), _)), _) => found,
             (_, Fate::Kept) => return,
             (_, Fate::Removed) => return removed(code, old, changes),
             (_, Fate::Moved(new)) => new_home(new, self.module),
@@ -254,11 +254,14 @@ fn builds(code: Code) -> bool {
     code.enclosing("type").is_none() && !Call::taking(code).is_some_and(is_checked)
 }
 
-/// The helper's stand-in for an old name.
-fn helper_for(old: &str, builds: bool, changes: &Changes) -> Option<(Home, &'static str)> {
+/// What takes the place of an old name, where the new SDK's name for it would not do.
+fn stand_in(old: &str, builds: bool, changes: &Changes) -> Option<(Home, &'static str)> {
     let (name, is_essential) = match (Sdk::of_path(old)?, api::last_name(old)) {
         (Sdk::Mcp, "FastMCP") if builds => ("MCPServer", true),
         (Sdk::Mcp, "Server") if changes.features.contains("lowlevel") => ("Server", builds),
+        (_, "PromptMessage") if builds && changes.features.contains("fastmcp_messages") => {
+            return Some((Home::Module("fastmcp.prompts".to_owned()), "Message"));
+        }
         (Sdk::Mcp, "request_ctx") => ("request_ctx", true),
         (Sdk::Mcp, "streamablehttp_client") => ("streamablehttp_client", true),
         _ => return None,

@@ -31,6 +31,7 @@ fn reason(entry: &Move) -> String {
     let fate = api::fate(&entry.old);
     match (entry.name.as_str(), &fate) {
         ("Server", _) => "The low-level `Server` no longer has decorators for its handlers.".to_owned(),
+        ("Message", _) => "A prompt now returns fastmcp's own `Message`.".to_owned(),
         (_, api::Fate::Kept) => format!("`{}` is no longer needed.", entry.old),
         (_, api::Fate::Removed) => format!("`{}` is not in the new SDK.", entry.old),
         (_, api::Fate::Moved(new)) => format!("`{}` is now `{new}`.", entry.old),

@@ -21,6 +21,15 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     if let [server] = servers.iter().filter(|call| !scan.in_test(call.code)).collect::<Vec<_>>()[..] {
         copy_version(scan, server, changes);
     }
+    let options = scan.calls(Sdk::Mcp, &["InitializationOptions"]).filter_map(|call| call.keyword("instructions"));
+    let assigned = scan.members(&["instructions"]).into_iter().map(|(member, _)| member).filter(|member| {
+        let is_options =
+            |(_, path): (Sdk, String)| path.to_lowercase().replace('_', "").contains("initializationoptions()");
+        member.as_field("assignment", "left").is_some() && scan.origin(*member).is_some_and(is_options)
+    });
+    if options.chain(assigned).next().is_some() {
+        changes.need(&["handshake_options"]);
+    }
     for call in scan.constructions(Sdk::Mcp, "FastMCP") {
         name_arguments(&call, FASTMCP, changes);
         if call.arguments.is_empty() {

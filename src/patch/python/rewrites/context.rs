@@ -92,7 +92,18 @@ fn metadata<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     };
     let key = |name: &str| if name == "progressToken" { "progress_token".to_owned() } else { name.to_owned() };
     let sources = scan.members(&["meta"]).into_iter().map(|(code, _)| code).filter(|code| is_meta(*code));
-    for meta in sources.flat_map(|source| scan.with_aliases(source)) {
+    let mut uses: Vec<Code> = sources.flat_map(|source| scan.with_aliases(source)).collect();
+    // Nothing else that is called `meta` has a progress token.
+    let read = scan.members(&["progressToken"]).into_iter().filter_map(|(it, kind)| Some((it.object()?, kind)));
+    let looked_up = scan
+        .dynamic_members(&["progressToken"])
+        .filter_map(|(name, kind)| Some((Call::new(name.enclosing("call")?)?.argument(0, "")?, kind)));
+    uses.extend(
+        read.chain(looked_up).filter(|(it, kind)| *kind != Kind::Foreign && it.name().ends_with("meta")).map(|it| it.0),
+    );
+    uses.sort_by_key(|code| (code.file, code.start()));
+    uses.dedup();
+    for meta in uses {
         if let Some(member) = meta.member() {
             match member.name() {
                 "get" => {}

@@ -6,6 +6,7 @@ use crate::edit::{Edit, lines};
 use crate::lang::python::{Binding, Call, Code, Value, delete_items};
 use crate::manifest::python::Version;
 use crate::patch::python::changes::Changes;
+use crate::patch::python::package::is_setup_file;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -26,6 +27,9 @@ const STILL_TAKEN: &str = "name instructions version description website_url ico
     session_state_store client_log_level experimental_capabilities";
 /// Arguments that made no difference to clients.
 const UNSEEN: &[&str] = &["dependencies", "cache_expiration_seconds", "include_fastmcp_meta"];
+
+const GONE_SETTINGS: &[&str] =
+    &["experimental", "docket", "decorator_mode", "include_tags", "exclude_tags", "show_cli_banner"];
 
 /// Each method that is gone, what to do, and whether version 3 had dropped it already.
 const GONE: &[(&str, &str, bool)] = &[
@@ -78,6 +82,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             .for_each(|at| import_package(scan, *at, changes));
     }
     removed_methods(scan, changes);
+    configuration(scan, changes);
     for (call, _) in scan
         .methods(&["get_tools", "get_prompts"])
         .iter()
@@ -92,6 +97,24 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         for keyword in call.keywords().filter(|it| it.name() == "timeout" || SETTINGS.contains(&it.name())) {
             hold_argument(keyword, changes);
         }
+    }
+}
+
+/// Settings that are no longer read. Losing the one for authentication would leave the server open.
+fn configuration<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let mut files = scan.project.files().iter().chain(scan.others.iter().filter(|file| is_setup_file(file)));
+    let Some(server) = scan.calls(Sdk::Fastmcp, &["FastMCP"]).find(|call| !scan.in_test(call.code)) else { return };
+    if let Some(file) = files
+        .find(|file| file.contains("FASTMCP_SERVER_AUTH"))
+        .filter(|_| !scan.fastmcp.is_at_least(Version::new(3, 0)))
+    {
+        changes.needs_fastmcp_2 = true;
+        let why = format!("{} names `FASTMCP_SERVER_AUTH`, which `fastmcp` 4 does not read.", file.path());
+        changes.hold(server.code, why, "Build the provider in code from your own variables, and pass it as `auth`.");
+    }
+    let settings = scan.uses(Sdk::Fastmcp, &["settings"]).filter_map(|it| it.code.member());
+    for member in settings.filter(|member| GONE_SETTINGS.contains(&member.name())) {
+        changes.hold(member, format!("`fastmcp` 4 has no setting `{}`.", member.name()), "Remove it.");
     }
 }
 

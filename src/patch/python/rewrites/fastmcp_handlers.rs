@@ -1,9 +1,9 @@
-//! The standalone `fastmcp`: its tools, prompts and resources, and the context that they are given.
+//! The standalone `fastmcp`: its tools, prompts and resources.
 
 use super::handlers::{Registration, registrations};
 use crate::edit::Edit;
-use crate::finding::shared_rules::{REQUEST_SCOPED_SERVER_REQUESTS_ONLY, TASKS_CORE_TO_EXTENSION};
-use crate::lang::python::{Call, Code, Value};
+use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
+use crate::lang::python::{Call, Code, Value, words};
 use crate::manifest::python::Version;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
@@ -12,10 +12,10 @@ use crate::patch::rules::SDK_API_CHANGED;
 
 /// From here on sync handlers ran on threads, and decorators returned the function.
 const VERSION_3: Version = Version::new(3, 0);
-const CONTEXT: Kind = Kind::Context(Sdk::Fastmcp);
+const ON_THREADS: &str = "A plain `def` handler now runs on a worker thread, several calls at once.";
+const ON_LOOP: &str = "run_in_thread=False";
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
-    context(scan, changes);
     if scan.uses(Sdk::Fastmcp, &["FastMCP"]).next().is_none() {
         return;
     }
@@ -41,12 +41,27 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         results(scan, registration, changes);
     }
     components(scan, &all, changes);
+    for (call, _) in scan.methods(&["from_function"]).iter().filter(|_| was_on_loop) {
+        let is_tool =
+            scan.origin(call.function).is_some_and(|(sdk, path)| sdk == Sdk::Fastmcp && path.contains("Tool."));
+        let is_async = call
+            .argument(0, "fn")
+            .is_some_and(|it| matches!(scan.project.value(it), Value::Function(it) if it.is_async()));
+        if is_tool && !is_async && call.keyword("run_in_thread").or(call.keyword("timeout")).is_none() {
+            changes.fix(call.code, ON_THREADS, [call.append(&[ON_LOOP.to_owned()])]);
+        }
+    }
     for (call, kind) in scan.methods(&["add_tool"]) {
         let is_function =
             call.positional().first().is_some_and(|it| matches!(scan.project.value(*it), Value::Function(_)));
         if kind == Kind::App(Sdk::Fastmcp) && (call.arguments.len() > 1 || call.keyword("fn").is_some() || is_function)
         {
-            changes.fix(call.code, "`add_tool` now takes a `Tool`.", [call.function.name_part().replace("tool")]);
+            let on_loop = was_on_loop.then(|| call.append(&[ON_LOOP.to_owned()]));
+            changes.fix(
+                call.code,
+                "`add_tool` now takes a `Tool`.",
+                on_loop.into_iter().chain([call.function.name_part().replace("tool")]),
+            );
             if let Some(keyword) = call.keyword("fn") {
                 changes.edit(keyword.file, [keyword.name_part().replace("name_or_fn")]);
             }
@@ -72,14 +87,13 @@ fn options(call: &Call, changes: &mut Changes) {
 }
 
 fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut Changes) {
-    const WHY: &str = "A plain `def` handler now runs on a worker thread, several calls at once.";
-    let (method, keyword) = (registration.method, "run_in_thread=False");
+    let method = registration.method;
     let is_decorator = method.parent().is_some_and(|parent| parent.is("decorator"));
     let edit = match (method.name(), Call::of(method), registration.function) {
         ("tool", _, Some(function)) if function.is_async() => return,
         ("tool", Some(call), _) if call.keyword("run_in_thread").or(call.keyword("timeout")).is_some() => return,
-        ("tool", Some(call), _) => call.append(&[keyword.to_owned()]),
-        ("tool", None, _) if is_decorator => Edit::insert(method.end(), format!("({keyword})")),
+        ("tool", Some(call), _) => call.append(&[ON_LOOP.to_owned()]),
+        ("tool", None, _) if is_decorator => Edit::insert(method.end(), format!("({ON_LOOP})")),
         // The others have no such option, but a coroutine stays on the loop. One that only returns text can move.
         (_, _, Some(function)) if function.is_async() || !function.field("body").is_some_and(has_call) => return,
         (_, _, Some(function)) if !registration.is_wrapped && is_only_registered(scan, function) => {
@@ -89,13 +103,13 @@ fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &
             return changes.warn(
                 &SDK_API_CHANGED,
                 method,
-                WHY,
+                ON_THREADS,
                 "If it shares state with other handlers, make it `async def`.",
             );
         }
     };
     changes.notes.insert("Plain `def` handlers still run on the event loop, one at a time, and not on worker threads.");
-    changes.fix(method, WHY, [edit]);
+    changes.fix(method, ON_THREADS, [edit]);
 }
 
 fn has_call(body: Code) -> bool {
@@ -105,26 +119,27 @@ fn has_call(body: Code) -> bool {
 fn is_only_registered(scan: &Scan, function: Code) -> bool {
     let mentions =
         scan.project.files().iter().filter_map(|file| file.text().ok()).filter(|it| it.contains(function.name()));
-    mentions.flat_map(crate::lang::python::words).filter(|(_, word)| *word == function.name()).count() == 1
+    mentions.flat_map(words).filter(|(_, word)| *word == function.name()).count() == 1
 }
 
 /// Version 2 converted more of what prompts and resources return.
 fn results<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut Changes) {
     let Some(function) = registration.function else { return };
-    let built = || function.descendants().filter_map(Call::new);
     match registration.method.name() {
         "prompt" => {
-            let is_message = |code: Code<'a>| scan.origin(code).is_some_and(|(_, path)| path == "Message()");
+            let is_message = |code: Code<'a>| {
+                scan.origin(code).is_some_and(|(_, path)| matches!(&*path, "Message()" | "PromptMessage()"))
+            };
             for single in function.returns().into_iter().filter(|value| is_message(*value)) {
                 changes.fix(single, "A prompt now returns its messages in a list.", single.wrap("[", "]"));
             }
-            let raw = built()
-                .map(|call| call.code)
-                .find(|code| code.field("function").is_some_and(|it| it.name() == "PromptMessage"));
+            if scan.uses(Sdk::Mcp, &["GetPromptResult"]).next().is_none() {
+                changes.need(&["fastmcp_messages"]);
+            }
             let has_role = |code: &Code| {
                 code.is("pair") && code.field("key").and_then(Code::string).is_some_and(|it| it.text() == "role")
             };
-            if let Some(at) = raw.or_else(|| function.descendants().find(has_role)) {
+            if let Some(at) = function.descendants().find(has_role) {
                 changes.needs_fastmcp_2 = true;
                 changes.hold(
                     at,
@@ -169,52 +184,6 @@ fn components<'a>(scan: &Scan<'a>, all: &[Registration<'a>], changes: &mut Chang
         match member.name() {
             "fn" => changes.fix(member, why, [Edit::delete(object.end()..member.end())]),
             _ => changes.hold(member, why, "Get the component from the server, as in `await server.get_tool(name)`."),
-        }
-    }
-}
-
-fn context<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
-    let is_context = |member: Code, kind: Kind| {
-        kind == CONTEXT || (kind == Kind::Unknown && member.object().is_some_and(|it| it.text() == "ctx"))
-    };
-    let used = |names: &[&str]| {
-        scan.members(names)
-            .into_iter()
-            .filter(|(member, kind)| is_context(*member, *kind))
-            .map(|it| it.0)
-            .collect::<Vec<_>>()
-    };
-    for member in used(&["sample", "sample_step", "list_roots"]) {
-        let why = format!("`fastmcp` 4 has no `Context.{}`, even for old clients.", member.name());
-        let remedy = "Call the model's API from the server, or take the folders as arguments.";
-        changes.hold_for(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, member, why, remedy);
-    }
-    for member in used(&["send_tool_list_changed", "send_prompt_list_changed", "send_resource_list_changed"]) {
-        changes.needs_fastmcp_2 = true;
-        changes.fix(
-            member,
-            format!("`{}` is now on the session.", member.name()),
-            [Edit::insert(member.name_part().start(), "session.")],
-        );
-    }
-    for member in used(&["get_http_request"]) {
-        changes.needs_fastmcp_2 = true;
-        changes.hold(member, "`Context.get_http_request` is gone.", "Import it from `fastmcp.server.dependencies`.");
-    }
-    for call in
-        used(&["get_state", "set_state"]).into_iter().filter_map(Call::of).filter(|call| call.code.outer() == call.code)
-    {
-        changes.needs_fastmcp_2 = true;
-        let why = format!("`{}` is now a coroutine, and its state outlives the request.", call.function.name());
-        changes.hold(
-            call.code,
-            why,
-            "Port this by hand, along with `fastmcp`: await it, and pass `serializable=False`.",
-        );
-    }
-    for call in used(&["elicit"]).into_iter().filter_map(Call::of) {
-        if call.argument(1, "response_type").is_none_or(|it| it.is("none")) {
-            changes.hold(call.code, "`elicit` now needs a `response_type`.", "Ask for a `bool`.");
         }
     }
 }

@@ -88,6 +88,11 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             rename(scan, name, class.map_or(Kind::Unknown, |class| scan.kind(class)), changes);
         }
     }
+    for (call, kind) in scan.methods(&["model_copy"]) {
+        let pairs = call.keyword_value("update").map(Code::parts).unwrap_or_default();
+        let keys = pairs.into_iter().filter_map(|pair| pair.field("key")?.string());
+        keys.filter(|key| names.contains(&key.text())).for_each(|key| rename(scan, key, kind, changes));
+    }
     dumps(scan, changes);
 }
 
@@ -106,8 +111,8 @@ fn rename<'a>(scan: &Scan<'a>, name: Code<'a>, kind: Kind, changes: &mut Changes
         Kind::Foreign => {}
         Kind::Unknown if !DISTINCTIVE.contains(&old) => {}
         Kind::Unknown if is_contested(scan, old) => {
-            if scan.references_in(name.file).iter().any(|it| it.path.contains(".types") || it.name() == "ClientSession")
-            {
+            let imports = scan.project.module(name.file).map(|module| module.imports.as_slice()).unwrap_or_default();
+            if imports.iter().any(|it| it.path().starts_with("mcp.types") || it.path().ends_with(".ClientSession")) {
                 let why = format!("{why} The project has a field of that name too, and this object could be either.");
                 changes.hold(name, why, "Annotate the object with its type.");
             }

@@ -1,10 +1,13 @@
 //! What a `FastMCP` server registers, which decides the old behaviours that the helper has to keep.
 
 use super::decorators::{FIRST_VALIDATING, is_registration};
-use crate::lang::python::{Call, Code, Value, parameters};
+use crate::lang::python::{Call, Code, Value, parameters, words};
 use crate::patch::python::changes::Changes;
+use crate::patch::python::package::is_test;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
+
+use crate::patch::rules::SDK_API_CHANGED;
 
 const CONTENT_BLOCKS: &[&str] =
     &["TextContent", "ImageContent", "AudioContent", "EmbeddedResource", "ResourceLink", "ContentBlock", "Content"];
@@ -55,6 +58,11 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         return;
     }
     tools(scan, changes);
+    let constructors = scan.constructions(Sdk::Mcp, "FastMCP");
+    for keyword in constructors.iter().filter_map(|call| call.keyword("tools")) {
+        let why = "Plain `def` tools that are given here now run on worker threads.";
+        changes.warn(&SDK_API_CHANGED, keyword, why, "Register them with `add_tool`, or make them `async def`.");
+    }
     let resources = registrations(scan, Sdk::Mcp, &["resource", "add_resource"]);
     for resource in &resources {
         changes.need(&["resources"]);
@@ -85,7 +93,12 @@ fn tools(scan: &Scan, changes: &mut Changes) {
         return changes.need(&["plain_results"]);
     }
     // An alias, or a tool that was not seen, can only be found by searching the text.
-    let searched = scan.project.files().iter().filter_map(|file| file.text().ok()).flat_map(str::lines);
+    let searched = scan
+        .project
+        .files()
+        .iter()
+        .filter(|file| !is_test(file.path()) && (file.contains("Dict[") || file.contains("Content")));
+    let searched = searched.filter_map(|file| file.text().ok()).flat_map(str::lines);
     let searched = searched.filter_map(|line| line.split_once("-> ").filter(|_| has_unseen).or_else(|| alias(line)));
     let seen = tools.iter().filter_map(|tool| tool.function?.field("return_type")).map(Code::text);
     for annotation in seen.chain(searched.map(|(_, annotation)| annotation)) {
@@ -93,7 +106,7 @@ fn tools(scan: &Scan, changes: &mut Changes) {
         if outer.is_some_and(|outer| outer == "Dict" || outer.ends_with(".Dict")) {
             changes.need(&["dict_results"]);
         }
-        if crate::lang::python::words(annotation).any(|(_, word)| CONTENT_BLOCKS.contains(&word)) {
+        if words(annotation).any(|(_, word)| CONTENT_BLOCKS.contains(&word)) {
             changes.need(&["content_results"]);
         }
     }

@@ -67,6 +67,12 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         }
         changes.edit(call.code.file, delete_items(&call.arguments, &unwanted));
     }
+    let serves_http = serving.iter().any(|(call, _)| call.code.text().contains("http"));
+    if serves_http && constructors.iter().any(|call| call.keyword("lifespan").is_some()) {
+        changes
+            .notes
+            .insert("Over Streamable HTTP, `lifespan` now runs once for the process, and not for each session.");
+    }
     let sets_host = constructors.iter().any(|call| call.keyword("host").is_some() || call.splat().is_some());
     let mounted = serving.iter().find(|(call, _)| call.function.name().ends_with("_app") && !scan.in_test(call.code));
     if let Some((call, _)) = mounted.filter(|_| scan.mcp.is_below(FIRST_HOST_CHECK) && !sets_host && !has_settings) {

@@ -10,6 +10,9 @@ use crate::patch::rules::SDK_PRIVATE_API;
 
 const HANDLER_TABLES: &[&str] = &["request_handlers", "notification_handlers"];
 
+/// On the inner server these would take the place of the app's own, which now need a context.
+const NEED_THE_APP: &[&str] = &["call_tool", "read_resource", "get_prompt", "progress_notification"];
+
 /// Private members that the servers and sessions no longer have.
 const GONE: &[&str] = &[
     "_session_manager",
@@ -45,6 +48,9 @@ const NEED_CONTEXT: &[(&str, &str, usize)] = &[
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     inner_server(scan, changes);
+    if changes.features.contains("sync_tools") {
+        registered_functions(scan, changes);
+    }
     let is_sdk_object = |kind: &Kind| !matches!(kind, Kind::Foreign | Kind::Unknown);
     for (member, kind) in scan.members(HANDLER_TABLES) {
         if is_sdk_object(&kind) || (kind == Kind::Unknown && !scan.project_defines(member.name())) {
@@ -104,37 +110,48 @@ fn inner_server<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     let may_be_app = has_app(Sdk::Mcp) && !has_app(Sdk::Fastmcp) && !scan.project_defines("_mcp_server");
     let is_app = |kind: Kind| kind == Kind::App(Sdk::Mcp) || (kind == Kind::Unknown && may_be_app);
     let why = "`_mcp_server` is now `_lowlevel_server`.";
-    for (member, kind) in scan.members(&["_mcp_server"]).into_iter().filter(|(_, kind)| is_app(*kind)) {
-        let following = member.member().filter(|next| next.name() == "request_context");
-        let name = if following.is_some() { "get_context()" } else { "_lowlevel_server" };
-        changes.need(if following.is_some() { &["context", "get_context"] } else { &[] });
-        changes.fix(member, why, [member.name_part().replace(name)]);
-        if let Some(next) = member.member().filter(|next| kind == Kind::Unknown && DECORATORS.contains(&next.name())) {
-            hold_decorator(next, changes);
-        }
+    let mut rewritten = Vec::new();
+    for (member, _) in scan.members(&["_mcp_server"]).into_iter().filter(|(_, kind)| is_app(*kind)) {
+        let next = member.member().map_or("", Code::name);
+        let name = match DECORATORS.iter().find(|name| **name == next) {
+            Some(decorator) if !NEED_THE_APP.contains(decorator) => {
+                changes.need(&["inner_handlers", decorator]);
+                "lowlevel_handlers"
+            }
+            None if next == "request_context" => {
+                changes.need(&["context", "get_context"]);
+                "get_context()"
+            }
+            _ => "_lowlevel_server",
+        };
+        rewritten.extend(member.member().filter(|_| name != "_lowlevel_server"));
+        changes.fix(member, "The server no longer has `_mcp_server`.", [member.name_part().replace(name)]);
     }
     for (name, _) in scan.dynamic_members(&["_mcp_server"]).filter(|(_, kind)| is_app(*kind)) {
         changes.fix(name, why, [name.replace("_lowlevel_server")]);
     }
-    for (member, kind) in scan.members(DECORATORS) {
-        if matches!(kind, Kind::Inner(_)) {
-            hold_decorator(member, changes);
-        }
-    }
-    for (member, kind) in scan.members(&["request_context"]) {
-        let is_rewritten = kind == Kind::Inner(Sdk::Mcp)
-            && member.object().is_some_and(|it| it.is("attribute") && it.name() == "_mcp_server");
-        if matches!(kind, Kind::Inner(_)) && !is_rewritten {
-            changes.hold(
-                member,
-                "The inner server no longer has `request_context`.",
-                "Take it from the handler's `Context`.",
-            );
+    for (member, kind) in scan.members(&[DECORATORS, &["request_context"]].concat()) {
+        let is_inner = matches!(kind, Kind::Inner(_))
+            || (kind == Kind::Unknown && may_be_app && member.text().contains("._mcp_server."));
+        if is_inner && !rewritten.contains(&member) {
+            let why = format!("The inner server no longer has `{}`.", member.name());
+            changes.hold_for(&SDK_PRIVATE_API, member, why, "Use the outer server's own methods, and its `Context`.");
         }
     }
 }
 
-fn hold_decorator(member: Code, changes: &mut Changes) {
-    let why = format!("The inner server no longer has `{}`.", member.name());
-    changes.hold_for(&SDK_PRIVATE_API, member, why, "Port this handler to `add_request_handler`, along with the SDK.");
+/// What is registered for a plain `def` tool is now a coroutine function.
+fn registered_functions<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let is_tool = |member: &Code<'a>| {
+        scan.origin(*member).is_some_and(|(sdk, path)| sdk == Sdk::Mcp && path.contains("_tool_manager"))
+    };
+    let is_awaited = |member: &Code| Call::of(*member).is_some_and(|call| call.code.outer() != call.code);
+    let checks_kind =
+        |member: &Code| ["iscoroutine", "isawaitable", "is_async"].iter().any(|it| member.source.contains(it));
+    for member in scan.members(&["fn"]).into_iter().map(|(member, _)| member).filter(is_tool) {
+        if Call::of(member).is_some() && !is_awaited(&member) && !checks_kind(&member) {
+            let why = "A tool's registered function has to be awaited, now that it is kept on the event loop.";
+            changes.hold_for(&SDK_PRIVATE_API, member, why, "Call the function itself, or the server's `call_tool`.");
+        }
+    }
 }

@@ -7,7 +7,9 @@ mod cors;
 mod decorators;
 mod errors;
 mod fastmcp;
+mod fastmcp_context;
 mod fastmcp_handlers;
+mod fastmcp_results;
 mod fields;
 mod handlers;
 mod http;
@@ -39,6 +41,8 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Mcp, client::rewrite),
     (Sdk::Mcp, cors::rewrite),
     (Sdk::Fastmcp, fastmcp::rewrite),
+    (Sdk::Fastmcp, fastmcp_results::rewrite),
+(Sdk::Fastmcp, fastmcp_context::rewrite),
     (Sdk::Fastmcp, fastmcp_handlers::rewrite),
 ];
 

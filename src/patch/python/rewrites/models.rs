@@ -56,7 +56,9 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     for &(model, fields, is_content) in FIELDS {
         let names = [model];
         let protocol = scan.uses(Sdk::Mcp, &names).filter(|it| !it.path.contains("fastmcp"));
-        protocol.filter_map(|it| Call::of(it.code)).for_each(|call| unknown_fields(scan, &call, fields, is_content, changes));
+        protocol
+            .filter_map(|it| Call::of(it.code))
+            .for_each(|call| unknown_fields(scan, &call, fields, is_content, changes));
     }
     for keyword in scan.calls(Sdk::Mcp, &["FileResource"]).filter_map(|call| call.keyword("is_binary")) {
         match keyword.field("value") {
@@ -80,7 +82,11 @@ fn uris<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         }
     }
     for (member, _) in scan.members(URL_PARTS).into_iter().filter(|(_, kind)| matches!(kind, Kind::Other(Sdk::Mcp))) {
-        if member.object().and_then(|object| scan.origin(object)).is_some_and(|(_, path)| path.ends_with(".uri")) {
+        if member
+            .object()
+            .and_then(|object| scan.origin(object))
+            .is_some_and(|(_, path)| path.ends_with(".uri") && !path.contains("Root") && !path.contains("roots"))
+        {
             changes.hold(member, "A model's `uri` is now a `str`.", "Parse it first, as in `AnyUrl(str(uri))`.");
         }
     }
@@ -123,16 +129,23 @@ fn unknown_fields<'a>(scan: &Scan<'a>, call: &Call<'a>, fields: &str, is_content
     let is_unknown = |keyword: &Code| !fields.split(' ').chain(["meta"]).any(|field| is_field(keyword, field));
     let unknown: Vec<Code> = call.keywords().filter(is_unknown).collect();
     let Some((&first, others)) = unknown.split_first() else { return };
-    let why = format!("`{}` has no field `{}`. The old SDK sent it anyway, and the new one drops it.", call.function.name(), first.name());
+    let why = format!(
+        "`{}` has no field `{}`. The old SDK sent it anyway, and the new one drops it.",
+        call.function.name(),
+        first.name()
+    );
     let names: Vec<&str> = unknown.iter().map(|keyword| keyword.name()).collect();
     let is_read = scan.members(&names).iter().any(|(it, kind)| *kind == Kind::Other(Sdk::Mcp) && !scan.in_test(*it));
     if is_read {
         changes.hold(first, why, "Keep it in `_meta`, and read it from there.");
     } else if is_content && call.splat().is_none() && !call.keywords().any(|keyword| is_field(&keyword, "meta")) {
-        let entry = |it: &Code| format!("{}: {}", scan.quoted(*it, it.name()), it.field("value").map_or("", Code::text));
+        let entry =
+            |it: &Code| format!("{}: {}", scan.quoted(*it, it.name()), it.field("value").map_or("", Code::text));
         let meta = format!("_meta={{{}}}", unknown.iter().map(entry).collect::<Vec<_>>().join(", "));
         changes.fix(first, why, delete_items(&call.arguments, others).into_iter().chain([first.replace(meta)]));
-        changes.notes.insert("Fields of content blocks that the protocol does not have now reach clients under `_meta`.");
+        changes
+            .notes
+            .insert("Fields of content blocks that the protocol does not have now reach clients under `_meta`.");
     } else {
         changes.warn(&SDK_API_CHANGED, first, why, "If a client reads it, move it into `_meta`.");
     }

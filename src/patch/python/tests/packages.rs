@@ -1,0 +1,156 @@
+use super::{APP, OLD_MCP, patch, patch_with};
+use crate::patch::Options;
+use crate::patch::Status::{Held, Migrated, Ready};
+
+const KEYED_ON_SESSION: &str = "from mcp.server.fastmcp import Context\ndef f(ctx: Context): return id(ctx.session)\n";
+
+fn project(name: &str, dependencies: &str) -> String {
+    format!("[project]\nname = \"{name}\"\ndependencies = [{dependencies}]\n")
+}
+
+#[test]
+fn the_declared_and_the_locked_version_are_reported() {
+    let lock = "[[package]]\nname = \"mcp\"\nversion = \"1.17.0\"\n";
+    let result = patch(&[("pyproject.toml", &project("a", "'mcp[cli]>=1.2'")), ("uv.lock", lock), ("a.py", APP)]);
+    let package = &result.packages[0];
+    assert_eq!((package.declared.as_deref(), package.resolved.as_deref()), (Some(">=1.2"), Some("1.17.0")));
+    assert_eq!(package.next_steps, ["uv lock && uv sync"]);
+    assert_eq!(result.changed, ["pyproject.toml", "a.py"]);
+}
+
+#[test]
+fn includes_and_constraints_are_raised_and_compiled_files_are_not() {
+    let files = [
+        ("requirements.in", "-r base.list\n-c constraints.txt\n"),
+        ("base.list", "-r requirements.in\nmcp\n"),
+        ("constraints.txt", "mcp<2\n"),
+        ("requirements.txt", "mcp==1.9.0 --hash=sha256:00\n"),
+        ("a.py", APP),
+    ];
+    let result = patch(&files);
+    assert_eq!(result.changed, ["base.list", "constraints.txt", "a.py"]);
+    assert_eq!(
+        result.packages[0].next_steps[0],
+        "uv pip compile --generate-hashes requirements.in -o requirements.txt"
+    );
+}
+
+#[test]
+fn what_the_old_sdk_brought_is_declared() {
+    let source = format!("import httpx\nfrom dotenv import load_dotenv\nimport anyio\n{APP}");
+    let after = |requirements| {
+        patch(&[("requirements.txt", requirements), ("a.py", &source)]).file("requirements.txt").to_owned()
+    };
+    assert_eq!(after("mcp\n"), "mcp>=2.1,<3\nhttpx>=0.27\npython-dotenv>=1\n");
+    assert_eq!(after("mcp[cli]\nHTTPX\n"), "mcp[cli]>=2.1,<3\nHTTPX\n");
+}
+
+#[test]
+fn what_would_block_or_undo_the_upgrade_holds_the_package() {
+    let cases = [
+        ("requirements.txt", "mcp @ git+https://example.com/sdk\n", "dependency-blocks-upgrade"),
+        ("requirements.txt", "mcp==1.9.0 --hash=sha256:00\n", "dependency-blocks-upgrade"),
+        ("requirements.txt", "mcp<2\nsse-starlette<3\n", "dependency-blocks-upgrade"),
+        ("requirements.txt", "mcp<2\nlangchain-mcp-adapters\n", "framework-holds-sdk"),
+        ("requirements.txt", "fastapi-mcp\n", "framework-holds-sdk"),
+        ("requirements.txt", "some-library\n", "dependency-blocks-upgrade"),
+        (
+            "pyproject.toml",
+            "[project]\ndependencies = ['mcp<2']\n[tool.uv]\nexclude-newer = '2025-01-01'",
+            "dependency-blocks",
+        ),
+        ("pyproject.toml", "[project]\ndependencies = ['mcp<2'\n", "source-unreadable"),
+        ("Dockerfile", "RUN pip install 'mcp[cli]==1.9.0'\n", "dependency-blocks-upgrade"),
+    ];
+    for (path, text, rule) in cases {
+        let result = patch(&[(path, text), ("a.py", &format!("import sse_starlette\n{APP}"))]);
+        assert_eq!((result.statuses(), result.changed.len()), (vec![("", Held)], 0), "{text}");
+        assert!(
+            result.findings.iter().any(|it| it.starts_with(rule) && it.contains(path)),
+            "{text}: {:?}",
+            result.findings
+        );
+    }
+}
+
+#[test]
+fn a_held_package_and_pin_both_cap_an_open_range() {
+    let open = ("requirements.txt", "mcp>=1.2\n");
+    let held = patch(&[open, ("a.py", KEYED_ON_SESSION)]);
+    let pinned = patch_with(&[open, ("a.py", APP)], &Options { pin: true, ..Options::default() });
+    for result in [held, pinned] {
+        assert_eq!((result.file("requirements.txt"), result.changed.len()), ("mcp>=1.2,<2\n", 1));
+        assert_eq!(result.statuses(), [("", Held)]);
+    }
+}
+
+#[test]
+fn source_for_the_new_sdk_or_for_both_is_left_alone() {
+    let both = "try:\n    from mcp.server.mcpserver import MCPServer\nexcept ImportError:\n    \
+        from mcp.server.fastmcp import FastMCP as MCPServer\napp = MCPServer('a')\n";
+    for source in [both, "from mcp.server import MCPServer\napp = MCPServer('a')\n"] {
+        for pin in [false, true] {
+            let result = patch_with(
+                &[("requirements.txt", "mcp>=1.2\n"), ("a.py", source)],
+                &Options { pin, ..Options::default() },
+            );
+            assert_eq!((result.statuses(), result.changed.len()), (vec![("", Ready)], 0));
+        }
+    }
+}
+
+#[test]
+fn old_source_under_a_raised_requirement_is_migrated() {
+    assert_eq!(patch(&[("requirements.txt", "mcp>=2.3\n"), ("a.py", APP)]).changed, ["a.py"]);
+}
+
+#[test]
+fn members_of_a_workspace_move_together_and_others_apart() {
+    let root = "[tool.uv.workspace]\nmembers = ['packages/*']\nexclude = ['packages/c']\n";
+    let manifests = ["a", "b", "c"].map(|name| project(name, "'mcp<2'"));
+    let result = patch(&[
+        ("pyproject.toml", root),
+        ("packages/a/pyproject.toml", &manifests[0]),
+        ("packages/a/a.py", APP),
+        ("packages/b/pyproject.toml", &manifests[1]),
+        ("packages/b/b.py", KEYED_ON_SESSION),
+        ("packages/c/pyproject.toml", &manifests[2]),
+        ("packages/c/c.py", APP),
+    ]);
+    assert_eq!(result.statuses(), [("packages/a", Held), ("packages/b", Held), ("packages/c", Migrated)]);
+}
+
+#[test]
+fn a_server_built_in_one_member_is_followed_into_another() {
+    let result = patch(&[
+        ("pyproject.toml", "[tool.uv.workspace]\nmembers = ['*']\n"),
+        ("core/pyproject.toml", &project("core", "'mcp<2'")),
+        ("core/src/core/__init__.py", APP),
+        ("cli/pyproject.toml", &project("cli", "'core'")),
+        ("cli/main.py", "from core import app\napp.settings.port = 81\n"),
+    ]);
+    result.assert_has("core/src/core/_mcp_compat.py", "class _HttpSettings");
+}
+
+#[test]
+fn scripts_are_packages_of_their_own() {
+    let block = "# /// script\n# dependencies = [\"mcp<2\"]\n# ///\n";
+    let result =
+        patch(&[("a.py", &format!("{block}{APP}")), ("b.py", &format!("{block}{KEYED_ON_SESSION}")), ("c/c.py", APP)]);
+    assert_eq!(result.statuses(), [("a.py", Migrated), ("b.py", Held), ("c", Migrated)]);
+    result.assert_has("a.py", "# dependencies = [\"mcp>=2.1,<3\"]");
+    assert_eq!(result.packages[2].next_steps, ["pip install \"mcp>=2.1,<3\""]);
+}
+
+#[test]
+fn requirements_for_tests_belong_to_the_project() {
+    let result = patch(&[OLD_MCP, ("a.py", APP), ("tests/requirements.txt", "mcp==1.9\n")]);
+    assert_eq!((result.statuses(), result.file("tests/requirements.txt")), (vec![("", Migrated)], "mcp>=2.1,<3\n"));
+}
+
+#[test]
+fn a_package_of_the_projects_own_called_mcp_is_no_sdk() {
+    let result =
+        patch(&[("requirements.txt", "mcp-proxy\n"), ("mcp/__init__.py", ""), ("a.py", "from mcp import McpError\n")]);
+    assert!(result.packages.is_empty());
+}

@@ -1,0 +1,77 @@
+use super::{APP, OLD_MCP, patch};
+
+/// The line with which `path` imports the helper; `None` when it holds a copy.
+#[track_caller]
+fn helper_import(files: &[(&str, &str)], path: &str) -> Option<String> {
+    let result = patch(&[&[OLD_MCP], files].concat());
+    let line = result.file(path).lines().find(|line| line.contains("_mcp_compat")).map(str::to_owned);
+    assert_eq!(line.is_some(), result.changed.iter().any(|path| path.ends_with("/_mcp_compat.py")));
+    assert_eq!(line.is_none(), result.file(path).contains("class MCPServer("));
+    line
+}
+
+#[test]
+fn the_helper_is_imported_as_the_file_imports_its_neighbours() {
+    let cases = [
+        ("from .tools import x\n", "", Some("from ._mcp_compat import MCPServer")),
+        ("from pkg.tools import x\n", "", Some("from pkg._mcp_compat import MCPServer")),
+        // Only ever imported, by `__init__.py`.
+        ("", "", Some("from ._mcp_compat import MCPServer")),
+        ("", "if __name__ == '__main__':\n    app.run()\n", None),
+        ("from tools import x\n", "if __name__ == '__main__':\n    app.run()\n", None),
+        ("try:\n    from .tools import x\nexcept ImportError:\n    from tools import x\n", "", None),
+    ];
+    for (before, after, expected) in cases {
+        let server = format!("{before}{APP}{after}");
+        let files = [
+            ("src/pkg/__init__.py", "from .server import app"),
+            ("src/pkg/tools.py", ""),
+            ("src/pkg/server.py", &server),
+        ];
+        assert_eq!(helper_import(&files, "src/pkg/server.py").as_deref(), expected, "{server}");
+    }
+}
+
+#[test]
+fn a_file_that_is_started_or_shipped_by_name_stands_alone() {
+    let package = [("pkg/__init__.py", "from .server import app"), ("pkg/server.py", APP)];
+    for other in [("README.md", "Run `mcp dev pkg/server.py`."), ("Dockerfile", "COPY pkg/server.py pkg/\n")] {
+        assert_eq!(helper_import(&[&package[..], &[other]].concat(), "pkg/server.py"), None, "{other:?}");
+    }
+}
+
+#[test]
+fn the_import_comes_after_a_change_of_the_path() {
+    let server =
+        "import sys\nfrom mcp.server import FastMCP\nsys.path.insert(0, '..')\nfrom pkg import tools\nFastMCP('a')\n";
+    let result = patch(&[OLD_MCP, ("pkg/tools.py", ""), ("pkg/server.py", server)]);
+    result.assert_has("pkg/server.py", "'..')\nfrom pkg._mcp_compat import MCPServer\nfrom pkg import tools");
+}
+
+#[test]
+fn files_of_one_package_share_one_helper() {
+    let server = format!("from . import x\n{APP}");
+    let result =
+        patch(&[OLD_MCP, ("pkg/__init__.py", ""), ("pkg/a/__init__.py", &server), ("pkg/b/__init__.py", &server)]);
+    result.assert_has("pkg/a/__init__.py", "from .._mcp_compat import MCPServer");
+    assert_eq!(result.changed.last().unwrap(), "pkg/_mcp_compat.py");
+}
+
+#[test]
+fn a_copy_avoids_the_names_of_its_file() {
+    let server = "import types\nfrom mcp.server import Server\ns = Server('a')\njson = _validate = 1\n\
+        @s.call_tool()\nasync def list(name, arguments): ...\n";
+    let result = patch(&[OLD_MCP, ("server.py", server)]);
+    for expected in
+        ["types as _types", "_json.dumps(", "content=_list(content)", "def _validate_(", "import list as _list"]
+    {
+        result.assert_has("server.py", expected);
+    }
+}
+
+#[test]
+fn an_optional_import_stays_optional() {
+    let result =
+        patch(&[OLD_MCP, ("server.py", "def make():\n\tfrom mcp.server import FastMCP\n\treturn FastMCP('a')\n")]);
+    assert!(result.file("server.py").lines().skip(1).all(|line| line.is_empty() || line.starts_with('\t')));
+}
