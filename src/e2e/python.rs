@@ -205,9 +205,8 @@ fn a_fastmcp_2_server_answers_the_same_on_version_4() {
         call("weigh", json!({ "count": 2 })),
         call("weigh", json!({ "count": -1 })),
         call("store_pallet", json!({})),
-
         prompt("pick", json!({ "variety": "cox" })),
-call("varieties", json!({})),
+        call("varieties", json!({})),
     ];
     let answers = assert_same_everywhere(&before, &after, &requests);
     assert_eq!(text(&answers[2]), "720 from ['store_pallet', 'varieties', 'weigh']");
@@ -231,7 +230,8 @@ for module, *names in (line.split() for path in sys.argv[1:] for line in open(pa
 #[test]
 fn rewritten_files_have_no_unused_or_undefined_names() {
     require!("python3");
-    let mut ruff = command(sdk::python(&["ruff"]), &["-m", "ruff", "check", "--no-cache", "--isolated", "--select", "E4,F"]);
+    let mut ruff =
+        command(sdk::python(&["ruff"]), &["-m", "ruff", "check", "--no-cache", "--isolated", "--select", "E4,F"]);
     let cases = ["mcp-python/lowlevel-package", "mcp-python/fastmcp-script", "mcp-python/client", "fastmcp/version-2"];
     run(ruff.args(cases.map(|case| testdata(&format!("patch/{case}/after"))))).exits(0);
 }

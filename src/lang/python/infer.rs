@@ -150,7 +150,9 @@ impl<'a> Project<'a> {
             return self.unbound(at.file, name);
         }
         let above = bindings.partition_point(|binding| binding.code().end() <= at.start());
-        let nearest_first = bindings[..above].iter().rev().chain(&bindings[above..]);
+        // A function runs after the lines below it. Other code does not.
+        let sees_below = above == 0 || (above < bindings.len() && at.enclosing("function_definition").is_some());
+        let nearest_first = bindings[..above].iter().rev().chain(bindings[above..].iter().filter(|_| sees_below));
         self.best_of(nearest_first.take(MAX_BINDINGS).copied().collect())
     }
 
@@ -168,12 +170,17 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// An annotation outranks assignments, and an import outranks the stand-ins of its `except` clause.
+    /// An annotation outranks assignments. An import outranks its stand-ins, but not an object that takes its name,
+    /// as in `import mcp.types` followed by `mcp = FastMCP()`.
     fn best_of(&self, mut bindings: Vec<Binding<'a>>) -> Value<'a> {
+        let has_package = bindings.iter().any(|it| matches!(it, Binding::Import(import) if import.from.is_none()));
         bindings.sort_by_key(|binding| match binding {
-            Binding::Import(import) => (0, import.item.start()),
-            Binding::Typed(code) if code.is("type") => (1, 0),
-            _ => (2, 0),
+            Binding::Value(code) if has_package && code.is("call") && code.enclosing("except_clause").is_none() => {
+                (0, 0)
+            }
+            Binding::Import(import) => (1, import.item.start()),
+            Binding::Typed(code) if code.is("type") => (2, 0),
+            _ => (3, 0),
         });
         Value::first_known(bindings.iter().map(|binding| self.bound(binding)))
     }

@@ -144,7 +144,9 @@ impl<'a> Module<'a> {
     pub(crate) fn variables(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Code<'a>> {
         self.words(wanted).map(|(_, code)| code).filter(|code| {
             let is_label = |parent: Code| match parent.kind() {
-                "attribute" | "keyword_argument" | "default_parameter" | "typed_default_parameter" => parent.name_part() == *code,
+                "attribute" | "keyword_argument" | "default_parameter" | "typed_default_parameter" => {
+                    parent.name_part() == *code
+                }
                 "aliased_import" | "parameters" | "lambda_parameters" | "typed_parameter" => true,
                 "dotted_name" => parent.start() != code.start() || code.statement().kind().starts_with("import"),
                 _ => false,

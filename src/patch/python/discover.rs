@@ -14,17 +14,18 @@ use crate::workspace::{File, Workspace, paths};
 const PARTS_OF_A_PROJECT: &[&str] = &["tests", "test", "docs", "doc", "requirements", "docker", "src"];
 
 pub(super) fn units(workspace: &Workspace) -> Vec<Vec<PythonPackage<'_>>> {
-    
     let mut manifests: BTreeMap<&str, Vec<(&File, Format)>> = BTreeMap::new();
     for (file, format) in workspace.files().iter().filter_map(|file| Some((file, Format::of_path(file.path())?))) {
         manifests.entry(file.folder()).or_default().push((file, format));
     }
-    let mentions = workspace.files().iter().filter(|file| is_python(file)).chain(manifests.values().flatten().map(|it| it.0));
+    let mentions =
+        workspace.files().iter().filter(|file| is_python(file)).chain(manifests.values().flatten().map(|it| it.0));
     let mut of_interest: BTreeSet<&str> =
         mentions.filter(|file| file.mentions_mcp()).flat_map(|file| paths::ancestors(file.folder())).collect();
 
     // A member that never says "mcp" may still start another member's server.
-    let is_workspace = |(file, format): &&(&File, Format)| *format == Format::Pyproject && file.contains("[tool.uv.workspace]");
+    let is_workspace =
+        |(file, format): &&(&File, Format)| *format == Format::Pyproject && file.contains("[tool.uv.workspace]");
     let roots = manifests.iter().filter(|(folder, _)| of_interest.contains(*folder)).flat_map(|(_, files)| files);
     for root in roots.filter(is_workspace).map(|(file, _)| file.folder()).collect::<Vec<_>>() {
         of_interest.extend(manifests.keys().filter(|folder| paths::is_within(folder, root)));
@@ -47,7 +48,8 @@ pub(super) fn units(workspace: &Workspace) -> Vec<Vec<PythonPackage<'_>>> {
     packages.extend(scripts);
     let (mut packages, others): (Vec<_>, Vec<_>) = packages.into_iter().partition(|it| is_relevant(workspace, it));
     let names: BTreeSet<String> = packages.iter().filter_map(|package| Some(package.name()?.to_owned())).collect();
-    packages.extend(others.into_iter().filter(|it| it.requirements().any(|(_, found)| names.contains(&found.name.text))));
+    packages
+        .extend(others.into_iter().filter(|it| it.requirements().any(|(_, found)| names.contains(&found.name.text))));
     packages.sort_by_key(|package| package.path);
     group(packages)
 }

@@ -67,7 +67,11 @@ fn uses_old_api(scan: &Scan, sdk: Sdk) -> bool {
     let imports = scan.modules.iter().flat_map(|module| &module.imports).map(|import| import.path());
     let mut paths = imports.chain(scan.references.iter().map(|reference| reference.path.clone()));
     let is_gone = |path: String| Sdk::of_path(&path) == Some(sdk) && api::is_gone(&path);
-    paths.any(is_gone) || (sdk == Sdk::Mcp && rewrites::uses_decorators(scan))
+    paths.any(is_gone)
+        || match sdk {
+            Sdk::Mcp => rewrites::uses_decorators(scan),
+            Sdk::Fastmcp => rewrites::uses_old_arguments(scan),
+        }
 }
 
 impl<'w> Migration<'_, 'w> {
@@ -105,7 +109,9 @@ impl<'w> Migration<'_, 'w> {
             is_capped |= dependencies::cap(package, Sdk::Fastmcp, fastmcp_cap, draft);
         }
         for (package, lock) in self.packages.iter().zip(&self.locks) {
-            let reinstall = status == Status::Migrated || is_capped || (status == Status::Ready && is_locked_old);
+            let reinstall = status == Status::Migrated
+                || is_capped
+                || (status == Status::Ready && (is_locked_old || !moving.is_empty()));
             self.describe(package, lock.as_ref(), status, reinstall, draft);
         }
     }

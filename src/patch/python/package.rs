@@ -47,7 +47,9 @@ fn input_of<'w>(workspace: &'w Workspace, file: &File) -> Option<&'w File> {
     workspace.file(&format!("{}.in", file.path().strip_suffix(".txt")?))
 }
 
-pub(super) fn is_python(file: &File) -> bool { file.language() == Some(Language::Python) }
+pub(super) fn is_python(file: &File) -> bool {
+    file.language() == Some(Language::Python)
+}
 
 pub(super) fn is_test(path: &str) -> bool {
     let name = paths::file_name(path);
@@ -99,7 +101,7 @@ impl<'w> PythonPackage<'w> {
         if is_python(file) { &mut self.sources } else { &mut self.others }.push(file);
     }
 
-/// Every requirement outside lock files.
+    /// Every requirement outside lock files.
     pub(super) fn requirements(&self) -> impl Iterator<Item = Declared<'_, 'w>> {
         let editable = self.manifests.iter().filter(|manifest| !manifest.is_lock);
         editable.flat_map(|file| file.manifest.requirements.iter().map(move |requirement| (file, requirement)))

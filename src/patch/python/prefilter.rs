@@ -25,7 +25,8 @@ static WORDS: LazyLock<[Option<AhoCorasick>; 2]> =
     LazyLock::new(|| [RESPELLED, SERVING].map(|words| AhoCorasick::new(words.split(' ')).ok()));
 
 pub(super) fn is_worth_reading(file: &File) -> bool {
-    let has = |words: &Option<AhoCorasick>| file.text().is_ok_and(|text| words.as_ref().is_none_or(|it| it.is_match(text)));
+    let has =
+        |words: &Option<AhoCorasick>| file.text().is_ok_and(|text| words.as_ref().is_none_or(|it| it.is_match(text)));
     // A class of the SDK may come from a neighbour, and a model that is dumped usually has a name that tells.
     let may_use_models = || file.contains("Server(") || (file.contains(".model_dump") && file.contains("tool"));
     imports_sdk(file) || has(&WORDS[0]) || (!is_test(file.path()) && (has(&WORDS[1]) || may_use_models()))

@@ -2,13 +2,10 @@
 
 use std::collections::HashSet;
 
-
-
-
 use super::api;
-use super::package::{InUse,  is_test};
+use super::package::{InUse, is_test};
 use super::sdk::Sdk;
-use crate::lang::python::{Binding, Call, Code, Module, Project, Value};
+use crate::lang::python::{Call, Code, Module, Project, Value};
 use crate::workspace::File;
 
 /// Only code written for `mcp` 2 imports one of the first, or uses one of the second.
@@ -130,11 +127,6 @@ impl<'a> Scan<'a> {
     /// Follows a use of a module outward to the name that is taken from it.
     fn reference(&self, mut code: Code<'a>) -> Option<Reference<'a>> {
         let mut path = self.reference_path(&self.project.value(code))?;
-        // `import mcp` is often followed by a server of that name.
-        let bindings = if code.is("identifier") { self.project.bindings(code) } else { &[] };
-        if api::is_module(&path) && bindings.iter().any(|it| matches!(it, Binding::Value(value) if value.is("call"))) {
-            code.member().filter(|member| api::is_known(&format!("{path}.{}", member.name())))?;
-        }
         while let Some(member) = code.as_field("attribute", "object").filter(|_| api::is_module(&path)) {
             (code, path) = (member, format!("{path}.{}", member.name()));
         }

@@ -120,11 +120,6 @@ pub(super) fn is_gone(old: &str) -> bool {
     fate(old) != Fate::Kept && !has_name(old)
 }
 
-/// Whether either SDK is known to have this module or name.
-pub(super) fn is_known(old: &str) -> bool {
-    is_module(old) || has_name(old) || is_gone(old)
-}
-
 /// What became of a module, or of a name in one.
 pub(super) fn fate(old: &str) -> Fate {
     let package = old.split('.').next().unwrap_or_default();

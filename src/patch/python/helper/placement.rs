@@ -119,7 +119,9 @@ fn may_be_loaded_by_path(scan: &Scan, module: &Module) -> bool {
         lines.into_iter().any(|line| ["python", "uv ", "mcp ", "\""].iter().any(|word| line.contains(word)))
     };
     let is_sibling = |import: &Import| scan.project.root_of(module.root.file, import.module()) == Some(file.folder());
-    !is_imported || module.imports.iter().any(is_sibling) || module.root.source.contains("\"__main__\"")
+    !is_imported
+        || module.imports.iter().any(is_sibling)
+        || module.root.source.contains("\"__main__\"")
         || module.root.source.contains("'__main__'")
         || mentions.iter().any(imports_bare_name)
         || scan.others.iter().copied().filter(|other| is_setup_file(other)).any(|other| is_started_in(&other))

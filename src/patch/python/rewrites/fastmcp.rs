@@ -59,6 +59,12 @@ const GONE: &[(&str, &str, bool)] = &[
 
 const APP: Kind = Kind::App(Sdk::Fastmcp);
 
+/// Whether a server is given an argument that only version 2 took.
+pub(in crate::patch::python) fn uses_old_arguments(scan: &Scan) -> bool {
+    let is_old = |keyword: Code| SETTINGS.contains(&keyword.name()) || UNSEEN.contains(&keyword.name());
+    scan.calls(Sdk::Fastmcp, &["FastMCP"]).any(|call| call.keywords().any(is_old))
+}
+
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     let mut with_settings: Vec<Code> = Vec::new();
     for call in scan.constructions(Sdk::Fastmcp, "FastMCP") {

@@ -54,7 +54,9 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             changes.hold(call.code, "`elicit` now needs a `response_type`.", "Ask for a `bool`.");
         }
     }
-if !scan.fastmcp.is_at_least(Version::new(3, 0)) { credentials(scan, changes); }
+    if !scan.fastmcp.is_at_least(Version::new(3, 0)) {
+        credentials(scan, changes);
+    }
 }
 
 fn credentials(scan: &Scan, changes: &mut Changes) {

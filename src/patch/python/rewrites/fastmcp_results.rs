@@ -28,7 +28,8 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             changes.fix(at, "A list is now sent as structured output only when its elements have a type.", [edit]);
         }
         if let Some(alias) = alias_in(scan, annotation.map_or_else(|| function.returns(), |it| vec![it])) {
-            let why = format!("`{}` returns this model, and its fields would no longer be sent by alias.", function.name());
+            let why =
+                format!("`{}` returns this model, and its fields would no longer be sent by alias.", function.name());
             changes.hold(alias, why, "Set `serialize_by_alias=True` in the model's configuration.");
         }
     }
@@ -61,7 +62,8 @@ fn alias_in<'a>(scan: &Scan<'a>, code: Vec<Code<'a>>) -> Option<Code<'a>> {
     if seen.iter().any(|class| class.text().contains("serialize_by_alias")) {
         return None;
     }
-    let is_alias = |it: &Code| it.is("identifier") && matches!(it.text(), "alias" | "serialization_alias" | "alias_generator");
+    let is_alias =
+        |it: &Code| it.is("identifier") && matches!(it.text(), "alias" | "serialization_alias" | "alias_generator");
     let is_setting = |it: &Code| it.as_field("keyword_argument", "name").is_some() || it.text() == "alias_generator";
     seen.into_iter().flat_map(Code::descendants).filter(is_alias).find(is_setting)
 }

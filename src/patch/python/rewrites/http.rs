@@ -3,7 +3,7 @@
 //! They are moved when that is plainly the same. Otherwise the helper goes on accepting them, and passes them on.
 
 use crate::finding::shared_rules::HTTP_ORIGIN_VALIDATED;
-use crate::lang::python::{Binding, Call, Code, delete_items};
+use crate::lang::python::{Binding, Call, Code, Value, delete_items};
 use crate::manifest::python::Version;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
@@ -27,6 +27,9 @@ const STILL_TAKEN: &str = "name title description instructions website_url icons
     dependencies lifespan auth";
 
 const SERVING: &[&str] = &["run", "run_sse_async", "run_streamable_http_async", "sse_app", "streamable_http_app"];
+
+/// Calls that give the same result whenever they are made.
+const PURE: &[&str] = &["int", "str", "bool", "getenv", "get", "lower", "TransportSecuritySettings"];
 
 /// The release from which a server on localhost refused other `Host` headers.
 const FIRST_HOST_CHECK: Version = Version::new(1, 23);
@@ -129,6 +132,8 @@ fn move_settings<'a>(
             ("run", Some(Some("streamable-http"))) | ("run_streamable_http_async" | "streamable_http_app", _) => {
                 FOR_STREAMABLE
             }
+            // Every transport accepts these, and stdio ignores them.
+            ("run", Some(None)) if keywords.iter().all(|keyword| FOR_BOTH.contains(&keyword.name())) => FOR_BOTH,
             _ => return false,
         };
         let is_taken = |name: &str| {
@@ -152,16 +157,28 @@ fn move_settings<'a>(
     is_moved
 }
 
-/// Whether a keyword's value would be the same at `place`: a literal, or a name for one.
+/// Whether a keyword's value would be the same at `place`: it is made of literals, the environment, and
+/// variables that are bound once.
 fn is_fixed<'a>(scan: &Scan<'a>, keyword: Code<'a>, place: Code<'a>) -> bool {
-    let Some(value) = keyword.field("value") else { return false };
-    let there = scan.project.module(place.file).map(|it| it.bindings(value.text(), place.start())).unwrap_or_default();
-    let is_visible = matches!(there, [Binding::Value(bound)] if *bound == scan.project.constant(value));
-    // The old constructor turned `port="8000"` into a number.
-    let is_literal = |code: Code| match code.kind() {
-        "integer" | "true" | "false" => true,
-        "call" => code.text().starts_with("int(") && code != value,
-        _ => code.string().is_some() && keyword.name() != "port",
+    let Some((value, module)) = keyword.field("value").zip(scan.project.module(place.file).ok()) else { return false };
+    let later = &place.source[keyword.end()..];
+    let is_stable = |part: Code<'a>| match part.kind() {
+        "identifier" if part.parent().is_none_or(|it| it.name_part() != part) => {
+            let (here, there) = (scan.project.bindings(part), module.bindings(part.text(), place.start()));
+            let assignments = here.iter().filter(|binding| !matches!(binding, Binding::Typed(_)));
+            here.iter().map(Binding::code).eq(there.iter().map(Binding::code)) && assignments.count() <= 1
+        }
+        "call" => Call::new(part).is_some_and(|call| PURE.contains(&call.function.name())),
+        "attribute" if part.text().starts_with("os.") => {
+            !["load_dotenv(", "environ["].iter().any(|it| later.contains(it))
+        }
+        "attribute" => Call::of(part).is_some(),
+        _ => true,
     };
-    is_literal(value) || (is_visible && is_literal(scan.project.constant(value)))
+    // The old constructor turned `port="8000"` into a number, and "false" into a flag.
+    let given = scan.project.constant(value);
+    let is_text = scan.project.value(given) == Value::Text
+        || Call::new(given).is_some_and(|it| it.function.name().starts_with("get"));
+    let takes_text = keyword.name() == "host" || keyword.name().ends_with("_path");
+    value.descendants().all(is_stable) && (takes_text || !is_text)
 }

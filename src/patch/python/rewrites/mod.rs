@@ -19,6 +19,7 @@ mod overrides;
 
 pub(super) use context::{LOG_METHODS, has_client_contexts};
 pub(super) use decorators::uses_decorators;
+pub(super) use fastmcp::uses_old_arguments;
 
 use super::changes::Changes;
 use super::scan::Scan;
@@ -42,7 +43,7 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Mcp, cors::rewrite),
     (Sdk::Fastmcp, fastmcp::rewrite),
     (Sdk::Fastmcp, fastmcp_results::rewrite),
-(Sdk::Fastmcp, fastmcp_context::rewrite),
+    (Sdk::Fastmcp, fastmcp_context::rewrite),
     (Sdk::Fastmcp, fastmcp_handlers::rewrite),
 ];
 

@@ -47,8 +47,11 @@ fn what_fastmcp_4_lost_holds_the_package() {
     let cases = [
         ("async def f(ctx: Context): await ctx.sample('q')", "request-scoped-server-requests-only breaking"),
         ("def f(ctx: Context): ctx.set_state('k', 1)", "sdk-api-changed breaking"),
-        ("@app.tool\nasync def f() -> list[Row]: ...\nclass Row(Base):\n    id: int = Field(alias='ID')", "sdk-api-changed breaking"),
-("app.import_server(other)", "sdk-api-changed breaking"),
+        (
+            "@app.tool\nasync def f() -> list[Row]: ...\nclass Row(Base):\n    id: int = Field(alias='ID')",
+            "sdk-api-changed breaking",
+        ),
+        ("app.import_server(other)", "sdk-api-changed breaking"),
         ("FastMCP('b', include_tags={'x'})", "sdk-api-changed breaking"),
         ("@app.tool\ndef f(): ...\nf.disable()", "sdk-api-changed breaking"),
     ];

@@ -94,7 +94,13 @@ fn http_settings_move_only_when_that_is_plainly_the_same() {
             "app = FastMCP('a', host='0.0.0.0', port=81)\nweb = app.streamable_http_app()",
             "app.streamable_http_app(host='0.0.0.0')",
         ),
-        ("app = FastMCP('a', port=81)\napp.run(transport)", "MCPServer('a', port=81)"),
+        (
+            "app = FastMCP('a', port=int(os.getenv('P')))\napp.run(transport)",
+            "app.run(transport, port=int(os.getenv('P')))",
+        ),
+        ("app = FastMCP('a', port=int(os.getenv('P')))\nload_dotenv()\napp.run(transport)", "app.run(transport)"),
+        ("app = FastMCP('a', port=free_port())\napp.run(transport)", "app.run(transport)"),
+        ("app = FastMCP('a', json_response=True)\napp.run(transport)", "MCPServer('a', json_response=True)"),
         ("app = FastMCP('a', port='81')\napp.run('streamable-http')", "MCPServer('a', port='81')"),
         (
             "PORT = 81\napp = FastMCP('a', port=PORT)\ndef f(PORT): app.run('streamable-http')",
@@ -167,7 +173,7 @@ fn fastmcp_2_source_is_rewritten() {
         ),
         ("app = FastMCP('a', dependencies=['x'])\napp.settings.port = 1", "FastMCP('a')\nfastmcp.settings.port = 1"),
         ("app = FastMCP('a')\n@app.tool\nasync def f() -> list: ...", "-> list[object]:"),
-("app = FastMCP('a')\napp.mount('x', other)", "app.mount(other, 'x')"),
+        ("app = FastMCP('a')\napp.mount('x', other)", "app.mount(other, 'x')"),
         ("app = FastMCP('a')\ndef f(): ...\napp.tool(name='n')(f)", "app.tool(name='n', run_in_thread=False)(f)"),
         ("app = FastMCP('a')\ndef f(): ...\napp.add_tool(f, name='n')", "app.tool(f, name='n', run_in_thread=False)"),
         ("app = FastMCP('a')\n@app.tool\nasync def f(): ...", "@app.tool\nasync"),

@@ -11,8 +11,8 @@ from urllib.parse import quote as _quote
 
 from mcp import UrlElicitationRequiredError, types
 from mcp.server import ServerRequestContext, lowlevel, mcpserver
-from mcp.server.mcpserver import Context
 from mcp.server.lowlevel.server import LifespanResultT
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import (
     ResourceError,
     ToolError,
@@ -26,7 +26,6 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, TextContent
 from pydantic import AnyUrl, BaseModel
 from starlette.applications import Starlette
-
 
 # What this project relied on in version 1 of the MCP SDK, on top of version 2.
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])

@@ -11,8 +11,8 @@ from starlette.applications import Starlette
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Mount
 
-from ._mcp_compat import Server
 from . import shelves
+from ._mcp_compat import Server
 
 LEND = {
     "type": "object",

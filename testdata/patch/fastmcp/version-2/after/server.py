@@ -1,0 +1,46 @@
+import os
+import sqlite3
+
+import fastmcp
+from fastmcp import FastMCP
+from fastmcp.tools.base import ToolResult
+from mcp.types import TextContent
+from fastmcp.prompts import Message
+
+fastmcp.settings.port = int(os.environ.get("PORT", "8000"))
+app = FastMCP(
+    "orchard",
+    "Weights are in kilograms.",
+    on_duplicate="error",
+)
+store = FastMCP("store")
+crates = sqlite3.connect(":memory:")
+
+
+@app.tool(run_in_thread=False)
+def weigh(count: int) -> int:
+    if count < 0:
+        raise ValueError("crates cannot be negative")
+    return crates.execute("select ? * 18", (count,)).fetchone()[0]
+
+
+@app.tool
+async def varieties() -> list[object]:
+    return ["cox", "gala"]
+
+
+@store.tool(name="pallet")
+async def weigh_pallet() -> ToolResult:
+    return ToolResult(f"{weigh(40)} from {sorted({tool.name: tool for tool in await app.list_tools()})}")
+
+
+@app.prompt
+async def pick(variety: str):
+    name = crates.execute("select upper(?)", (variety,)).fetchone()[0]
+    return [Message(role="user", content=TextContent(type="text", text=name))]
+
+
+app.mount(store, namespace="store")
+
+if __name__ == "__main__":
+    app.run("http" if "PORT" in os.environ else "stdio", show_banner=False)
