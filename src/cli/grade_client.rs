@@ -23,16 +23,18 @@ use crate::transcript::Transport;
 
 const EXAMPLES: &str = "\
 Examples:
-  mcp-migrate grade-client -- node client.js        Run a client, with the grader's URL as its last argument
-  mcp-migrate grade-client --listen --port 8931     Serve an interactive client until Ctrl-C
-  mcp-migrate grade-client --stdio --output r.jsonl Be the stdio server that a client starts
+  mcp-migrate grade-client -- node client.js                 Run it, adding the grader's URL
+  mcp-migrate grade-client --listen --port 8931              Serve until Ctrl-C
+  mcp-migrate grade-client --stdio --output report.jsonl     Be the server that a client starts
   mcp-migrate grade-client --scenario invalid-tools -- python client.py";
+
+const USAGE: &str = "mcp-migrate grade-client [OPTIONS] <-- COMMAND...|--listen|--stdio>";
 
 /// How much of a failed client's output is shown.
 const LAST_LINES: usize = 15;
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("mode").required(true))]
+#[command(override_usage = USAGE, after_help = EXAMPLES, group = clap::ArgGroup::new("mode").required(true))]
 pub(super) struct Args {
     /// The client to run; the grader's URL is added as its last argument
     #[arg(last = true, group = "mode", value_name = "COMMAND")]

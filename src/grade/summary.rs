@@ -75,7 +75,7 @@ impl Recorder {
         let (verdict, problem) = match self.problem(ending, &outcomes) {
             _ if findings.iter().any(Finding::is_blocking) => (Verdict::NotReady, None),
             None => (Verdict::Ready, None),
-            problem => (Verdict::Incomplete, problem),
+            Some(problem) => (Verdict::Incomplete, Some(redactor.scrub(&problem))),
         };
         let era = legacy_cause.map(|_| Era::Legacy).or_else(|| self.era());
         let notes = self.strays.iter().copied().collect();
@@ -112,10 +112,11 @@ impl Recorder {
                 describe_exit(status)
             ),
             Ending::Served if sent_nothing => "no client sent a request.".to_owned(),
-            Ending::Exited(status) if !may_fail && !status.is_some_and(|status| status.success()) => format!(
-                "the client {}, and nothing in its requests says why. It may have failed to read a reply.",
-                describe_exit(status)
-            ),
+            Ending::Exited(status) if !may_fail && !status.is_some_and(|status| status.success()) => {
+                let last = self.transcript.exchanges.iter().rfind(|exchange| exchange.sent.is_request())?;
+                let (how, request, answer) = (describe_exit(status), quote(last.method()), last.summary());
+                format!("the client {how}, which no finding explains. Its last request, {request}, gave {answer}.")
+            }
             _ if !outcomes.iter().any(judged) => "the client exercised none of the selected rules.".to_owned(),
             _ => return None,
         })

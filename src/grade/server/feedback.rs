@@ -2,8 +2,12 @@
 
 use crate::finding::Severity;
 use crate::grade::judge::{self, Judgement};
+use crate::grade::offer::tools;
 use crate::grade::rules::turn::Turn;
 use crate::grade::rules::{ARGUMENTS_VALID, CHECKS, Check};
+
+/// Each report judges the whole transcript again, which a client in a loop would make slow.
+const MAX_REPORTS: usize = 25;
 
 pub(super) struct Feedback {
     pub(super) text: String,
@@ -32,6 +36,9 @@ pub(super) fn on(turn: &Turn) -> Feedback {
 
 /// Where each rule stood before this request.
 pub(super) fn so_far(turn: &Turn) -> String {
+    if turn.before.iter().filter(|exchange| tools::is_call_to(&exchange.sent, tools::REPORT)).count() >= MAX_REPORTS {
+        return format!("`report` answers only {MAX_REPORTS} times. The full report comes when the run ends.");
+    }
     let line = |check: &&Check| {
         let id = check.rule.id;
         match judge::judge(check, turn.transport, turn.before) {

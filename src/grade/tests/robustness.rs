@@ -5,7 +5,8 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::model::{Model, change};
-use crate::finding::Verdict;
+use crate::finding::{Selection, Verdict};
+use crate::grade::Ending;
 use crate::protocol::header;
 use crate::transcript::{Headers, Verb};
 
@@ -57,4 +58,13 @@ fn a_credential_that_turns_up_in_a_finding_is_masked() {
     client.recorder.keep_credential("authorization", "Bearer opensesame");
     client.send(client.message("tools/list", json!({})).with_header(header::METHOD, "opensesame\u{1b}[2J"));
     client.fails("client-method-header", "`[redacted]\\u{1b}[2J`");
+}
+
+#[test]
+fn a_client_that_fails_for_no_reason_that_was_seen_gets_no_verdict() {
+    let mut client = Model::http();
+    client.call("no_such_tool", json!({}));
+    let grade = client.recorder.grade(None, Ending::Exited(None), &Selection::default());
+    assert_eq!(grade.verdict, Verdict::Incomplete);
+    assert!(grade.problem.unwrap().contains("Its last request, `tools/call`, gave HTTP 200 with error -32602"));
 }

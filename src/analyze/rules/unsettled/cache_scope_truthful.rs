@@ -19,7 +19,8 @@ pub(in crate::analyze) static RULE: Rule = Rule {
 pub(super) static CHECK: Check = check(&RULE, judge);
 
 fn judge(seen: &Evidence) -> Judgement {
-    let answers = &finished(seen, seen.second_user.as_ref(), "--token and --second-token, from two users")?.answers;
+    let answers =
+        &finished(seen, seen.second_user.as_ref(), "--token and --second-token from two users, over HTTP")?.answers;
     let differing = answers.iter().filter(|(_, differs)| *differs == Some(true));
     let faults: Vec<_> = differing
         .map(|(call, _)| {

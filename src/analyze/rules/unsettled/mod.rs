@@ -54,7 +54,7 @@ fn finished<'a>(seen: &Evidence, comparison: Option<&'a Comparison>, needs: &str
 
 /// Judges work that a second user was handed, and must have refused.
 fn refused_to_second_user(seen: &Evidence, needs: &str, fault: fn(&Handoff) -> Option<Fault>) -> Judgement {
-    let comparison = finished(seen, seen.second_user.as_ref(), &format!("--second-token, with {needs}"))?;
+    let comparison = finished(seen, seen.second_user.as_ref(), &format!("--second-token over HTTP, {needs}"))?;
     let tried: Vec<_> = comparison.handoffs.iter().filter_map(|(handoff, how)| Some((fault(handoff)?, *how))).collect();
     let accepted: Vec<_> =
         tried.iter().filter(|(_, how)| *how == Reception::Accepted).map(|(fault, _)| fault.clone()).collect();
