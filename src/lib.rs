@@ -2,8 +2,6 @@
 //!
 //! The command line is the interface; the library exposes only its entry point.
 
-#![allow(dead_code, unused_imports)]
-
 mod analyze;
 mod catalog;
 mod cli;

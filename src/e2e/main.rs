@@ -12,7 +12,7 @@ mod layering;
 mod patch_command;
 mod python;
 mod reporting;
-#[allow(dead_code, unused_imports, unused_macros)]
+
 mod support;
 mod typescript_api;
 mod verify;

@@ -96,12 +96,6 @@ impl<'w> Gathered<'w> {
         {
             package.status = package.status.max(Status::Migrated);
         }
-        if let Some((package, _)) =
-            owner.filter(|_| sealed.findings.iter().any(|finding| finding.is_blocking() && !finding.autofix))
-        {
-            let package = &mut self.plan.packages[package];
-            package.status = package.status.max(Status::Partial);
-        }
         self.add(sealed, owner.map(|(_, group)| group));
     }
 
@@ -154,7 +148,11 @@ impl<'w> Gathered<'w> {
         }
         for finding in findings.iter().filter(|finding| !finding.autofix && finding.severity == Severity::Breaking) {
             if let Some(package) = finding.location().and_then(|at| self.package_at(&at.path)) {
-                self.plan.packages[package].manual_sites += 1;
+                let package = &mut self.plan.packages[package];
+                package.manual_sites += 1;
+                if finding.is_blocking() {
+                    package.status = package.status.max(Status::Partial);
+                }
             }
         }
         self.plan.packages.sort_by(|a, b| (&a.path, a.ecosystem, &a.sdk).cmp(&(&b.path, b.ecosystem, &b.sdk)));

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::packed::Searcher;
 use tree_sitter::Tree;
 
 use super::paths;
@@ -21,9 +21,10 @@ const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 const EXCERPT_MARGIN: usize = 100;
 
 /// One of these is in every file that names an SDK, the protocol or a retired error code.
-/// Each spelling is listed because a case-blind search is several times slower.
-static MCP_WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-    AhoCorasick::new([
+/// Each spelling is listed because the vector search, which is several times faster, cannot ignore case.
+/// On a processor without it every file passes.
+static MCP_WORDS: LazyLock<Option<Searcher>> = LazyLock::new(|| {
+    Searcher::new([
         "mcp",
         "Mcp",
         "MCP",
@@ -40,7 +41,6 @@ static MCP_WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         "32042",
         "32_0",
     ])
-    .ok()
 });
 
 /// Why a file cannot be used. Each message completes "the file …".
@@ -94,7 +94,7 @@ impl File {
     /// Other files are not kept in memory unless their text is asked for. An unreadable file might, so it counts.
     pub(crate) fn mentions_mcp(&self) -> bool {
         let mentions = |read: &Result<Text, Unreadable>| match (read, &*MCP_WORDS) {
-            (Ok(text), Some(words)) => words.is_match(text.as_str()),
+            (Ok(text), Some(words)) => words.find(text.as_str()).is_some(),
             _ => true,
         };
         *self.mentions_mcp.get_or_init(|| {

@@ -1,6 +1,7 @@
 //! What `patch` does whatever the language: finding files, showing the diff, writing it.
 
 mod error_codes;
+mod monorepo;
 mod walking;
 mod writing;
 
