@@ -1,5 +1,7 @@
 //! Lists as the evidence holds them: page by page, several times over.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::check::Unjudged;
@@ -17,6 +19,11 @@ impl Evidence {
     pub(super) fn listing(&self, label: &str, list: List) -> Option<Vec<&Value>> {
         let last = self.pages(label, list).last()?;
         (last.result().is_some() && last.next_cursor().is_none()).then(|| self.listed(label, list).collect())
+    }
+
+    /// What identifies each of those items.
+    pub(super) fn names(&self, label: &str, list: List) -> Option<BTreeSet<&str>> {
+        Some(self.listing(label, list)?.into_iter().map(|item| list.identity(item)).collect())
     }
 
     fn listed(&self, label: &str, list: List) -> impl Iterator<Item = &Value> {

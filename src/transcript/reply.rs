@@ -23,6 +23,8 @@ pub(crate) struct Reply {
     /// The name of the first event of an SSE stream.
     pub(crate) first_event: Option<String>,
     pub(crate) bytes: usize,
+    /// Roughly how many JSON values came, which is what takes memory.
+    pub(crate) values: usize,
     pub(crate) elapsed: Duration,
     /// How many later messages the client sent before this reply ended. Counted only by a server.
     #[serde(default)]

@@ -16,12 +16,11 @@ const GARBAGE_SAMPLE_BYTES: usize = 2048;
 #[derive(Default)]
 pub(super) struct Inbox {
     pub(super) reply: Reply,
-    values: usize,
 }
 
 impl Inbox {
     pub(super) fn resuming(reply: Reply) -> Self {
-        Self { reply, values: 0 }
+        Self { reply }
     }
 
     /// Accounts for `length` more bytes, before they are kept anywhere.
@@ -35,8 +34,8 @@ impl Inbox {
 
     /// The message in one line, event or body. Anything else is noted as garbage.
     pub(super) fn decode(&mut self, bytes: &[u8]) -> Result<Option<Value>, Loss> {
-        self.values += json::count_values(bytes);
-        if self.values > MAX_VALUES || self.reply.messages.len() >= MAX_MESSAGES {
+        self.reply.values += json::count_values(bytes);
+        if self.reply.values > MAX_VALUES || self.reply.messages.len() >= MAX_MESSAGES {
             return Err(Loss::OverLimit("too many messages or JSON values came for one request".into()));
         }
         match json::parse(bytes) {

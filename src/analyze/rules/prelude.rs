@@ -30,6 +30,8 @@ pub(super) mod sdk {
     pub(crate) const EARLY_GO: &str = "the official Go SDK 1.7";
     pub(crate) const MCP_GO: &str = "mcp-go";
     pub(crate) const EARLY_MCP_GO: &str = "mcp-go 1.0";
+    pub(crate) const RUST: &str = "the official Rust SDK";
+    pub(crate) const GO_AND_RUST: &str = "the Go and Rust SDKs";
     pub(crate) const BOTH_GO: &str = "either Go SDK";
 }
 

@@ -28,6 +28,7 @@ const EXIT_PATIENCE: (Duration, Duration) = (Duration::from_secs(5), Duration::f
 const TIMEOUTS_PER_RUN: u32 = 30;
 const SHORTEST_RUN_LIMIT: Duration = Duration::from_secs(300);
 const MAX_RUN_BYTES: usize = 48 << 20;
+const MAX_RUN_VALUES: usize = 1_500_000;
 
 /// The run cannot go on. The reason is among the evidence's gaps.
 struct Halted;
@@ -43,6 +44,7 @@ struct Runner<'a> {
     connections_opened: usize,
     started: Instant,
     bytes_received: usize,
+    values_received: usize,
     has_waited_for_rate_limit: bool,
     server_log: String,
 }
@@ -98,6 +100,7 @@ impl<'a> Runner<'a> {
             connections_opened: 0,
             started: Instant::now(),
             bytes_received: 0,
+            values_received: 0,
             has_waited_for_rate_limit: false,
             server_log: String::new(),
         }
@@ -140,6 +143,7 @@ impl<'a> Runner<'a> {
                 format!("the run took more than {}", humantime::format_duration(run_limit))
             }
             _ if self.bytes_received > MAX_RUN_BYTES => format!("the server sent over {} MB", MAX_RUN_BYTES >> 20),
+            _ if self.values_received > MAX_RUN_VALUES => "the server sent too many JSON values".to_owned(),
             _ => return Ok(()),
         };
         Err(Loss::OverLimit(problem))
@@ -176,6 +180,7 @@ impl<'a> Runner<'a> {
     ) -> Flow<&Exchange> {
         let (loss, index) = (exchange.reply.loss(), self.seen.transcript.exchanges.len());
         self.bytes_received += exchange.reply.bytes;
+        self.values_received += exchange.reply.values;
         self.seen.transcript.exchanges.push(Exchange { label: label.to_owned(), ..exchange });
         if let Some(loss) = loss {
             // An expected silence leaves the process usable; anything else may have left it mid-message.

@@ -101,8 +101,18 @@ fn official_go() {
 fn mcp_go() {
     require!("go");
     let program = sdk::go_program(fixture("sdks/mcp-go").as_ref(), sdk::MCP_GO_MODERN);
-    assert_ready(&words(&program, &[]), Over::Stdio, "dual", "");
-    assert_ready(&words(&program, &[]), Over::Http, "dual", "sse-resumability-removed sse-stream-hygiene");
+    assert_ready(
+        &words(&program, &[]),
+        Over::Stdio,
+        "dual",
+        "list-changed-delivered log-level-validated subscription-filter-honoured",
+    );
+    assert_ready(
+        &words(&program, &[]),
+        Over::Http,
+        "dual",
+        "log-level-validated sse-resumability-removed sse-stream-hygiene",
+    );
     let old = sdk::go_program(fixture("sdks/mcp-go-plain").as_ref(), "github.com/mark3labs/mcp-go v0.58.0");
     assert_legacy(&words(old, &[]), Over::Stdio, NO_DISCOVERY);
 }
@@ -118,6 +128,6 @@ fn rust() {
         run(command("cargo", &["build", "--target-dir", "target"]).current_dir(folder)).exits(0);
     });
     let server = words(folder.join("target/debug/program"), &[]);
-    assert_ready(&server, Over::Stdio, "dual", "");
-    assert_ready(&server, Over::Http, "dual", "");
+    assert_ready(&server, Over::Stdio, "dual", "log-level-validated server-info-in-results");
+    assert_ready(&server, Over::Http, "dual", "log-level-validated server-info-in-results");
 }

@@ -174,6 +174,7 @@ FLAWS: dict[str, Server] = {
         lambda r, reply: (reply.messages.extend(served(r).messages), setattr(reply, "stays_open", False)),
         sampling(),
     ),
+    "tells-the-time": setting("tools/list", TOOL + "description", lambda _: f"It is {time.time()}."),
     "fresh-handles": setting("tools/list", TOOL + "_meta", lambda _: {"stateHandle": next(counter)}),
     # Discovery
     "no-discover": refusing(named("server/discover"), 404, -32601),
@@ -190,6 +191,7 @@ FLAWS: dict[str, Server] = {
     "prompts-undeclared": setting("server/discover", "result capabilities prompts", ABSENT),
     "bare-extension": setting("server/discover", "result capabilities extensions ui", {}),
     "list-per-connection": setting("resources/list", "result resources 0 name", lambda r: f"note {r.connection}"),
+    "list-per-request": setting("prompts/list", "result prompts 0 name", lambda _: f"p{next(counter)}"),
     "needs-earlier-call": needs_earlier_call,
     "says-initialize": setting("tools/list", TOOL + "description", "Initialize a project."),
     # Messages

@@ -2,11 +2,11 @@
 
 use crate::analyze::rules::prelude::*;
 
-pub(in crate::analyze::rules) static WITH_SESSION: Probe =
-    Probe::new("a refused list, with the session id from discovery", |seen| {
-        let session = seen.discover().and_then(|discover| discover.reply.headers.get(header::SESSION_ID));
-        refused(seen).zip(session).map(|(sent, id)| sent.with_header(header::SESSION_ID, id)).into_iter().collect()
-    });
+pub(in crate::analyze::rules) static WITH_SESSION: Probe = Probe::new("a refused list, with a session id", |seen| {
+    let session = seen.discover().and_then(|discover| discover.reply.headers.get(header::SESSION_ID));
+    let sent = refused(seen).filter(|_| seen.is_http());
+    sent.map(|sent| sent.with_header(header::SESSION_ID, session.unwrap_or(INVENTED))).into_iter().collect()
+});
 
 pub(super) static WITHOUT_ENVELOPE: Probe = Probe::new("a refused list, without `_meta`", |seen| {
     refused(seen).map(|sent| sent.without(&["params"], "_meta")).into_iter().collect()

@@ -21,7 +21,8 @@ fn judge(seen: &Evidence) -> Judgement {
         info["name"].is_string() && info["version"].is_string()
     };
     let unnamed = seen.results().filter(|(_, result)| !is_named(result));
-    Ok(unnamed
-        .map(|(exchange, _)| Fault::new(format!("the result of `{}` has no `serverInfo`", exchange.method())))
-        .collect())
+    let names_itself_once = seen.discover().and_then(Exchange::result).is_some_and(is_named);
+    let faults =
+        unnamed.map(|(exchange, _)| Fault::new(format!("the result of `{}` has no `serverInfo`", exchange.method())));
+    Ok(faults.map(|fault| fault.known_of(sdk::RUST, names_itself_once)).collect())
 }

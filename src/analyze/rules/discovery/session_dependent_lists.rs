@@ -38,9 +38,14 @@ fn judge(seen: &Evidence) -> Judgement {
 fn explain(seen: &Evidence, list: List) -> Option<&'static str> {
     let differ = |one, other| seen.listings_differ(list, one, other);
     let second = step::SECOND_CONNECTION;
-    if differ(second, step::SECOND_CONNECTION_AGAIN) {
-        // Resources may be live data, but tools and prompts have no reason to keep changing.
-        return matches!(list, List::Tools | List::Prompts).then_some("changes from one request to the next");
+    let mut repeats =
+        [(second, step::SECOND_CONNECTION_AGAIN), (seen.reference_listing(), step::BACK_ON_FIRST)].into_iter();
+    if let Some((one, other)) = repeats.find(|&(one, other)| differ(one, other)) {
+        // Resources may be live data and a description may tell the time, but tools and prompts keep their names.
+        let names = |label| seen.names(label, list);
+        let keeps_renaming = names(one) != names(other) && names(second) != names(step::THIRD_CONNECTION);
+        return (keeps_renaming && matches!(list, List::Tools | List::Prompts))
+            .then_some("changes from one request to the next");
     }
     if differ(second, step::THIRD_CONNECTION) {
         return Some("differs between connections");

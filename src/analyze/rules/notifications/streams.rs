@@ -34,3 +34,13 @@ pub(super) fn is_acknowledgment(notification: &Value) -> bool {
 pub(super) fn filter(listen: &Exchange) -> &Value {
     &listen.sent.params()["notifications"]
 }
+
+/// The method of each change notification that was sent outside any subscription.
+pub(super) fn stray_changes(seen: &Evidence) -> impl Iterator<Item = &str> {
+    let strays = seen.messages(Kind::Notification).filter(|(exchange, notification)| {
+        exchange.method() != method::LISTEN
+            && message::announces_change(notification)
+            && (seen.is_http() || message::subscription_id(notification).is_none())
+    });
+    strays.map(|(_, change)| message::method(change))
+}

@@ -17,14 +17,9 @@ static RULE: Rule = Rule {
 pub(super) static CHECK: Check = Check::new(&RULE, &[], judge).watching();
 
 fn judge(seen: &Evidence) -> Judgement {
-    let elsewhere = seen.messages(Kind::Notification).filter(|(exchange, notification)| {
-        exchange.method() != method::LISTEN
-            && message::announces_change(notification)
-            && (seen.is_http() || message::subscription_id(notification).is_none())
-    });
-    let mut faults: Vec<_> = elsewhere
-        .map(|(_, change)| Fault::new(format!("{} was sent outside any subscription", quoted(message::method(change)))))
-        .collect();
+    let elsewhere = streams::stray_changes(seen)
+        .map(|change| Fault::new(format!("{} was sent outside any subscription", quoted(change))));
+    let mut faults: Vec<_> = elsewhere.map(|fault| fault.known_of(sdk::MCP_GO, !seen.is_http())).collect();
     let listens = match streams::accepted(seen) {
         Err(unjudged) if faults.is_empty() => return Err(unjudged),
         listens => listens.unwrap_or_default(),
