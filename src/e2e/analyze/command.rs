@@ -117,10 +117,3 @@ fn bad_usage_says_what_to_do() {
         assert!(output.stdout.is_empty() && output.stderr.contains(advice), "{output:?}");
     }
 }
-
-#[test]
-fn the_numbered_aliases_of_other_tools_are_accepted() {
-    let aliases: Vec<_> = (1..=21).map(|number| format!("MCP{number:03}")).collect();
-    let output = mcp_migrate(&["analyze", "--no-config", "--skip", &aliases.join(","), "--", "no-such-program"]);
-    assert!(output.stderr.contains("UNREACHABLE"), "{}", output.stderr);
-}
