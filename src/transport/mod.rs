@@ -16,7 +16,7 @@ use std::time::Duration;
 use url::Url;
 
 pub(crate) use client::{Client, ClientError, Dialect, Session};
-pub(crate) use connection::{Closed, Connection, Until};
+pub(crate) use connection::{Connection, Until};
 pub(crate) use hosted::Hosted;
 pub(crate) use pager::{MAX_PAGES, Pager};
 pub(crate) use secrets::add_url_secrets;
