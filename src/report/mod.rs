@@ -54,20 +54,8 @@ pub(crate) enum Tone {
 /// Content beyond findings. All of it is plain text, which each format escapes.
 #[derive(Clone, Debug)]
 pub(crate) enum Section {
-    Notes {
-        title: String,
-        lines: Vec<String>,
-    },
-    Table {
-        title: String,
-        columns: Vec<&'static str>,
-        rows: Vec<Vec<String>>,
-    },
-    /// Lines that start with `+`, `-` or a space.
-    Diff {
-        title: String,
-        text: String,
-    },
+    Notes { title: String, lines: Vec<String> },
+    Table { title: String, columns: Vec<&'static str>, rows: Vec<Vec<String>> },
 }
 
 impl Section {
@@ -75,7 +63,6 @@ impl Section {
         match self {
             Self::Notes { lines, .. } => lines.is_empty(),
             Self::Table { rows, .. } => rows.is_empty(),
-            Self::Diff { text, .. } => text.is_empty(),
         }
     }
 }

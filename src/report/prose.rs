@@ -46,11 +46,10 @@ pub(super) enum DiffLine {
 }
 
 pub(super) fn diff_lines(diff: &str) -> impl Iterator<Item = (DiffLine, &str)> {
-    // Further down, `--- x` is a removed line that starts with two dashes.
-    let headers = if diff.starts_with("--- ") && diff.contains("\n+++ ") { 2 } else { 0 };
-    diff.split_terminator('\n').enumerate().map(move |(index, line)| {
+    diff.split_terminator('\n').enumerate().map(|(index, line)| {
         let kind = match line.bytes().next() {
-            _ if index < headers => DiffLine::Header,
+            // Further down, `--- x` is a removed line that starts with two dashes.
+            _ if index < 2 => DiffLine::Header,
             Some(b'@') => DiffLine::Hunk,
             Some(b'+') => DiffLine::Added,
             Some(b'-') => DiffLine::Removed,

@@ -68,7 +68,6 @@ fn verdict(report: &Report) -> Markup {
 fn section(section: &Section) -> Markup {
     match section {
         Section::Notes { title, lines } => notes(title, lines),
-        Section::Diff { title, text } => titled(title, diff(text)),
         Section::Table { title, columns, rows } => titled(title, table(columns, rows)),
     }
 }

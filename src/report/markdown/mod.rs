@@ -18,13 +18,10 @@ const LONGEST_TEXT: usize = 600;
 pub(super) fn report(report: &Report) -> String {
     let groups = groups::by_rule(report.findings.iter().filter(|_| !report.is_digest));
     let (fixed, left): (Vec<&Group>, Vec<&Group>) = groups.iter().partition(|group| group.first.autofix);
-    let (diffs, overviews): (Vec<&Section>, Vec<&Section>) =
-        report.shown_sections().partition(|section| matches!(section, Section::Diff { .. }));
     // In the order of their worth to a reviewer, since the last are dropped first.
     let mut blocks = vec![opening(report)];
-    blocks.extend(overviews.into_iter().map(section));
+    blocks.extend(report.shown_sections().map(section));
     blocks.extend(left.into_iter().map(|group| format!("### {}\n\n{}", title(group), findings(group))));
-    blocks.extend(diffs.into_iter().map(section));
     blocks.push(titled("Stale suppressions", &list(&groups::stale_lines(report))));
     blocks.push(folded("Fixed by patch", &fixed.into_iter().map(fixed_line).collect::<String>()));
     if !report.is_digest {
@@ -110,7 +107,6 @@ fn section(section: &Section) -> String {
     match section {
         Section::Notes { title, lines } => titled(title, &list(lines)),
         Section::Table { title, columns, rows } => titled(title, &table(columns, rows)),
-        Section::Diff { title, text } => titled(title, &fenced("diff", text)),
     }
 }
 

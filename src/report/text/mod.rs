@@ -32,7 +32,7 @@ pub(super) fn report(report: &Report, screen: Screen) -> String {
 pub(super) fn diffs(report: &Report, screen: Screen) -> String {
     let mut page = Page::new(screen);
     for change in &report.changes {
-        page.diff("", &change.readable_diff());
+        page.diff(&change.readable_diff());
     }
     page.finish()
 }
@@ -89,10 +89,6 @@ fn write_section(page: &mut Page, section: &Section) {
         Section::Table { title, columns, rows } => {
             page.heading(title);
             page.table("  ", columns, rows);
-        }
-        Section::Diff { title, text } => {
-            page.heading(title);
-            page.diff("  ", text);
         }
     }
 }

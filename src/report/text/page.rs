@@ -87,7 +87,7 @@ impl Page {
         self.end_line();
     }
 
-    pub(super) fn diff(&mut self, indent: &str, diff: &str) {
+    pub(super) fn diff(&mut self, diff: &str) {
         for (kind, line) in diff_lines(diff) {
             let style = match kind {
                 DiffLine::Header => BOLD,
@@ -96,7 +96,6 @@ impl Page {
                 DiffLine::Removed => AnsiColor::Red.on_default(),
                 DiffLine::Context => PLAIN,
             };
-            self.text.push_str(indent);
             self.push(style, &printable(line));
             self.text.push('\n');
         }
