@@ -10,7 +10,7 @@ fn parsed_in(project: &Path, text: &str) -> anyhow::Result<Vec<Listed>> {
 }
 
 fn parsed(text: &str) -> anyhow::Result<Vec<Listed>> {
-    parsed_in(Path::new("/work/app"), text)
+    parsed_in(Path::new("/srv/app"), text)
 }
 
 fn only(entry: Value) -> anyhow::Result<Server> {
@@ -33,7 +33,7 @@ fn each_client_s_list_is_read_in_its_order() {
             [("z", false), ("a", true)]
         );
         let server = listed[0].server.as_ref().unwrap();
-        assert_eq!((&server.command, server.cwd.as_deref()), (&words(&["node", "s.js", "3"]), Some("/work/app")));
+        assert_eq!((&server.command, server.cwd.as_deref()), (&words(&["node", "s.js", "3"]), Some("/srv/app")));
     }
 }
 
@@ -43,7 +43,7 @@ fn references_are_replaced_once() {
         ("${KEY}", "k ${KEY}"),
         ("a${env:KEY}b", "ak ${KEY}b"),
         ("${UNSET:-x}", "x"),
-        ("${workspaceFolder}${/}s.js", "/work/app/s.js"),
+        ("${workspaceFolder}${/}s.js", "/srv/app/s.js"),
         ("${workspaceFolderBasename}", "app"),
         ("${input:api-key} ${input:region}", "typed eu"),
         ("${OWN} ${shell_variable} ${1} ${open", "${OWN} ${shell_variable} ${1} ${open"),
