@@ -158,8 +158,11 @@ fn a_go_workspace_builds_after_its_next_steps() {
     require!("go");
     let project = Project::from_testdata("patch/go-sdk/go-work/before");
     let report = project.mcp_migrate(&["patch", "serve", "--write", "--format", "json"]).exits(0).json();
-    assert_eq!(report["packages"][0]["next_steps"], json!(["go mod tidy"]));
-    // `serve` has no requirement on `core`, which only the workspace supplies.
-    run(project.command("go", &["mod", "tidy"]).current_dir(project.path("core"))).exits(0);
+    // `serve` imports `core` without requiring it, which `go mod tidy` would refuse.
+    for (package, step) in report["packages"].as_array().unwrap().iter().zip(["go mod tidy", "go work sync"]) {
+        assert_eq!(package["next_steps"], json!([step]));
+        let folder = project.path(package["path"].as_str().unwrap());
+        run(project.command("sh", &["-c", step]).current_dir(folder)).exits(0);
+    }
     run(&mut project.command("go", &["vet", "./core/...", "./serve/..."])).exits(0);
 }

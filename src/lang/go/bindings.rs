@@ -102,7 +102,9 @@ impl<'p> Code<'p> {
 impl<'p> Source<'p> {
     /// The path of the import that goes by `name`.
     pub(super) fn import_named(self, name: &str) -> Option<&'p str> {
-        self.imports().iter().find(|import| import.name == name).map(|import| import.path.as_str())
+        // The name of a package such as `mcp-go-kit` is a guess, and gives way to one that is certain.
+        let candidates = self.imports().iter().filter(|import| import.name == name);
+        candidates.min_by_key(|import| import.path.rsplit('/').next() != Some(name)).map(|import| import.path.as_str())
     }
 
     /// Whether the file's package declares `name` at its top level.

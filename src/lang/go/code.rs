@@ -161,6 +161,14 @@ impl<'p> Code<'p> {
         keyed.into_iter().find(|element| element.last_name().is_some_and(|name| name.text() == key))?.assigned()
     }
 
+    /// Whether this is a keyed element, or on the left of an assignment.
+    pub(crate) fn is_stored(self) -> bool {
+        let is_left = |list: Self| {
+            list.parent().is_some_and(|it| it.kind() == "assignment_statement" && it.field("left") == Some(list))
+        };
+        self.kind() == "keyed_element" || self.parent().is_some_and(is_left)
+    }
+
     /// What is stored here, when this is a keyed element or the left side of `=`.
     pub(crate) fn assigned(self) -> Option<Self> {
         if self.kind() == "keyed_element" {

@@ -148,7 +148,9 @@ impl<'p> Type<'p> {
             Self::Own(declaration) => declaration,
         };
         if declaration.kind() == "type_spec" {
-            let underlying = || declaration.field("type")?.written_type(steps)?.member(name, steps);
+            // `type T lib.U` has the fields of `U` and none of its methods, so it cannot pass for one.
+            let is_own = |underlying: &Self| matches!(underlying, Self::Own(_));
+            let underlying = || declaration.field("type")?.written_type(steps).filter(is_own)?.member(name, steps);
             return method(declaration, name).map(Member::Own).or_else(underlying);
         }
         let entries = match declaration.kind() {

@@ -83,6 +83,11 @@ impl<'p> Changes<'p> {
         self.findings.push(finding);
     }
 
+    /// Holds the module for a reason that is reported elsewhere.
+    pub(super) fn stay(&mut self) {
+        self.holds = true;
+    }
+
     /// Reports something that would break the module if it moved.
     pub(super) fn hold(&mut self, finding: Finding) {
         self.holds = true;
@@ -112,7 +117,7 @@ impl<'p> Changes<'p> {
 
     pub(super) fn status(&self, group_is_held: bool) -> Status {
         let edited = self.upgrade.is_some() || !self.sources.is_empty();
-        if self.holds || (group_is_held && (edited || self.findings.is_empty())) {
+        if self.holds || (group_is_held && edited) {
             Status::Held
         } else if self.findings.iter().any(|finding| finding.is_blocking() && !finding.autofix) {
             Status::Partial

@@ -47,6 +47,9 @@ pub(super) fn upgrade<'p>(
     changes: &mut Changes<'p>,
 ) -> Option<ModuleVersion> {
     let manifest = &module.manifest;
+    if manifest.fault.is_some() {
+        changes.stay();
+    }
     let requirements: Vec<&Require> = manifest.content.requirements(sdk.module).collect();
     if let Some(Require { version, .. }) =
         requirements.iter().find(|it| ModuleVersion::parse(&it.version.text).is_none())
@@ -172,7 +175,7 @@ pub(super) fn raise_go_everywhere<'w>(
     while let Some((manifest, go)) = pending.pop() {
         if needed.get(manifest.file.path()).is_none_or(|known| *known < go) {
             needed.insert(manifest.file.path(), go);
-            let builds_with = |other: &&Manifest<'w>| other.linked_folders().any(|it| it == manifest.file.folder());
+            let builds_with = |other: &&Manifest<'w>| other.linked.contains(manifest.file.folder());
             pending.extend(manifests().filter(builds_with).map(|other| (other, go)));
         }
     }
@@ -210,12 +213,10 @@ fn report_toolchains(workspace: &Workspace, folder: &str, go: GoVersion, draft: 
         workspace.files_under(folder).iter().filter(|file| may_pin_go(file.path()) && !in_nested_module(file.path()));
     let above = ci.flat_map(|folder| workspace.files_under(&folder)).chain(beside.flatten());
     for file in own.chain(above.filter(|file| may_pin_go(file.path()))) {
-        for (offset, pin) in toolchain_pins(file.path(), file.text().unwrap_or_default()) {
+        let pins = toolchain_pins(file.path(), file.text().unwrap_or_default());
+        for (offset, pin) in pins.into_iter().filter(|(_, pin)| !pin.provides(go)) {
             let message = format!("This builds with Go {pin}, and the new SDK needs {go}.");
-            let finding = Finding::in_source(&RUNTIME_TOO_OLD, file.location(offset..offset), message);
-            if !pin.provides(go) && !draft.findings().contains(&finding) {
-                draft.report(finding);
-            }
+            draft.report(Finding::in_source(&RUNTIME_TOO_OLD, file.location(offset..offset), message));
         }
     }
 }
@@ -228,5 +229,14 @@ pub(super) fn next_steps<'w>(workspace: &Workspace, group: &Group<'w>, module: &
     } else {
         vendors(module.folder()).then_some("go mod vendor")
     };
-    std::iter::once("go mod tidy").chain(vendor).map(str::to_owned).collect()
+    // `go mod tidy` ignores the workspace, so it fails on an import that only the workspace supplies.
+    let is_unlisted = |path: &str| {
+        !paths::is_within(module.path(), path) && module.manifest.content.requirements(path).next().is_none()
+    };
+    let leans_on_workspace =
+        group.built_with(module).iter().any(|other| is_unlisted(other.path()) && module.imports(other.path()));
+    std::iter::once(if leans_on_workspace { "go work sync" } else { "go mod tidy" })
+        .chain(vendor)
+        .map(str::to_owned)
+        .collect()
 }

@@ -50,6 +50,9 @@ fn migrate<'w>(workspace: &'w Workspace, group: &Group<'w>, options: &Options, d
 
     let readable = manifest::report_unreadable(group, draft);
     let held = !readable || outcomes.iter().any(|(_, _, changes)| changes.holds());
+    if let Some((module, ..)) = outcomes.iter().find(|(.., changes)| changes.holds() && group.modules.len() > 1) {
+        draft.note(format!("The Go modules that are built with {} are held with it.", module.manifest.file.path()));
+    }
     let upgrades = outcomes.iter().filter_map(|(module, _, changes)| Some((*module, changes.upgrade?)));
     let upgrades: Vec<(&Module<'w>, &Sdk)> = upgrades.filter(|_| !held).collect();
     // A module with both SDKs is one program, so its rows agree.

@@ -3,7 +3,7 @@
 //! Go builds a module with the highest version that anything beside it requires. So the members of a
 //! `go.work` are one group, and so are modules joined by a `replace` that names a folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::sdk::{self, Sdk};
@@ -16,6 +16,8 @@ pub(super) struct Manifest<'w> {
     pub(super) file: &'w File,
     /// Empty when the file could not be read.
     pub(super) content: ModFile,
+    /// The folders of the modules that it builds with, in place of published ones.
+    pub(super) linked: BTreeSet<String>,
     /// Where it could not be read, and the end of a sentence that starts "The file".
     pub(super) fault: Option<(Range<usize>, String)>,
 }
@@ -36,17 +38,14 @@ impl<'w> Manifest<'w> {
     fn read(file: &'w File) -> Self {
         let parse =
             |text| ModFile::parse(text).map_err(|error| (error.offset..error.offset, format!("is not valid: {error}")));
-        match file.text().map_err(|why| (0..0, why.to_string())).and_then(parse) {
-            Ok(content) => Self { file, content, fault: None },
-            Err(fault) => Self { file, content: ModFile::default(), fault: Some(fault) },
-        }
-    }
-
-    /// The folders of the modules that it builds with, in place of published ones.
-    pub(super) fn linked_folders(&self) -> impl Iterator<Item = String> {
-        let replaced = self.content.replaces.iter().filter_map(|replace| replace.folder());
-        let folders = self.content.uses.iter().map(String::as_str).chain(replaced);
-        folders.map(|folder| paths::join(self.file.folder(), &folder.replace('\\', "/")))
+        let (content, fault) = match file.text().map_err(|why| (0..0, why.to_string())).and_then(parse) {
+            Ok(content) => (content, None),
+            Err(fault) => (ModFile::default(), Some(fault)),
+        };
+        let replaced = content.replaces.iter().filter_map(|replace| replace.folder());
+        let folders = content.uses.iter().map(String::as_str).chain(replaced);
+        let linked = folders.map(|folder| paths::join(file.folder(), &folder.replace('\\', "/"))).collect();
+        Self { file, content, linked, fault }
     }
 
     pub(super) fn required(&self, sdk: &Sdk) -> Option<ModuleVersion> {
@@ -76,21 +75,26 @@ impl<'w> Module<'w> {
     }
 
     pub(super) fn imports(&self, module: &str) -> bool {
-        self.sources.iter().any(|file| file.mentions_mcp() && file.contains(&format!("\"{module}")))
+        let quoted = format!("\"{module}");
+        self.sources.iter().any(|file| file.contains(&quoted))
     }
 }
 
 impl<'w> Group<'w> {
     /// The `go.work` files that use a module.
     pub(super) fn works_with(&self, module: &Module<'w>) -> impl Iterator<Item = &Manifest<'w>> {
-        self.works.iter().filter(|work| work.linked_folders().any(|folder| folder == module.folder()))
+        self.works.iter().filter(|work| work.linked.contains(module.folder()))
+    }
+
+    /// The module, and those that share a `go.work` with it.
+    pub(super) fn built_with(&self, module: &Module<'w>) -> Vec<&Module<'w>> {
+        let beside = |other: &Module<'w>| self.works_with(module).any(|work| work.linked.contains(other.folder()));
+        self.modules.iter().filter(|other| other.folder() == module.folder() || beside(other)).collect()
     }
 
     /// The version of the SDK that a module is built with.
     pub(super) fn resolved(&self, module: &Module<'w>, sdk: &Sdk) -> Option<ModuleVersion> {
-        let members: Vec<String> = self.works_with(module).flat_map(Manifest::linked_folders).collect();
-        let beside = |other: &&Module<'w>| members.iter().any(|folder| folder == other.folder());
-        self.modules.iter().filter(beside).chain([module]).filter_map(|it| it.manifest.required(sdk)).max()
+        self.built_with(module).into_iter().filter_map(|member| member.manifest.required(sdk)).max()
     }
 }
 
@@ -131,7 +135,8 @@ fn link(manifests: &[Manifest<'_>], by_folder: &BTreeMap<&str, usize>) -> Vec<us
             .unwrap_or(index)
     };
     for (index, manifest) in manifests.iter().enumerate() {
-        let mut linked: Vec<usize> = manifest.linked_folders().filter_map(|it| by_folder.get(&*it).copied()).collect();
+        let mut linked: Vec<usize> =
+            manifest.linked.iter().filter_map(|it| by_folder.get(it.as_str()).copied()).collect();
         if manifest.fault.is_some() && manifest.file.name() == "go.work" {
             // Its members are unknown, and any module below it may be one.
             linked.extend(

@@ -72,6 +72,8 @@ pub(super) fn signature(of: Symbol<'_>, member: &str) -> Option<Symbol<'static>>
         (MCP_GO_MCP, "CompleteRequest", "Params") => (MCP_GO_MCP, "CompleteParams"),
         (MCP_GO_MCP, "NewTool" | "NewToolWithRawSchema", "") => (MCP_GO_MCP, "Tool"),
         (MCP_GO_MCP, "Tool", "Annotations") => (MCP_GO_MCP, "ToolAnnotation"),
+        (MCP_GO_MCP, _, "Annotations") => (MCP_GO_MCP, "Annotations"),
+        (MCP_GO_MCP, "NewResource", "") => (MCP_GO_MCP, "Resource"),
         (MCP_GO_MCP, function, "") if function.starts_with("NewToolResult") => (MCP_GO_MCP, "CallToolResult"),
         (MCP_GO_SERVER, "ServerTool", "Tool") => (MCP_GO_MCP, "Tool"),
         (MCP_GO_SERVER, "NewMCPServer" | "ServerFromContext", "") => (MCP_GO_SERVER, "MCPServer"),

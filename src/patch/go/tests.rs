@@ -112,6 +112,7 @@ fn a_use_with_no_rewrite_holds_only_the_versions_before_its_change() {
     for (sdk, before, since, code) in [
         (MCP_GO, "v0.28.0", "v0.29.0", "p := r.Params\n_ = p.Arguments[\"a\"]"),
         (MCP_GO, "v0.28.0", "v0.29.0", "_ = unknown().Params.Arguments[\"a\"]"),
+        (MCP_GO, "v0.28.0", "v0.29.0", "type own mcp.CallToolRequest\n_ = own(r).Params.Arguments"),
         (MCP_GO, "v0.36.0", "v0.37.0", "mcp.NewToolResultText(\"\").Meta[\"a\"] = 1"),
         (MCP_GO, "v0.43.2", "v0.44.0", "_ = mcp.Annotations{Priority: 1}"),
         (MCP_GO, "v0.58.0", "v1.0.0", "_ = mcp.Implementation{\"a\", \"1\"}"),
@@ -248,6 +249,28 @@ fn a_session_id_matters_unless_it_is_only_logged_or_never_shared() {
                        add(s, func() { local := 0; local++; n++ })\nreturn s\n}, nil)";
     assert_left(&body(GO_SDK, "v1.2.0", per_session), Status::Partial, &state);
     assert_left(&body(GO_SDK, "v1.2.0", &per_session.replace("n++", "_ = n")), Status::Migrated, &[]);
+}
+
+#[test]
+fn middleware_blocks_only_when_it_demands_the_session_header() {
+    let with = |code: &str| {
+        let read = "server.NewStreamableHTTPServer(s)\nvar q *http.Request\nid := q.Header.Get(\"Mcp-Session-Id\")";
+        body(MCP_GO, "v0.43.2", &format!("{read}\n{code}"))
+    };
+    let (refusal, header) = ("if id == \"\" {\nhttp.Error(w, m, 400)\nreturn\n}", ["mcp-session-id-removed"]);
+    assert_left(&with(refusal), Status::Partial, &header);
+    assert_left(&with(&format!("if q.Method == http.MethodDelete {{\n{refusal}\n}}")), Status::Migrated, &header);
+    assert_left(&with("log.Print(id)"), Status::Migrated, &[]);
+    assert_left(
+        &with("server.ServerFromContext(c).AddSessionTool(a, b, c)"),
+        Status::Partial,
+        &["explicit-state-handles"],
+    );
+}
+
+#[test]
+fn arguments_that_are_stored_stay_as_they_are() {
+    assert_eq!(body(MCP_GO, "v0.28.0", "r.Params.Arguments, err = decode()").result, None);
 }
 
 #[test]

@@ -17,6 +17,7 @@ const SIGNS: &[&str] = &[
     "Session.",
     "Mcp-Session-I",
     "mcp-session-id",
+    "MCP-Session-I",
     "Allow-Headers",
     "AllowHeaders",
     "AllowedHeaders",

@@ -93,7 +93,7 @@ const MCP_GO_BREAKS: &[Break] = &[
     ),
     ((0, 42), &["mcp.TextResourceContents.Meta", "mcp.BlobResourceContents.Meta"], Used, "is a map"),
     ((0, 43), &["server.NewInProcessSessionWithHandlers"], Used, "takes a roots handler"),
-    ((0, 44), &["mcp.*.Priority"], Used, "is a pointer"),
+    ((0, 44), &["mcp.Annotations.Priority"], Used, "is a pointer"),
     ((0, 53), &["server.MCPServer.ListPrompts", "server.MCPServer.ListResources"], Used, "returns pointers"),
     ((0, 55), &["util.DefaultLogger"], Used, "is replaced by `slog.Default`"),
     ((1, 0), &["mcp.PaginatedResult.Result", "mcp.ReadResourceResult.Result"], Keyed, "is inside `CacheableResult`"),
@@ -129,10 +129,8 @@ impl When {
     fn applies(self, site: Code<'_>) -> bool {
         match self {
             Used => true,
-            Read => {
-                site.assigned().is_none() && site.parent().is_some_and(|parent| parent.kind() != "binary_expression")
-            }
-            Written => site.assigned().is_some(),
+            Read => !site.is_stored() && site.parent().is_some_and(|parent| parent.kind() != "binary_expression"),
+            Written => site.is_stored(),
             Keyed => site.kind() == "keyed_element",
             InConstant => site.ancestors().any(|code| code.kind() == "const_spec"),
         }

@@ -1,8 +1,8 @@
 //! Code that leans on a session or on the handshake, neither of which a new client has.
 
-use crate::finding::shared_rules::{EXPLICIT_STATE_HANDLES, INITIALIZE_HANDSHAKE_REMOVED};
+use crate::finding::shared_rules::{EXPLICIT_STATE_HANDLES, INITIALIZE_HANDSHAKE_REMOVED, MCP_SESSION_ID_REMOVED};
 use crate::finding::{Owner, Severity};
-use crate::lang::go::Code;
+use crate::lang::go::{Code, Symbol, Type};
 use crate::patch::go::changes::Changes;
 use crate::patch::go::usage::Usage;
 
@@ -10,10 +10,31 @@ use crate::patch::go::usage::Usage;
 const MAX_HOPS: usize = 4;
 
 const SESSION_IDS: &[&str] = &["mcp.ServerSession.ID", "server.*.SessionID"];
+const SESSION_CONTENTS: &[&str] = &[
+    "server.*.AddSessionTool",
+    "server.*.AddSessionTools",
+    "server.*.SetSessionTools",
+    "server.*.AddSessionResource",
+    "server.*.AddSessionResources",
+    "server.*.AddSessionResourceTemplate",
+    "server.*.AddSessionResourceTemplates",
+];
 const HANDSHAKE_HOOKS: &[&str] =
     &["mcp.ServerOptions.InitializedHandler", "server.*.AddBeforeInitialize", "server.*.AddAfterInitialize"];
 
 pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
+    let serves_http = !usage.http_servers().is_empty();
+    check_handshake_hooks(usage, changes);
+    // A stdio process has one client for its whole life, in either era.
+    if serves_http || !usage.serves_stdio() {
+        check_state(usage, changes);
+    }
+    if serves_http {
+        check_header(usage, changes);
+    }
+}
+
+fn check_handshake_hooks<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
     for site in usage.served_uses(HANDSHAKE_HOOKS) {
         let hook = site.assigned().or_else(|| site.call()?.arguments().first().copied()).and_then(Code::definition);
         if !hook.is_some_and(only_logs) {
@@ -22,16 +43,18 @@ pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
             changes.report(finding.owner(Owner::Application));
         }
     }
-    // A stdio process has one client for its whole life, in either era.
-    if usage.serves_stdio() && usage.http_servers().is_empty() {
-        return;
-    }
+}
+
+fn check_state<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
     let mut report = |site: Code<'p>, message: &str| {
         changes.report(usage.finding(&EXPLICIT_STATE_HANDLES, site, message).severity(Severity::Breaking));
     };
     let ids = usage.served_uses(SESSION_IDS).into_iter().filter_map(Code::call);
     for id in ids.filter(|id| !in_session_hook(*id) && matters(*id, MAX_HOPS)) {
         report(id, "Over HTTP the session id is empty for every new client, so they all share what is kept under it.");
+    }
+    for site in usage.served_uses(SESSION_CONTENTS) {
+        report(site, "This is added to one session, which a new client over HTTP does not have.");
     }
     for key in usage.served_uses(&["mcp.ServerSession"]).into_iter().filter_map(as_map_key) {
         report(
@@ -47,6 +70,46 @@ pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
             "This variable belongs to one server, and for new clients a server is built for each request.",
         );
     }
+}
+
+/// The application's own middleware that reads the session header from a request.
+fn check_header<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
+    let is_header = |name: &Code<'p>| {
+        name.origin().string().is_some_and(|name| name.eq_ignore_ascii_case("mcp-session-id"))
+            || name.symbol().is_some_and(|symbol| usage.is(symbol, "server.HeaderKeySessionID"))
+    };
+    let of_request = |get: &Code<'p>| {
+        let owner = get.field("operand").and_then(Code::owner);
+        matches!(owner, Some(Type::Foreign(Symbol { package: "net/http", name: "Request" })))
+    };
+    let reads = usage.named("Get").filter(|get| !get.source.is_test()).filter_map(|get| Some((get, get.call()?)));
+    for (_, read) in reads.filter(|(get, call)| call.arguments().first().is_some_and(is_header) && of_request(get)) {
+        let finding = |message: &str| usage.finding(&MCP_SESSION_ID_REMOVED, read, message).owner(Owner::Application);
+        let copies = read.target().and_then(Code::references).unwrap_or_default();
+        if copies.into_iter().chain([read]).any(is_demanded) {
+            let message = "A request without this header is refused, and new clients never send it.";
+            changes.report(finding(message).severity(Severity::Breaking));
+        } else if matters(read, MAX_HOPS) {
+            changes.report(finding("The application acts on this header, which new clients never send.").inferred());
+        }
+    }
+}
+
+/// `if id == "" { http.Error(…) }`, unless that is only for a method that new clients do not use.
+fn is_demanded<'p>(id: Code<'p>) -> bool {
+    let mut branches = id.ancestors().filter(|code| matches!(code.kind(), "if_statement" | "expression_case"));
+    let is_old_only = |branch: Code<'p>| {
+        let test = branch.field("condition").or(branch.field("value")).map_or("", Code::text);
+        ["MethodGet", "MethodDelete", "\"GET\"", "\"DELETE\""].iter().any(|method| test.contains(method))
+    };
+    let refuses = |branch: Code<'p>| {
+        let body = branch.field("consequence").filter(|body| !body.encloses(id)).map_or("", Code::text);
+        body.contains("return")
+            && ["http.Error(", "StatusBadRequest", "StatusUnauthorized"].iter().any(|it| body.contains(it))
+    };
+    id.parent().is_some_and(|test| test.text().ends_with("== \"\""))
+        && id.ancestors().find(|code| code.kind() == "if_statement").is_some_and(refuses)
+        && !branches.any(is_old_only)
 }
 
 /// Whether a value is used for anything but logging.

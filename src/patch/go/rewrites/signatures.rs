@@ -114,8 +114,7 @@ impl Change {
 /// `x.Hint` becomes `x.Hint != nil && *x.Hint`, where evaluating `x` twice is harmless.
 fn read_through_pointer(field: Code<'_>) -> Option<Vec<Edit>> {
     let (text, parent) = (field.text(), field.parent()?);
-    let is_stored = parent.parent()?.field("left") == Some(parent) && parent.kind() == "expression_list";
-    if is_stored || text.contains(['(', '<']) || parent.text().starts_with('&') {
+    if field.is_stored() || text.contains(['(', '<']) || parent.text().starts_with('&') {
         return None;
     }
     let test = format!("{text} != nil && *{text}");

@@ -16,7 +16,7 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
         return;
     }
     // Storing a map there still works.
-    for read in usage.named("Arguments").filter(|code| code.assigned().is_none()) {
+    for read in usage.named("Arguments").filter(|code| !code.is_stored()) {
         let params = read.field("operand").filter(|operand| operand.kind() == "selector_expression");
         let params =
             params.and_then(|params| Some((params, params.field("field")?))).filter(|it| it.1.text() == "Params");
