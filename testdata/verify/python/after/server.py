@@ -16,7 +16,10 @@ FAULTS = os.environ.get("FAULTS", "").split(",")
 INSTRUCTIONS = "Ask for a city."
 
 # The second positional argument is now the title.
-app = MCPServer("weather", INSTRUCTIONS) if "instructions" in FAULTS else MCPServer("weather", instructions=INSTRUCTIONS)
+if "instructions" in FAULTS:
+    app = MCPServer("weather", INSTRUCTIONS)
+else:
+    app = MCPServer("weather", instructions=INSTRUCTIONS)
 Note = SkipValidation[str] if "validation" in FAULTS else str
 calls = 0
 # Plain functions now run on several threads.
