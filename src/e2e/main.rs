@@ -12,10 +12,7 @@ mod layering;
 mod patch_command;
 mod python;
 mod reporting;
-<<<<<<< HEAD
 
-=======
->>>>>>> 4a6d850 (Let the compiler see unused parts of the test harness)
 mod support;
 mod typescript_api;
 mod verify;
