@@ -58,6 +58,11 @@ impl<'w> Project<'w> {
             let by_range = || self.range(declared).is_some_and(|range| !admits(&range, ">=4.0.0"));
             return self.resolved(declared).map_or_else(by_range, |found| found.major < 4);
         }
+        if self.members[member].import.as_ref().is_some_and(|import| import.inline_range.is_some()) {
+            let names_zod_3 =
+                |file: &&File| ["npm:zod@3", "npm:zod@^3", "npm:zod@~3"].iter().any(|it| file.contains(it));
+            return self.members[member].sources.iter().any(names_zod_3);
+        }
         let by_sdk = || {
             let range = self.sdk_of(member).and_then(|declared| self.range(declared));
             range.is_some_and(|range| !admits(&range, SDK_WITH_ZOD_4))

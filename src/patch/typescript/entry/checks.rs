@@ -41,7 +41,7 @@ pub(super) fn skipped<'a>(
     checks.iter().find(|(check, subject)| is_met(*check) && !is_made_anyway(subject)).map(|(check, _)| *check)
 }
 
-/// What identifies a check: the function called, or the condition of a refusal.
+/// What identifies a check: the call with its arguments, or the condition of a refusal.
 /// One that ties a session to its owner has nothing to protect where there is no session.
 fn subject<'a>(conditions: &Conditions<'_, 'a>, node: Node<'a>) -> Option<&'a str> {
     let subject = match node.call() {
@@ -54,5 +54,5 @@ fn subject<'a>(conditions: &Conditions<'_, 'a>, node: Node<'a>) -> Option<&'a st
     };
     let is_for_owner =
         conditions.is_about_session(subject, 0) && conditions.value(subject, Request::IN_SESSION) != Some(false);
-    (!is_for_owner).then(|| subject.call().map_or(subject, |call| call.callee).text())
+    (!is_for_owner).then(|| subject.text())
 }

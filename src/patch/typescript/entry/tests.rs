@@ -159,6 +159,13 @@ fn a_check_that_new_clients_would_skip_holds_the_package() {
     patch_route(&later("if (!req.user) return res.sendStatus(401);")).is(Status::Held, "legacy-entry-point");
     patch_route(&later("await verifyToken(req);")).is(Status::Held, "legacy-entry-point");
     patch_route(&later("if (sessions[id].user !== req.user) return res.sendStatus(403);")).shows("connectHttp(");
+    let scoped = |scope: &str| {
+        patch_route(
+            &later(&format!("requireScope(req, {scope});")).replace("{ OPEN", "{ requireScope(req, read); OPEN"),
+        )
+    };
+    scoped("write").is(Status::Held, "legacy-entry-point");
+    scoped("read").shows("connectHttp(");
     let filter = OPEN.replace("return", "const next = transport.onmessage;\nreturn");
     patch_route(&filter).is(Status::Held, "legacy-entry-point");
 }
