@@ -81,11 +81,6 @@ impl Manifest {
     pub(crate) fn declarations<'m>(&'m self, name: &'m str) -> impl Iterator<Item = &'m Dependency> {
         self.dependencies.iter().filter(move |dependency| dependency.name == name)
     }
-
-    /// The declaration behind `import "key"`.
-    pub(crate) fn imported_as(&self, key: &str) -> Option<&Dependency> {
-        self.dependencies.iter().find(|dependency| dependency.key.trim_end_matches('/') == key)
-    }
 }
 
 #[cfg(test)]
