@@ -11,7 +11,7 @@ mod versions;
 
 use std::ops::Range;
 
-pub(crate) use requirement::{Requirement, Role, normalize};
+pub(crate) use requirement::{Requirement, Role};
 pub(crate) use versions::{Version, Versions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

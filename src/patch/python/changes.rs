@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::package::is_test;
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
 use crate::lang::python::Code;
@@ -11,6 +10,8 @@ use crate::workspace::File;
 
 pub(super) struct Changes<'a> {
     files: &'a [&'a File],
+    /// For each file, whether it is a test.
+    pub(super) tests: &'a [bool],
     /// By the file's index.
     pub(super) edits: BTreeMap<usize, Vec<Edit>>,
     pub(super) new_files: BTreeMap<String, String>,
@@ -28,9 +29,10 @@ pub(super) struct Changes<'a> {
 }
 
 impl<'a> Changes<'a> {
-    pub(super) fn new(files: &'a [&'a File]) -> Self {
+    pub(super) fn new(files: &'a [&'a File], tests: &'a [bool]) -> Self {
         Self {
             files,
+            tests,
             edits: BTreeMap::new(),
             new_files: BTreeMap::new(),
             findings: Vec::new(),
@@ -60,7 +62,7 @@ impl<'a> Changes<'a> {
 
     /// Keeps the unit on its old SDK. A test is only reported, since no client depends on it.
     pub(super) fn hold_for(&mut self, rule: &'static Rule, at: Code, why: impl Into<String>, remedy: &str) {
-        if is_test(self.files[at.file].path()) {
+        if self.tests[at.file] {
             return self.warn(rule, at, why, &format!("Update this test. {remedy}"));
         }
         self.is_held = true;

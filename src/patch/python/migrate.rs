@@ -30,16 +30,20 @@ pub(super) fn run<'w>(
     draft: &mut Draft<'w>,
 ) {
     let files: Vec<&'w File> = packages.iter().flat_map(|package| package.sources.iter().copied()).collect();
+    let tests =
+        packages.iter().flat_map(|package| package.sources.iter().map(|file| is_test(file.path(), package.path)));
+    let tests: Vec<bool> = tests.collect();
     let locks = packages.iter().map(|package| package.lock(workspace, packages)).collect();
     let migration = Migration { workspace, packages, locks, files: &files };
-    let wanted: Vec<usize> = (0..files.len()).filter(|&index| prefilter::is_worth_reading(files[index])).collect();
+    let wanted: Vec<usize> =
+        (0..files.len()).filter(|&index| prefilter::is_worth_reading(files[index], tests[index])).collect();
     let others: Vec<&File> = packages.iter().flat_map(|package| package.others.iter().copied()).collect();
     let sources = Sources::new(&files);
     let project = Project::new(&sources, PACKAGES, wanted.clone());
-    let mut changes = Changes::new(&files);
+    let mut changes = Changes::new(&files, &tests);
     let modules = wanted.iter().filter_map(|&index| read(&project, index, &mut changes)).collect();
     let in_use = |sdk| InUse::of(sdk, packages, &migration.locks);
-    let scan = Scan::new(&project, modules, &others, Sdk::ALL.map(in_use));
+    let scan = Scan::new(&project, modules, &tests, &others, Sdk::ALL.map(in_use));
     migration.decide(&scan, changes, options, draft);
 }
 
@@ -55,7 +59,7 @@ fn read<'a>(project: &'a Project<'a>, index: usize, changes: &mut Changes) -> Op
         }
     };
     let Some((at, message)) = fault else { return module.ok() };
-    let holds = imports_sdk(file) && !is_test(file.path());
+    let holds = imports_sdk(file) && !changes.tests[index];
     let finding = Finding::in_source(&SOURCE_UNREADABLE, file.location(at), message);
     changes.findings.push(if holds { finding } else { finding.severity(Severity::Warning) });
     changes.is_held |= holds;
@@ -172,10 +176,11 @@ impl<'w> Migration<'_, 'w> {
         if self.packages.iter().any(PythonPackage::declares_sdk) {
             return None;
         }
-        let (manifest, first) = package.requirements().find(|(_, requirement)| requirement.role == Role::Runtime)?;
+        let named = package.requirements().find(|(_, requirement)| requirement.role == Role::Runtime);
+        let computed = || package.manifests.iter().find(|it| it.file.contains("install_requires")).map(|it| (it, 0..0));
+        let (manifest, at) = named.map(|(manifest, first)| (manifest, first.name.span.clone())).or_else(computed)?;
         let message = "The source imports the SDK, and no manifest declares it, so its version cannot be raised.";
-        let finding =
-            dependencies::finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, first.name.span.clone(), message);
+        let finding = dependencies::finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message);
         Some(finding.remediation("Declare the `mcp` or `fastmcp` release that it runs on, then run `patch` again."))
     }
 

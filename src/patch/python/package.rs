@@ -21,6 +21,9 @@ impl<'w> ManifestFile<'w> {
     pub(super) fn read(workspace: &Workspace, file: &'w File, format: Format, role: Role) -> Self {
         let read = file.text().map_err(|why: Unreadable| (why.to_string(), 0));
         let read = read.and_then(|text| format.read(text).map_err(|why: Malformed| (why.to_string(), why.offset)));
+        // pip reads such a file, and taking it for one line would miss the SDK.
+        let is_one_line = format != Format::Script && file.contains("\r") && !file.contains("\n");
+        let read = if is_one_line { Err(("ends its lines with a lone carriage return".to_owned(), 0)) } else { read };
         let (mut manifest, fault) = read.map_or_else(|fault| (Manifest::default(), Some(fault)), |it| (it, None));
         if format == Format::Requirements {
             let role = role.max(role_of_file(file.path()));
@@ -35,7 +38,9 @@ fn role_of_file(path: &str) -> Role {
     let name = paths::file_name(path);
     if name.contains("constraints") {
         Role::Constraint
-    } else if ["dev", "test", "doc", "lint"].iter().any(|word| name.contains(word)) || is_test(path) {
+    } else if ["dev", "test", "docs", "lint"].iter().any(|word| name.contains(word))
+        || is_test(path, paths::parent(paths::parent(path)))
+    {
         Role::Development
     } else {
         Role::Runtime
@@ -51,12 +56,15 @@ pub(super) fn is_python(file: &File) -> bool {
     file.language() == Some(Language::Python)
 }
 
-pub(super) fn is_test(path: &str) -> bool {
+/// Whether no running server loads this file of the package at `root`: it is a test, or a stub.
+pub(super) fn is_test(path: &str, root: &str) -> bool {
     let name = paths::file_name(path);
+    let inside = paths::parent(path).strip_prefix(root).unwrap_or_default();
     name.starts_with("test_")
         || name.ends_with("_test.py")
+        || name.ends_with(".pyi")
         || name == "conftest.py"
-        || paths::parent(path).split('/').any(|folder| matches!(folder, "tests" | "test"))
+        || inside.split('/').any(|folder| matches!(folder, "tests" | "test"))
 }
 
 /// Whether a file may tell how the server is built, configured or started.

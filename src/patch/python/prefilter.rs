@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::package::{imports_sdk, is_test};
+use super::package::imports_sdk;
 use crate::workspace::File;
 
 /// Text that a rewrite may have to change, even in a test.
@@ -24,10 +24,10 @@ const SERVING: &str = "Context[ .request_context .get_context( .list_tools( .cal
 static WORDS: LazyLock<[Option<AhoCorasick>; 2]> =
     LazyLock::new(|| [RESPELLED, SERVING].map(|words| AhoCorasick::new(words.split(' ')).ok()));
 
-pub(super) fn is_worth_reading(file: &File) -> bool {
+pub(super) fn is_worth_reading(file: &File, is_test: bool) -> bool {
     let has =
         |words: &Option<AhoCorasick>| file.text().is_ok_and(|text| words.as_ref().is_none_or(|it| it.is_match(text)));
     // A class of the SDK may come from a neighbour, and a model that is dumped usually has a name that tells.
     let may_use_models = || file.contains("Server(") || (file.contains(".model_dump") && file.contains("tool"));
-    imports_sdk(file) || has(&WORDS[0]) || (!is_test(file.path()) && (has(&WORDS[1]) || may_use_models()))
+    imports_sdk(file) || has(&WORDS[0]) || (!is_test && (has(&WORDS[1]) || may_use_models()))
 }

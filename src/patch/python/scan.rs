@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::api;
-use super::package::{InUse, is_test};
+use super::package::InUse;
 use super::sdk::Sdk;
 use crate::lang::python::{Call, Code, Module, Project, Value};
 use crate::workspace::File;
@@ -51,6 +51,8 @@ pub(super) struct Scan<'a> {
     pub(super) project: &'a Project<'a>,
     pub(super) modules: Vec<&'a Module<'a>>,
     pub(super) references: Vec<Reference<'a>>,
+    /// For each file, whether it is a test.
+    pub(super) tests: &'a [bool],
     /// The unit's files that are not Python.
     pub(super) others: &'a [&'a File],
     pub(super) mcp: InUse,
@@ -71,10 +73,11 @@ impl<'a> Scan<'a> {
     pub(super) fn new(
         project: &'a Project<'a>,
         modules: Vec<&'a Module<'a>>,
+        tests: &'a [bool],
         others: &'a [&'a File],
         [fastmcp, mcp]: [InUse; 2],
     ) -> Self {
-        let mut scan = Self { project, modules, references: Vec::new(), others, mcp, fastmcp };
+        let mut scan = Self { project, modules, references: Vec::new(), tests, others, mcp, fastmcp };
         let imports = scan.modules.iter().flat_map(|module| &module.imports);
         let mut names: HashSet<&str> = HashSet::new();
         for import in imports {
@@ -138,7 +141,7 @@ impl<'a> Scan<'a> {
     }
 
     pub(super) fn in_test(&self, code: Code) -> bool {
-        is_test(self.file(code).path())
+        self.tests[code.file]
     }
 
     pub(super) fn references_in(&self, file: usize) -> &[Reference<'a>] {

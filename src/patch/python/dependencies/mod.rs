@@ -102,7 +102,7 @@ fn dropped(package: &PythonPackage, moving: &[Sdk]) -> Vec<(&'static str, &'stat
     let has_cli = package.declarations(Sdk::Mcp).any(|(_, requirement)| requirement.has_extra("cli"));
     let is_lost = |it: &&Dropped| it.by.contains(&top) && !(it.import == "dotenv" && has_cli);
     let candidates: Vec<&Dropped> = DROPPED.iter().filter(is_lost).collect();
-    let sources = package.sources.iter().filter(|file| !is_test(file.path()));
+    let sources = package.sources.iter().filter(|file| !is_test(file.path(), package.path));
     let imports: Vec<&str> = candidates.iter().map(|it| it.import).collect();
     let users: Vec<&&File> = sources.filter(|file| imports_any(file, &imports)).collect();
     let is_imported = |it: &&Dropped| users.iter().any(|file| imports_any(file, &[it.import]));

@@ -7,7 +7,7 @@ mod template;
 use std::collections::BTreeSet;
 
 pub(super) use inline::{Host, inline};
-pub(super) use placement::{Access, Placement};
+pub(super) use placement::Placement;
 
 use super::changes::Changes;
 use crate::workspace::{File, paths};

@@ -55,6 +55,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         );
     }
     transports(scan, changes);
+    failures(scan, changes);
 }
 
 fn seconds<'a>(scan: &Scan<'a>, timeout: Code<'a>, changes: &mut Changes) {
@@ -91,6 +92,26 @@ fn transports<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             [_, _] => {}
             [_, _, rest] if rest.text().starts_with('*') => {}
             _ => changes.hold(call.code, why, "Unpack it as `(read, write, _)`."),
+        }
+    }
+}
+
+/// Handling of failures that would go on running, and never match again.
+fn failures<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    let connections = scan.calls(Sdk::Mcp, &["streamablehttp_client", "streamable_http_client", "sse_client"]);
+    let guards = connections.flat_map(|call| call.code.ancestors().filter(|it| it.is("try_statement")));
+    let clauses = guards.flat_map(Code::parts).filter(|part| part.kind().starts_with("except"));
+    for caught in clauses.filter_map(|clause| clause.parts().first().copied()).filter(|it| it.text().contains("httpx."))
+    {
+        changes.hold(caught, "The SDK's transports now raise `MCPError` and the exceptions of `httpx2`.", BY_HAND);
+    }
+    if scan.uses(Sdk::Mcp, &["ClientSession"]).next().is_none() {
+        return;
+    }
+    let codes = scan.members(&["code"]).into_iter().filter(|(_, kind)| *kind == Kind::Other(Sdk::Mcp));
+    for comparison in codes.filter_map(|(code, _)| code.parent()).filter(|it| it.is("comparison_operator")) {
+        if comparison.parts().iter().any(|it| matches!(it.text(), "408" | "32600" | "httpx.codes.REQUEST_TIMEOUT")) {
+            changes.hold(comparison, "A timeout and an ended session now have other error codes.", BY_HAND);
         }
     }
 }

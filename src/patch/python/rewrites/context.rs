@@ -1,7 +1,7 @@
 //! The context that a handler is given: its type parameters, members and request metadata.
 
 use crate::edit::Edit;
-use crate::lang::python::{Call, Code, Module};
+use crate::lang::python::{Call, Code, Module, Value};
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Reference, Scan};
 use crate::patch::python::sdk::Sdk;
@@ -47,13 +47,31 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             changes.fix(keyword, "The `message` of a log call is now `data`.", [keyword.name_part().replace("data")]);
         }
     }
-    for (call, _) in scan.methods(&["elicit", "elicit_form"]) {
+    elicitation(scan, changes);
+    metadata(scan, changes);
+}
+
+/// Old clients can still be asked, once these are dealt with.
+fn elicitation<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+    for (call, kind) in scan.methods(&["elicit", "elicit_form"]) {
         if let Some(keyword) = call.keyword("requestedSchema") {
             let edit = keyword.name_part().replace("requested_schema");
             changes.fix(keyword, "`requestedSchema` is now `requested_schema`.", [edit]);
         }
+        let schema = call.argument(1, "schema").filter(|_| kind == Kind::Context(Sdk::Mcp));
+        let Some(Value::Class(class)) = schema.map(|schema| scan.project.value(schema)) else { continue };
+        let is_open_list = |field: &Code| {
+            field.field("type").is_some_and(|it| it.text().to_lowercase().contains("list[str]"))
+                && !field.text().contains("enum")
+        };
+        if let Some(field) = class.descendants().filter(|it| it.is("assignment")).find(is_open_list) {
+            changes.hold(field, "A form's list now has to name its choices.", "Write `list[Literal[...]]`.");
+        }
     }
-    metadata(scan, changes);
+    let checks = scan.uses(Sdk::Mcp, &["ElicitationResult"]).filter_map(|reference| Call::taking(reference.code));
+    for call in checks.filter(|call| call.function.text() == "isinstance") {
+        changes.hold(call.code, "`isinstance` now refuses `ElicitationResult`.", "Check the result's `action`.");
+    }
 }
 
 /// The session was the first type parameter, and is none now.

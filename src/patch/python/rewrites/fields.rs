@@ -80,7 +80,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     for (name, kind) in read.map(|(member, kind)| (member.name_part(), kind)).chain(scan.dynamic_members(&names)) {
         rename(scan, name, kind, changes);
     }
-    for module in &scan.modules {
+    for module in scan.modules.iter().filter(|module| module.root.source.contains("case ")) {
         let patterns = module.words(|word| names.contains(&word)).map(|(_, code)| code);
         for name in patterns.filter(|code| code.parent().is_some_and(|parent| parent.is("keyword_pattern"))) {
             let class =

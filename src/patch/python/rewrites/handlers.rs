@@ -3,7 +3,7 @@
 use super::decorators::{FIRST_VALIDATING, is_registration};
 use crate::lang::python::{Call, Code, Value, parameters, words};
 use crate::patch::python::changes::Changes;
-use crate::patch::python::package::is_test;
+
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -93,11 +93,8 @@ fn tools(scan: &Scan, changes: &mut Changes) {
         return changes.need(&["plain_results"]);
     }
     // An alias, or a tool that was not seen, can only be found by searching the text.
-    let searched = scan
-        .project
-        .files()
-        .iter()
-        .filter(|file| !is_test(file.path()) && (file.contains("Dict[") || file.contains("Content")));
+    let sources = scan.project.files().iter().zip(scan.tests).filter(|(_, is_test)| !**is_test).map(|(file, _)| file);
+    let searched = sources.filter(|file| file.contains("Dict[") || file.contains("Content"));
     let searched = searched.filter_map(|file| file.text().ok()).flat_map(str::lines);
     let searched = searched.filter_map(|line| line.split_once("-> ").filter(|_| has_unseen).or_else(|| alias(line)));
     let seen = tools.iter().filter_map(|tool| tool.function?.field("return_type")).map(Code::text);

@@ -76,6 +76,9 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             .notes
             .insert("Over Streamable HTTP, `lifespan` now runs once for the process, and not for each session.");
     }
+    if constructors.iter().any(|call| call.keyword("auth_server_provider").is_some()) {
+        changes.notes.insert("The SDK's authorization server now checks client records more strictly, and no longer adds a slash to its issuer URL.");
+    }
     let sets_host = constructors.iter().any(|call| call.keyword("host").is_some() || call.splat().is_some());
     let mounted = serving.iter().find(|(call, _)| call.function.name().ends_with("_app") && !scan.in_test(call.code));
     if let Some((call, _)) = mounted.filter(|_| scan.mcp.is_below(FIRST_HOST_CHECK) && !sets_host && !has_settings) {

@@ -37,6 +37,18 @@ fn what_would_break_old_clients_holds_the_package() {
             "from mcp.types import Tool\nclass Own:\n    mimeType = 1\ndef f(x): return x.mimeType",
             "sdk-api-changed breaking",
         ),
+        (
+            "from mcp.client.sse import sse_client\ntry: sse_client('u')\nexcept httpx.ConnectError: ...",
+            "sdk-api-changed breaking",
+        ),
+        (
+            "from mcp import ClientSession, McpError\ndef f(s: ClientSession, e: McpError): return e.error.code == 408",
+            "sdk-api-changed breaking",
+        ),
+        (
+            "async def f(ctx: Context): await ctx.elicit('q', Form)\nclass Form(Base):\n    tags: list[str]",
+            "sdk-api-changed breaking",
+        ),
         ("def broken(:", "source-unreadable breaking"),
     ];
     assert_reports(OLD_MCP, APP, Status::Held, &cases);

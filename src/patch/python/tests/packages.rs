@@ -53,6 +53,8 @@ fn what_would_block_or_undo_the_upgrade_holds_the_package() {
         ("requirements.txt", "mcp<2\nsse-starlette<3\n", "dependency-blocks-upgrade"),
         ("requirements.txt", "mcp<2\nlangchain-mcp-adapters\n", "framework-holds-sdk"),
         ("requirements.txt", "fastapi-mcp\n", "framework-holds-sdk"),
+        ("requirements.txt", "# sdk\rmcp<2\r", "source-unreadable"),
+        ("setup.py", "import setuptools\nsetuptools.setup(install_requires=load())\n", "dependency-blocks-upgrade"),
         ("requirements.txt", "some-library\n", "dependency-blocks-upgrade"),
         (
             "pyproject.toml",
@@ -153,4 +155,10 @@ fn a_package_of_the_projects_own_called_mcp_is_no_sdk() {
     let result =
         patch(&[("requirements.txt", "mcp-proxy\n"), ("mcp/__init__.py", ""), ("a.py", "from mcp import McpError\n")]);
     assert!(result.packages.is_empty());
+}
+
+#[test]
+fn a_package_inside_a_folder_of_tests_is_still_a_server() {
+    let result = patch(&[("tests/a/requirements.txt", OLD_MCP.1), ("tests/a/a.py", KEYED_ON_SESSION)]);
+    assert_eq!(result.statuses(), [("tests/a", Held)]);
 }
