@@ -49,6 +49,16 @@ fn wrappers_around_registration_keep_working() {
     behaves_as_before("wrapped-registration");
 }
 
+#[test]
+fn a_server_from_the_first_releases_keeps_its_capabilities_and_its_lax_types() {
+    behaves_as_before("early-release");
+}
+
+#[test]
+fn tests_that_spy_on_registration_still_compile() {
+    behaves_as_before("inspected-by-tests");
+}
+
 fn behaves_as_before(case: &str) {
     toolchain::require!("node", "npm");
     let folder = format!("patch/typescript/{case}");

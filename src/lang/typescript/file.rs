@@ -121,7 +121,7 @@ impl File {
 pub(crate) fn is_test_path(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let words: Vec<_> = name.split(['.', '-', '_']).collect();
-    let is_marked = |word: &&str| matches!(*word, "test" | "spec");
+    let is_marked = |word: &&str| word.starts_with("test") || word.starts_with("spec");
     folders.split('/').any(|folder| matches!(folder, "test" | "tests" | "__tests__" | "__mocks__" | "e2e"))
         || name.split('.').skip(1).any(|word| is_marked(&word))
         || words.first() == Some(&"test")

@@ -4,7 +4,7 @@ use super::modules::{self, Router, Target};
 use super::routes;
 use super::{Context, registration};
 use crate::finding::Severity;
-use crate::lang::typescript::{Call, Load, Node, Value};
+use crate::lang::typescript::{Call, File, Load, Node};
 use crate::patch::rules::SDK_API_CHANGED;
 
 /// `vi.mock("…", () => ({ McpError }))` and its relatives.
@@ -23,39 +23,47 @@ pub(super) fn mock<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&
     review(cx, load.specifier, "This mock now replaces a larger module, with other exports. Check the test.");
 }
 
-/// Renames `tool`, `prompt` and `resource` where a test fakes or inspects them.
+/// Where a test depends on the arguments of `tool()`, `prompt()` or `resource()`, and would fail if they changed.
+pub(super) fn inspections<'a>(cx: &Context<'a>, method: &str) -> Vec<Node<'a>> {
+    let needles = [format!("{method}: "), format!(".{method}"), format!("\"{method}\""), format!("'{method}'")];
+    let mut found = Vec::new();
+    for file in cx.program.tests_containing(&needles.each_ref().map(String::as_str)) {
+        let is_server = |object: Node<'a>| object.text().to_lowercase().contains("server") || cx.is_server(object);
+        let is_read = |access: &Node<'a>| access.called().is_none() && access.first().is_some_and(is_server);
+        let is_spy = |key: &Node<'a>| {
+            let spy = key.passed().filter(|(_, position)| *position == 1 && key.string() == Some(method));
+            spy.is_some_and(|(call, _)| call.argument(0).is_some_and(is_server))
+        };
+        let is_idle = |fake: &Node<'a>| fake.entry_value().text().ends_with(".fn()");
+        found.extend(file.accesses(method).filter(is_read));
+        found.extend(file.nodes("string").filter(is_spy));
+        found.extend(fakes(file, method).filter(|fake| !is_idle(fake)));
+    }
+    found
+}
+
+/// Renames the methods of fake servers, so that the code under test finds them.
 pub(super) fn rewrite(cx: &mut Context<'_>) {
     for (old, new) in registration::VARIADIC {
-        let files = cx.program.tests_containing(&[&format!("{old}: "), &format!(".{old}")]);
-        for file in files {
-            let is_fake = |entry: &Node<'_>| {
-                entry.is("pair") && entry.entry_value().text().contains(".fn(") && names_a_server(*entry)
-            };
-            let fakes: Vec<_> = file.spelled(old).filter_map(Node::parent).filter(is_fake).collect();
-            let is_double =
-                |object| {
-                    cx.is_server(object)
-                        || cx.program.values(object).iter().any(|value| {
-                            fakes.iter().any(|fake| fake.parent().map(Value::Object).as_ref() == Some(value))
-                        })
-                };
-            let reads: Vec<_> = file
-                .accesses(old)
-                .filter(|access| access.called().is_none() && access.first().is_some_and(is_double))
-                .collect();
-            fakes.iter().for_each(|entry| rename_key(cx, *entry, new));
-            reads.iter().for_each(|access| modules::rename_member(cx, *access, new));
-            if let Some(first) = fakes.iter().chain(&reads).min() {
-                review(
-                    cx,
-                    *first,
-                    &format!(
-                        "The code now calls `{new}(name, config, callback)`. Update what this test expects of the arguments."
-                    ),
-                );
-            }
+        for file in cx.program.tests_containing(&[&format!("{old}: ")]) {
+            fakes(file, old).for_each(|entry| rename_key(cx, entry, new));
+        }
+        let mut inspected = inspections(cx, old);
+        inspected.dedup_by_key(|at| at.file());
+        for at in inspected {
+            review(cx, at, &format!("The code now calls `{new}(name, config, callback)`. Update this test."));
         }
     }
+}
+
+/// The entries that stand in for `method` in a test's own servers.
+fn fakes<'a>(file: &'a File, method: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    let is_callable = |entry: &Node<'_>| {
+        let value = entry.entry_value();
+        value.is_function() || [".fn(", ".stub(", ".spy("].iter().any(|maker| value.text().contains(maker))
+    };
+    let entries = file.spelled(method).filter_map(Node::parent).filter(|entry| entry.inside("object").is_some());
+    entries.filter(move |entry| is_callable(entry) && names_a_server(*entry))
 }
 
 /// Whether the object around `entry` is called a server, by its variable or its type.

@@ -89,11 +89,14 @@ fn own_method<'a>(cx: &Context<'a>, key: Node<'a>) -> Option<String> {
 }
 
 /// Makes the result of each handler compile, now that its type follows from the method.
-pub(super) fn type_results<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
+pub(super) fn type_results<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], has_loose_tools: bool) {
     for keyed in handlers.iter().filter(|keyed| !keyed.method.is_empty()) {
         let had_schema = keyed.call.argument(0).is_some_and(|key| cx.program.string(key).is_none());
         if let Some(handler) = keyed.handler().filter(|it| had_schema && it.callback.file().is_typescript()) {
-            results::make_compile(cx, &keyed.method, handler.callback);
+            match has_loose_tools && keyed.method == "tools/list" {
+                true => cx.adapt(handler.callback, &helpers::UNCHECKED_RESULT),
+                false => results::make_compile(cx, &keyed.method, handler.callback),
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::flow::Flow;
 use super::{Context, modules, routes, zod};
-use crate::lang::typescript::{Call, File, Node, Value};
+use crate::lang::typescript::{Call, File, Node, Value, specifiers};
 use crate::patch::rules::{FRAMEWORK_HOLDS_SDK, SDK_API_CHANGED, SDK_PRIVATE_API};
 
 /// The SDK's private members that projects reach for. The new SDK has them all, by the same names.
@@ -32,7 +32,8 @@ pub(super) fn report<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
     private_members(cx);
     for file in cx.old_files.clone() {
         mixed_zod(cx, file);
-        if !file.is_test() {
+        let is_foreign = |module: &str| !module.starts_with('.') && speaks_mcp(module) && !cx.sdk.owns(module);
+        if !file.is_test() && (wraps_by_name(file) || specifiers(file.text()).any(|(_, module)| is_foreign(module))) {
             file.calls().for_each(|call| foreign_consumer(cx, &call));
         }
     }
@@ -109,7 +110,6 @@ fn foreign_consumer<'a>(cx: &mut Context<'a>, call: &Call<'a>) {
             && ["erver", "mcp", "Mcp", "MCP"].iter().any(|word| spelling.contains(word))
     };
     let Some(argument) = call.arguments.iter().map(|it| it.bare()).find(may_be_server) else { return };
-    let speaks_mcp = |name: &str| ["mcp", "modelcontextprotocol"].iter().any(|word| name.to_lowercase().contains(word));
     let foreign = cx.program.values(call.callee).into_iter().find_map(|callee| match callee {
         Value::External { module, path, .. } if speaks_mcp(&module) || speaks_mcp(&path) => Some(module),
         _ => None,
@@ -119,6 +119,15 @@ fn foreign_consumer<'a>(cx: &mut Context<'a>, call: &Call<'a>) {
         let message = format!("`{module}` is handed the server, and expects the old SDK's API of it.");
         cx.hold(&FRAMEWORK_HOLDS_SDK, argument, message);
     }
+}
+
+/// Whether the file calls something like `wrapMcpServer(…)`, which a general package may export.
+fn wraps_by_name(file: &File) -> bool {
+    file.calls().any(|call| !call.is_new && !call.arguments.is_empty() && call.callee.text().contains("Mcp"))
+}
+
+fn speaks_mcp(name: &str) -> bool {
+    ["mcp", "modelcontextprotocol"].iter().any(|word| name.to_lowercase().contains(word))
 }
 
 /// The SDK's own schemas were zod 3 until 1.23, so older projects could combine them with theirs.

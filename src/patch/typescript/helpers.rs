@@ -14,6 +14,10 @@ pub(super) static FLAT_CONTEXT: Helper = helper("flatContext", include_str!("hel
 pub(super) static WITH_FLAT_CONTEXT: Helper =
     helper("withFlatContext", include_str!("helpers/with-flat-context.ts"), &[&FLAT_CONTEXT]);
 
+pub(super) static LOOSE_TOOL: Helper = helper("LooseTool", include_str!("helpers/loose-tool.ts"), &[]);
+pub(super) static OPEN_TOOL: Helper = helper("OpenTool", include_str!("helpers/open-tool.ts"), &[&LOOSE_TOOL]);
+pub(super) static OPEN_RESULT: Helper = helper("OpenCallToolResult", include_str!("helpers/open-result.ts"), &[]);
+
 /// The helpers for one major version of zod. Those that build on its adapter are written once, for zod 3.
 pub(super) struct ZodHelpers {
     pub(super) schema: Helper,

@@ -11,6 +11,7 @@ mod handlers;
 mod hazards;
 mod helper_module;
 mod helpers;
+mod loose_types;
 mod manual;
 mod mentions;
 mod modules;
@@ -130,7 +131,7 @@ fn upgrade(cx: &mut Context<'_>) {
     let keyed = handlers::rewrite(cx);
     let mut callbacks: Vec<_> = keyed.iter().filter_map(handlers::Keyed::handler).collect();
     if !loads.is_empty() {
-        handlers::type_results(cx, &keyed);
+        handlers::type_results(cx, &keyed, router.loosened("Tool").is_some());
         handlers::drop_result_schemas(cx);
         callbacks.extend(registration::rewrite(cx, &survey));
         errors::rewrite(cx);

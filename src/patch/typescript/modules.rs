@@ -5,7 +5,7 @@
 use super::helper_module::PLACEHOLDER;
 use super::routes::{self, Home};
 use super::sdk::{CLIENT, CORE, SERVER};
-use super::{Context, Helper, flow, helpers, zod};
+use super::{Context, Helper, flow, helpers, loose_types, zod};
 use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::typescript::{File, Form, Load, Loading, ModuleSystem, Node};
@@ -25,7 +25,9 @@ pub(super) struct Router {
     /// Whether the project's types rely on the old shape of the handler context.
     pub(super) keeps_flat_context: bool,
     /// Whether `McpServer` is to be a subclass with the old registration methods.
-    pub(super) emulates_registration: bool,
+    emulates_registration: bool,
+    /// The SDK's types that a laxer one replaces.
+    loose_types: Vec<(&'static str, &'static Helper)>,
 }
 
 impl Router {
@@ -34,8 +36,13 @@ impl Router {
         Self {
             has_server: has("server") || !has("client"),
             emulates_registration,
+            loose_types: loose_types::needed(cx),
             keeps_flat_context: flow::types_rely_on_flat_context(cx),
         }
+    }
+
+    pub(super) fn loosened(&self, name: &str) -> Option<&'static Helper> {
+        self.loose_types.iter().find(|(old, _)| *old == name).map(|(_, helper)| *helper)
     }
 
     pub(super) fn module(&self, cx: &Context<'_>, file: &File, home: Home) -> Result<String, &'static str> {
@@ -52,6 +59,9 @@ impl Router {
     pub(super) fn target<'a>(&self, cx: &Context<'a>, file: &'a File, module: &str, name: &str) -> Target {
         if file.is_typescript() && helpers::SCHEMA_TYPES.contains(&name) {
             return Target::Helper(&zod::helpers_for(cx, file).types, name.to_owned());
+        }
+        if let Some(helper) = self.loosened(name).filter(|_| file.is_typescript()) {
+            return Target::Helper(helper, helper.name.to_owned());
         }
         if name == "McpServer" && self.emulates_registration {
             let server = &zod::helpers_for(cx, file).server;

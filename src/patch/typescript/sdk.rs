@@ -118,17 +118,27 @@ impl<'a> Context<'a> {
         // A file that does not import the SDK gets the class from one that does, perhaps under another name.
         let mut files = self.program.files_containing(&[SCOPE]);
         files.extend(&self.old_files);
+        let has_barrel = files.iter().any(|file| file.text().contains("export * from"));
         files.retain(|file| file.text().contains(class));
+        let mut is_passed_on = has_barrel;
         for file in &files {
             let heirs = file.text().contains("extends").then(|| file.nodes("extends_clause")).into_iter().flatten();
             let heirs = heirs.filter(|clause| clause.field("value").is_some_and(is_it));
             names.extend(heirs.filter_map(|clause| clause.parent()?.parent()?.key()));
             let exports = file.spelled(class).filter_map(|name| name.inside("export_specifier"));
-            names.extend(exports.filter_map(|export| export.field("alias")).map(Node::text));
+            for export in exports {
+                is_passed_on = true;
+                names.extend(export.field("alias").map(Node::text));
+            }
+            is_passed_on |= file.spelled(class).any(|name| {
+                name.is("shorthand_property_identifier") || name.parent().and_then(Node::assigned).is_some()
+            });
         }
         let spellings: Vec<_> =
             names.iter().flat_map(|name| [format!("new {name}"), format!(".{name}("), format!("{name} as ")]).collect();
-        files.extend(self.program.files_containing(&spellings.iter().map(String::as_str).collect::<Vec<_>>()));
+        if is_passed_on || names.len() > 1 {
+            files.extend(self.program.files_containing(&spellings.iter().map(String::as_str).collect::<Vec<_>>()));
+        }
         files.sort_by_key(|file| file.path());
         files.dedup();
         let is_named = |callee: Node<'a>| {

@@ -104,6 +104,9 @@ pub(super) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
         Flavour::V4 => {
             invert_optional_completables(cx, schema);
             // The new SDK takes zod 4 shapes at run time, but its types reject many that the old one took.
+            if !file.is_typescript() && wanted == Wanted::Shape {
+                return None;
+            }
             let values = cx.program.values(schema);
             if !file.is_typescript() && wanted != Wanted::Schema && !values.iter().any(is_other_schema) {
                 return None;

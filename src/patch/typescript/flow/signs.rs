@@ -116,7 +116,8 @@ pub(super) fn has_other_reads<'a>(cx: &Context<'a>, known: &[(Node<'a>, &'a str)
         Some(entry) if matches!(entry.kind(), "pair_pattern" | "object_assignment_pattern") => is_unknown(entry),
         _ => spelling.is("shorthand_property_identifier_pattern") && is_unknown(spelling),
     };
-    old_names().into_iter().any(|name| {
+    // The rarest names come first: each one tried means parsing the files that spell it.
+    old_names().into_iter().rev().any(|name| {
         let files = cx.program.files_containing(&[name]).into_iter().filter(|file| !file.is_test());
         files.flat_map(|file| file.spelled(name)).any(is_read)
     })

@@ -30,12 +30,24 @@ pub(super) fn roles<'a>(
     middle: &[Node<'a>],
     callback: Node<'a>,
     is_tool: bool,
+    has_json_schemas: bool,
 ) -> Result<Vec<Role>, Problem<'a>> {
     use Role::{Annotations, Description, Shape};
-    if let Some(json) = middle.iter().find(|argument| is_json_schema(cx, **argument)) {
+    let may_be_json = |argument: &Node<'a>| {
+        argument.bare().is("object") || (has_json_schemas && !argument.text().ends_with(".shape"))
+    };
+    if let Some(json) = middle.iter().find(|argument| may_be_json(argument) && is_json_schema(cx, **argument)) {
         return Err((*json, "This is not a zod shape, so the old SDK ignored it or refused it."));
     }
-    let known = |argument: &Node<'a>| evident_role(cx, *argument).or_else(|| named_role(*argument));
+    let known = |argument: &Node<'a>| {
+        // Tracing a value means parsing the file that defines it, which a plain enough name makes needless.
+        let spelling = argument.member().map_or(argument.text(), |(_, name)| name).to_lowercase();
+        let is_plain = ["shape", "schema", "description"].iter().any(|word| spelling.ends_with(word));
+        named_role(*argument)
+            .filter(|_| is_plain)
+            .or_else(|| evident_role(cx, *argument))
+            .or_else(|| named_role(*argument))
+    };
     // Without a shape the callback's first parameter is the context, which is rarely destructured or followed by another.
     let takes_arguments = || {
         cx.program

@@ -141,7 +141,7 @@ fn configured<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Option<Handler<'a>> 
     let [_, config, callback] = call.arguments[..] else { return None };
     cx.drop_type_arguments(call.node);
     let values = cx.program.values(config);
-    let lacks = |key| cx.program.members(&values, key).is_empty();
+    let lacks = |key| config.bare().property(key).is_none() && cx.program.members(&values, key).is_empty();
     let position = usize::from(!(lacks("inputSchema") && lacks("argsSchema")));
     adapt_config(cx, config, zod::Wanted::Either);
     Some(Handler { callback, position })

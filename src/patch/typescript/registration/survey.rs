@@ -7,8 +7,8 @@ use super::arguments::{self, Role};
 use crate::finding::Severity;
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::rules::SDK_API_CHANGED;
-use crate::patch::typescript::Context;
 use crate::patch::typescript::receivers::{self, Receiver};
+use crate::patch::typescript::{Context, doubles};
 
 const MCP_SERVER: &[&str] = &["McpServer()"];
 
@@ -28,13 +28,14 @@ impl<'a> Survey<'a> {
         if !cx.old_files.iter().any(|file| file.text().contains("McpServer")) {
             return survey;
         }
+        let has_json_schemas = cx.program.mentions(&["type: \"object\"", "type: 'object'"]);
         for (old, new) in VARIADIC {
             for call in survey.calls_on_server(cx, old) {
                 let [_, middle @ .., callback] = &call.arguments[..] else { continue };
                 match if old == "resource" {
                     Ok(Vec::new())
                 } else {
-                    arguments::roles(cx, middle, *callback, old == "tool")
+                    arguments::roles(cx, middle, *callback, old == "tool", has_json_schemas)
                 } {
                     Ok(roles) => survey.variadic.push((call, roles)),
                     Err((at, problem)) => survey.obstacles.push((at, problem.to_owned())),
@@ -43,6 +44,13 @@ impl<'a> Survey<'a> {
             let configured = survey.calls_on_server(cx, new);
             survey.configured.extend(configured);
             survey.indirect_uses(cx, old);
+            if survey.variadic.iter().any(|(call, _)| call.callee.text().ends_with(old)) {
+                let inspected =
+                    doubles::inspections(cx, old).into_iter().find(|at| cx.zod_flavour(at.file()).is_some());
+                survey
+                    .obstacles
+                    .extend(inspected.map(|at| (at, format!("Tests depend on the arguments of `{old}()`."))));
+            }
             if old != "resource" {
                 survey.indirect_uses(cx, new);
             }

@@ -1,0 +1,17 @@
+import { Server, type Implementation } from "@modelcontextprotocol/server";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { connectStdio, OpenCallToolResult as CallToolResult, OpenTool as Tool, uncheckedResult } from "./mcp-compat.js";
+
+const WINDS = ["north", "south"] as const;
+const tools: Tool[] = [
+  { name: "grind", inputSchema: { type: "object", properties: { wind: { enum: WINDS } } }, category: "milling" },
+];
+const flour: CallToolResult = { content: [{ type: "text", text: "flour" }] };
+
+const server = new Server({ name: "windmill", version: "1.0.0", capabilities: { tools: {} } } as Implementation, { capabilities: { tools: {} } });
+server.setRequestHandler("tools/list", uncheckedResult(async () => ({ tools })));
+server.setRequestHandler("tools/call", async () => ({
+  content: [{ type: "text", text: `${flour.content[0].text}!` }],
+}));
+
+await connectStdio(server, new StdioServerTransport());

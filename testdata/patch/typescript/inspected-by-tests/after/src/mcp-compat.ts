@@ -1,0 +1,246 @@
+// Adapters between this project and version 2 of the MCP SDK.
+// Written by mcp-migrate, and yours to change: nothing regenerates this file.
+
+import { type AuthInfo, type BaseToolCallback, type CallToolResult, type GetPromptResult, McpServer, PROTOCOL_VERSION_META_KEY, type ReadResourceCallback, type ReadResourceTemplateCallback, type RegisteredPrompt, type RegisteredResource, type RegisteredResourceTemplate, type RegisteredTool, type ResourceMetadata, type ResourceTemplate, type Server, type ServerContext, type StandardSchemaWithJSON, type ToolAnnotations, type Transport } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { z } from "zod";
+
+export type Zod4Shape = z.ZodRawShape;
+export type Zod4Schema = z.core.$ZodType;
+export type Zod4<Given> = Given extends Zod4Shape
+  ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
+  : Given extends Zod4Schema
+    ? StandardSchemaWithJSON<unknown, z.infer<Given>>
+    : undefined;
+
+/**
+ * Gives the SDK a zod 4 schema or shape with the JSON Schema (draft 7) that SDK 1.x sent for it.
+ * It also takes those that `registerTool` refuses: generic shapes, `zod/mini`, and zod before 4.2.
+ */
+export function zod4<Given extends object | undefined>(given: Given): Zod4<Given>;
+export function zod4(given: object | undefined): object | undefined {
+  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
+  const schema = ("_zod" in given ? given : z.object(given as z.core.$ZodShape)) as z.ZodObject;
+  const convert = (io: "input" | "output") => () =>
+    schema.shape ? z.toJSONSchema(schema, { io, target: "draft-7" }) : { type: "object", properties: {} };
+  const jsonSchema = { input: convert("input"), output: convert("output") };
+  // The SDK looks for completable prompt arguments in `shape`.
+  return { adapted: true, shape: schema.shape, "~standard": { ...schema["~standard"], jsonSchema } };
+}
+
+type Zod4Key = "inputSchema" | "outputSchema" | "argsSchema";
+type Zod4Config<Config> = { [Key in keyof Config]: Key extends Zod4Key ? Zod4<Config[Key]> : Config[Key] };
+
+/** Applies `zod4` to each schema in the configuration of a tool or a prompt. */
+export function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {
+  const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod4Key, object>>;
+  const schemas = { inputSchema: zod4(inputSchema), outputSchema: zod4(outputSchema), argsSchema: zod4(argsSchema) };
+  return { ...config, ...schemas } as Zod4Config<Config>;
+}
+
+type Current = ServerContext["mcpReq"];
+export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
+export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
+
+/** The second argument of a handler as SDK 1.x shaped it. */
+export interface FlatContext {
+  signal: AbortSignal;
+  requestId: Current["id"];
+  _meta?: Current["_meta"];
+  sendNotification: Current["notify"];
+  sendRequest: Current["send"];
+  sessionId?: string;
+  authInfo?: AuthInfo;
+  requestInfo?: RequestInfo;
+  closeSSEStream?: () => void;
+  closeStandaloneSSEStream?: () => void;
+}
+
+/** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
+export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
+export function flatContext(context: unknown): unknown {
+  const current = context as ServerContext | undefined;
+  if (!current?.mcpReq) return context;
+  const { mcpReq, http } = current;
+  const headers: Record<string, string> = {};
+  http?.req?.headers.forEach((value, name) => (headers[name] = value));
+  return {
+    signal: mcpReq.signal,
+    requestId: mcpReq.id,
+    _meta: mcpReq._meta,
+    sendNotification: mcpReq.notify,
+    sendRequest: mcpReq.send,
+    authInfo: http?.authInfo,
+    requestInfo: http?.req && { headers, url: new URL(http.req.url) },
+    closeSSEStream: http?.closeSSE,
+    closeStandaloneSSEStream: http?.closeStandaloneSSE,
+    ...current,
+  };
+}
+
+/** Gives a handler its context, which is the last argument, with the names of SDK 1.x. */
+export function withFlatContext<Result>(handler: (...args: never[]) => Result): (...args: unknown[]) => Result {
+  const call = handler as (...args: unknown[]) => Result;
+  return (...args) => call(...args.slice(0, -1), flatContext(args[args.length - 1] as ServerContext));
+}
+
+type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext & FlatContext, Zod4<Args>>;
+type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod4<Args>>;
+type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
+type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
+
+/**
+ * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
+ * their arguments at run time. Once all code calls the `register…` methods directly, it can go.
+ */
+export class VariadicMcpServer extends McpServer {
+  tool(name: string, callback: OnTool): RegisteredTool;
+  tool(name: string, description: string, callback: OnTool): RegisteredTool;
+  tool<Args extends Zod4Shape>(name: string, given: Args | ToolAnnotations, callback: OnTool<Args>): RegisteredTool;
+  tool<Args extends Zod4Shape>(
+    name: string,
+    description: string,
+    given: Args | ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  tool<Args extends Zod4Shape>(name: string, shape: Args, hints: ToolAnnotations, callback: OnTool<Args>): RegisteredTool;
+  tool<Args extends Zod4Shape>(
+    name: string,
+    description: string,
+    shape: Args,
+    hints: ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  tool(name: string, ...rest: unknown[]): RegisteredTool {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    const fields = Object.values(rest[0] ?? {});
+    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const inputSchema = isShape ? rest.shift() : undefined;
+    return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
+  }
+
+  prompt(name: string, callback: OnPrompt): RegisteredPrompt;
+  prompt(name: string, description: string, callback: OnPrompt): RegisteredPrompt;
+  prompt<Args extends Zod4Shape>(name: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
+  prompt<Args extends Zod4Shape>(name: string, description: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
+  prompt(name: string, ...rest: unknown[]): RegisteredPrompt {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    return addEntry(this, "registerPrompt", name, { description, argsSchema: rest[0] }, callback);
+  }
+
+  resource(name: string, uri: string, callback: ReadResourceCallback): RegisteredResource;
+  resource(name: string, uri: string, metadata: ResourceMetadata, callback: ReadResourceCallback): RegisteredResource;
+  resource(name: string, uri: ResourceTemplate, callback: ReadResourceTemplateCallback): RegisteredResourceTemplate;
+  resource(
+    name: string,
+    uri: ResourceTemplate,
+    metadata: ResourceMetadata,
+    callback: ReadResourceTemplateCallback,
+  ): RegisteredResourceTemplate;
+  resource(name: string, uri: unknown, ...rest: unknown[]): RegisteredResource | RegisteredResourceTemplate {
+    const callback = withFlatContext(rest.pop() as () => never);
+    return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
+  }
+
+  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, callback: unknown) =>
+    addEntry<RegisteredTool>(this, "registerTool", name, config, callback);
+
+  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, callback: unknown) =>
+    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, callback);
+}
+
+type RegisterTool = <Output extends Zod4Shape | Zod4Schema, Args extends Zod4Shape | Zod4Schema | undefined = undefined>(
+  name: string,
+  config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
+  callback: OnTool<Args>,
+) => RegisteredTool;
+
+type RegisterPrompt = <Args extends Zod4Shape>(
+  name: string,
+  config: Described & { argsSchema?: Args },
+  callback: OnPrompt<Args>,
+) => RegisteredPrompt;
+
+/** Goes straight to the SDK, so that a wrapper around both the old and the new method sees a call once. */
+function addEntry<Entry>(
+  server: McpServer,
+  method: "registerTool" | "registerPrompt",
+  name: string,
+  config: object,
+  callback: unknown,
+): Entry {
+  const register = McpServer.prototype[method] as unknown as Register<object, Entry>;
+  return register.call(server, name, zod4Config(config), withFlatContext(callback as () => unknown) as never);
+}
+
+/** The protocol-level server, which McpServer wraps. */
+export function coreOf(server: McpServer | Server): Server {
+  return server instanceof McpServer ? server.server : server;
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+export function namesRevision(message: unknown): boolean {
+  const request = message as { params?: { _meta?: Record<string, unknown> } } | undefined;
+  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+}
+
+/**
+ * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
+ * The close handlers of both still run once, when the transport closes.
+ */
+export async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+  const ignore = (): void => undefined;
+  const { onclose = ignore } = transport;
+  let closing = onclose;
+  const own = (transport.onclose = () => closing());
+  const connected = server.connect(transport);
+  // A caller that does not wait may replace the handler that the server has just installed.
+  const installed = transport.onclose;
+  await connected;
+  const disconnect = installed === own ? transport.onclose : installed;
+  return () => {
+    const core = coreOf(server);
+    const { onclose: onServerClose = ignore } = core;
+    core.onclose = closing = ignore;
+    disconnect();
+    closing = () => {
+      core.onclose = onServerClose;
+      onclose();
+    };
+  };
+}
+
+/**
+ * Like `server.connect(transport)`, for clients of every revision. An older client is served by
+ * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
+ */
+export async function connectStdio(server: McpServer | Server, transport: Transport): Promise<void> {
+  const observe = transport.onmessage;
+  const detach = await attach(server, transport);
+  const serveLegacy = transport.onmessage;
+  const modern: Transport = {
+    start: () => Promise.resolve(),
+    send: (message, options) => transport.send(message, options),
+    close: () => transport.close(),
+  };
+  const reuse = (era: string): McpServer | Server => {
+    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
+    // for that; there is only this one, so reset it. The field is protected, not public API: to do
+    // without it, build the server in a function and pass that to `serveStdio`.
+    if (era === "legacy") Reflect.set(coreOf(server), "_negotiatedProtocolVersion", undefined);
+    return server;
+  };
+  let opened = false;
+  transport.onmessage = (message, extra) => {
+    if (!opened && namesRevision(message)) {
+      detach();
+      serveStdio(({ era }) => reuse(era), { transport: modern });
+    }
+    opened = true;
+    if (!modern.onmessage) return serveLegacy?.(message, extra);
+    observe?.(message, extra);
+    modern.onmessage(message, extra);
+  };
+}
