@@ -59,6 +59,11 @@ fn tests_that_spy_on_registration_still_compile() {
     behaves_as_before("inspected-by-tests");
 }
 
+#[test]
+fn the_generated_subclass_runs_as_plain_commonjs() {
+    behaves_as_before("wrapped-commonjs");
+}
+
 fn behaves_as_before(case: &str) {
     toolchain::require!("node", "npm");
     let folder = format!("patch/typescript/{case}");

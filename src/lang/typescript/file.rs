@@ -26,7 +26,7 @@ pub(crate) struct File {
     pub(super) tree: FlatTree,
     path: String,
     text: String,
-    is_test: bool,
+    pub(super) is_test: bool,
     names: OnceCell<Names>,
     style: OnceCell<Style>,
 }
@@ -40,7 +40,7 @@ impl File {
             syntax,
             path: path.to_owned(),
             text: text.to_owned(),
-            is_test: is_test_path(path),
+            is_test: false,
             names: OnceCell::new(),
             style: OnceCell::new(),
         }
@@ -118,13 +118,16 @@ impl File {
     }
 }
 
+/// Whether a file is a test, by its path within its package.
 pub(crate) fn is_test_path(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let words: Vec<_> = name.split(['.', '-', '_']).collect();
-    let is_marked = |word: &&str| word.starts_with("test") || word.starts_with("spec");
-    folders.split('/').any(|folder| matches!(folder, "test" | "tests" | "__tests__" | "__mocks__" | "e2e"))
-        || name.split('.').skip(1).any(|word| is_marked(&word))
-        || words.first() == Some(&"test")
+    let is_test_folder = |folder: &str| matches!(folder, "test" | "tests" | "__tests__" | "__mocks__" | "e2e");
+    let is_marker = |word: &str| matches!(word.trim_end_matches("helper"), "test" | "tests" | "spec");
+    // A server may well offer tools that are about tests: `tools/tests/run.ts`, `src/test-plans.ts`.
+    let is_loose_script = matches!(folders, "" | "scripts") && name.split(['.', '-', '_']).next() == Some("test");
+    (folders.split('/').any(is_test_folder) && !folders.contains("tools/test"))
+        || name.split('.').skip(1).any(is_marker)
+        || is_loose_script
 }
 
 impl PartialEq for File {

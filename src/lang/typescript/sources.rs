@@ -16,17 +16,22 @@ pub(crate) struct Sources<'w> {
     parsed: Vec<OnceCell<Result<File, Unreadable>>>,
     /// The folder of each package, by the name under which others import it.
     packages: BTreeMap<String, String>,
+    folders: BTreeSet<String>,
     /// For each file, its importers and where their specifiers are.
     importers: OnceCell<Vec<Vec<(usize, usize)>>>,
     accessing: RefCell<BTreeMap<String, Vec<usize>>>,
 }
 
 impl<'w> Sources<'w> {
-    pub(crate) fn new(mut files: Vec<&'w workspace::File>, packages: BTreeMap<String, String>) -> Self {
+    /// `packages` gives each one's folder, and its name if it has one.
+    pub(crate) fn new(mut files: Vec<&'w workspace::File>, packages: &[(&str, Option<&str>)]) -> Self {
+        let folders = packages.iter().map(|(folder, _)| (*folder).to_owned()).collect();
+        let packages =
+            packages.iter().filter_map(|(folder, name)| Some(((*name)?.to_owned(), (*folder).to_owned()))).collect();
         files.sort_by_key(|file| file.path());
         files.dedup_by_key(|file| file.path());
         let parsed = files.iter().map(|_| OnceCell::new()).collect();
-        Self { files, parsed, packages, importers: OnceCell::new(), accessing: RefCell::default() }
+        Self { files, parsed, packages, folders, importers: OnceCell::new(), accessing: RefCell::default() }
     }
 
     /// The workspace's file behind a parsed one.
@@ -44,14 +49,18 @@ impl<'w> Sources<'w> {
     }
 
     pub(super) fn is_test(&self, number: usize) -> bool {
-        super::is_test_path(self.files[number].path())
+        let path = self.files[number].path();
+        let package = paths::ancestors(path).find(|folder| self.folders.contains(*folder)).unwrap_or_default();
+        super::is_test_path(&paths::relative(package, path))
     }
 
     pub(super) fn parsed(&self, number: usize) -> Option<&File> {
         let file = self.files[number];
         let parse = || {
             let language = file.language().ok_or(Unreadable::NotSource)?;
-            Ok(File::new(number, file.path(), file.text()?, language, file.parse()?))
+            let mut parsed = File::new(number, file.path(), file.text()?, language, file.parse()?);
+            parsed.is_test = self.is_test(number);
+            Ok(parsed)
         };
         self.parsed[number].get_or_init(parse).as_ref().ok()
     }
@@ -104,19 +113,23 @@ impl<'w> Sources<'w> {
     }
 
     /// The files that really import one of these packages, each with the package.
-    pub(crate) fn importing<'p>(&self, packages: &[&'p str]) -> BTreeSet<(&str, &'p str)> {
-        let mut found = BTreeSet::new();
-        for (number, file) in self.files.iter().enumerate() {
+    pub(crate) fn importing<'p>(&self, packages: &[&'p str]) -> Vec<(&File, &'p str)> {
+        let mut found = Vec::new();
+        for number in 0..self.files.len() {
             for (offset, specifier) in specifiers(self.text(number)) {
                 let Some(package) = packages.iter().find(|package| paths::is_within(specifier, package)) else {
                     continue;
                 };
+                if found
+                    .iter()
+                    .any(|(file, other): &(&File, &str)| other == package && !file.is_test() && self.folders.len() == 1)
+                {
+                    continue;
+                }
                 let is_string = |parsed: &File| {
                     parsed.node_at(offset).inside("string").is_some_and(|it| it.string() == Some(specifier))
                 };
-                if self.parsed(number).is_some_and(is_string) {
-                    found.insert((file.path(), *package));
-                }
+                found.extend(self.parsed(number).filter(|file| is_string(file)).map(|file| (file, *package)));
             }
         }
         found

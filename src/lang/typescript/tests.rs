@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use proptest::prelude::*;
 
 use super::*;
@@ -8,8 +6,7 @@ use crate::workspace::Workspace;
 
 fn with_program<T>(files: &[(&str, &str)], look: impl for<'a> FnOnce(&'a Program<'a>) -> T) -> T {
     let (_folder, workspace) = Workspace::of(files);
-    let sources =
-        Sources::new(workspace.files().iter().collect(), BTreeMap::from([("@own/core".into(), "core".into())]));
+    let sources = Sources::new(workspace.files().iter().collect(), &[("core", Some("@own/core"))]);
     look(&Program::new(&sources))
 }
 
@@ -87,6 +84,12 @@ fn members_of_one_workspace_are_followed_by_name() {
         ("core/src/index.ts", "import { S } from 'sdk'; export const make = async () => new S()"),
     ];
     assert_eq!(probed(&files), ["sdk:S()"]);
+}
+
+#[test]
+fn tools_about_tests_are_not_tests() {
+    assert!(["test/a.ts", "src/a.spec.unit.ts", "src/__mocks__/a.js", "test-client.js"].into_iter().all(is_test_path));
+    assert!(!["src/tools/tests/run.ts", "src/test-plans.ts", "src/latest.ts"].into_iter().any(is_test_path));
 }
 
 #[test]

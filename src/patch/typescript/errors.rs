@@ -19,7 +19,10 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
         }
         for access in compared {
             match sent.iter().any(|it| !it.file().is_test()) {
-                true => cx.hold(&SDK_API_CHANGED, access, format!("The SDK now raises `SdkErrorCode.{name}`, while this project also uses the old number. Test for both.")),
+                true => {
+                    let message = format!("The SDK now raises `SdkErrorCode.{name}`, and this project the old number.");
+                    cx.hold(&SDK_API_CHANGED, access, message + " Test for both.");
+                }
                 false => compare_with_sdk_code(cx, access, name),
             }
         }
@@ -65,7 +68,8 @@ fn compare_with_sdk_code<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str)
     };
     if is_guarded_elsewhere || (!guards.is_empty() && condition.descendants().any(is_protocol_code)) {
         let message = format!(
-            "`{name}` now arrives as an `SdkError` with `SdkErrorCode.{name}`, and the other codes as a `ProtocolError`. Test for each class apart."
+            "`{name}` now arrives as an `SdkError` with `SdkErrorCode.{name}`, \
+            and the other codes as a `ProtocolError`. Test for each class apart."
         );
         return cx.hold(&SDK_API_CHANGED, access, message);
     }

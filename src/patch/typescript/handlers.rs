@@ -37,7 +37,7 @@ fn rekey<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Option<String> {
     if let Some(method) = cx.program.string(key) {
         return (receiver == Receiver::Sdk).then_some(method);
     }
-    if receiver == Receiver::Other || cx.old_files.is_empty() {
+    if receiver == Receiver::Own || cx.old_files.is_empty() {
         return None;
     }
     let schemas = cx.sdk_paths(key);
@@ -110,7 +110,7 @@ pub(super) fn drop_result_schemas(cx: &mut Context<'_>) {
         let [params, schema, ..] = call.arguments[..] else { continue };
         let is_schema = cx.sdk_path(schema).is_some_and(|path| path.ends_with("Schema"));
         let receiver = receivers::classify(cx, call.callee, &["Client()"]);
-        if receiver == Receiver::Sdk || (receiver != Receiver::Other && is_schema) {
+        if receiver == Receiver::Sdk || (receiver != Receiver::Own && is_schema) {
             cx.release(schema);
             cx.edit(schema.file(), Edit::delete(params.end()..schema.end()));
         }

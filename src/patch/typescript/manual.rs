@@ -39,7 +39,7 @@ fn server_calls<'a>(cx: &Context<'a>, method: &str) -> Vec<Call<'a>> {
     calls.filter(|call| call.method().is_some_and(|(receiver, _)| is_on_server(receiver))).collect()
 }
 
-/// `x.server`, where nothing shows what `x` is: how code reaches the low-level server of an `McpServer` that it was handed.
+/// `x.server`, where nothing shows what `x` is: the usual way from an `McpServer` to its low-level server.
 fn is_untraced_server<'a>(cx: &Context<'a>, receiver: Node<'a>) -> bool {
     receiver.bare().member().is_some_and(|(_, name)| name == "server")
         && cx.program.values(receiver) == [Value::Unknown]
@@ -182,7 +182,9 @@ fn sessions<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
     };
     for (read, _) in flow.reads.iter().filter(|(read, name)| *name == "sessionId" && !read.file().is_test()) {
         if uses_of(*read).iter().any(is_key) {
-            cx.partial(&EXPLICIT_STATE_HANDLES, *read, "New clients have no session id, so they would all share what is kept under it. Give each a handle to pass back.");
+            let message = "New clients have no session id, so they would all share what is kept under it. \
+                Give each a handle to pass back.";
+            cx.partial(&EXPLICIT_STATE_HANDLES, *read, message);
         } else {
             cx.warn(&MCP_SESSION_ID_REMOVED, *read, "`sessionId` is `undefined` for new clients.");
         }
@@ -197,7 +199,9 @@ fn logging<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     sites.sort();
     sites.dedup_by_key(|site| site.file());
     for site in sites {
-        cx.report(&LOGGING_DEPRECATED, site, "This file uses protocol logging, which is deprecated. New clients get messages only when a request asks for them.");
+        let message = "This file uses protocol logging, which is deprecated. \
+            New clients get messages only when a request asks for them.";
+        cx.report(&LOGGING_DEPRECATED, site, message);
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) use entry::guidance::ALL as ENTRY_GUIDANCE;
 pub(super) use guidance::ALL as API_GUIDANCE;
 
 use super::{Draft, Options};
-use crate::lang::typescript::{Program, Sources, is_test_path};
+use crate::lang::typescript::{Program, Sources};
 use crate::workspace::Workspace;
 
 /// What the manifest says about one package of the unit.
@@ -95,8 +95,8 @@ pub(crate) fn migrate<'w>(
     draft: &mut Draft<'w>,
 ) -> Vec<Outcome> {
     let files = packages.iter().flat_map(|package| &package.files).filter_map(|path| workspace.file(path));
-    let names = packages.iter().filter_map(|package| Some((package.name.clone()?, package.dir.clone())));
-    let sources = Sources::new(files.collect(), names.collect());
+    let names: Vec<_> = packages.iter().map(|package| (package.dir.as_str(), package.name.as_deref())).collect();
+    let sources = Sources::new(files.collect(), &names);
     let program = Program::new(&sources);
     let mut cx = Context::new(workspace, &sources, &program, packages, options);
 
@@ -154,11 +154,11 @@ fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {
     if cx.old_files.is_empty() {
         return;
     }
-    let undeclared: Vec<_> =
-        BTreeSet::from_iter(cx.packages.iter().flat_map(|it| it.inherited.clone())).into_iter().collect();
-    for (path, name) in sources.importing(&undeclared) {
-        if cx.packages[cx.owner(path)].inherited.contains(&name) {
-            cx.outcome(path).need(name, is_test_path(path));
+    let is_undeclared = |name: &&str| cx.packages.iter().any(|package| !package.declared.contains(*name));
+    let undeclared: Vec<_> = INHERITED.into_iter().filter(is_undeclared).collect();
+    for (file, name) in sources.importing(&undeclared) {
+        if !cx.package(file).declared.contains(name) {
+            cx.outcome(file.path()).need(name, file.is_test());
         }
     }
 }

@@ -309,7 +309,10 @@ fn whole<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&Load<'a>, 
     let is_intact = routes::renames_in(module).next().is_none() && module != "shared/auth";
     match router.module(cx, load.specifier.file(), routes::module_home(module)) {
         Ok(home) if is_intact => redirect(cx, load, &home),
-        Ok(_) => cx.hold(&SDK_API_CHANGED, load.specifier, "This module's exports were renamed or split up, and it is used as a whole. Import the names that you need."),
+        Ok(_) => {
+            let message = "This module is used as a whole, and its exports have moved. Import the names that you need.";
+            cx.hold(&SDK_API_CHANGED, load.specifier, message);
+        }
         Err(advice) => hold_for_gone(cx, load.specifier, load.module(), advice),
     }
 }

@@ -6,8 +6,10 @@ use crate::lang::typescript::{Node, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Receiver {
     Sdk,
-    /// The project's own, or another package's.
-    Other,
+    /// The project's own.
+    Own,
+    /// It comes from another package, which may only be handing the SDK's on, as a container or a `Proxy` does.
+    Foreign,
     /// It may be the SDK's, or the project's lookalike.
     Either,
     /// Nothing shows what it is, and nothing in the project has a method of this name.
@@ -16,7 +18,7 @@ pub(super) enum Receiver {
 
 /// What the object of `access` is, where the SDK has that member at each of `paths`.
 pub(super) fn classify<'a>(cx: &Context<'a>, access: Node<'a>, paths: &[&str]) -> Receiver {
-    let Some((object, name)) = access.member() else { return Receiver::Other };
+    let Some((object, name)) = access.member() else { return Receiver::Own };
     let values = cx.program.values(object);
     let is_own = |value: &Value<'a>| match value {
         Value::Instance(_) | Value::Object(_) | Value::Module(_) | Value::Class(_) => {
@@ -33,7 +35,8 @@ pub(super) fn classify<'a>(cx: &Context<'a>, access: Node<'a>, paths: &[&str]) -
         (true, false) => Receiver::Sdk,
         (false, false) if is_open && has_own_method(cx, name) => Receiver::Either,
         (false, false) if is_open => Receiver::Untraced,
-        (false, _) => Receiver::Other,
+        (false, false) => Receiver::Foreign,
+        (false, true) => Receiver::Own,
     }
 }
 

@@ -87,7 +87,8 @@ fn declares<'a>(cx: &Context<'a>, annotation: Option<Node<'a>>, name: &str) -> b
 }
 
 fn is_sdk_type(cx: &Context<'_>, values: &[Value<'_>], name: &str) -> bool {
-    matches!(values, [Value::External { module, path, .. }] if cx.sdk.owns(module) && path.strip_suffix("()") == Some(name))
+    let [Value::External { module, path, .. }] = values else { return false };
+    cx.sdk.owns(module) && path.strip_suffix("()") == Some(name)
 }
 
 /// Whether `expr` surely has the type that `form` describes. It recurses only as deep as the forms do.

@@ -4,6 +4,7 @@ use super::helpers::ZodHelpers;
 use super::sdk::split_specifier;
 use super::{Context, Package, Zod, helpers};
 use crate::lang::typescript::{File, Node, Value, is_test_path, specifiers};
+use crate::workspace::paths;
 
 /// Schemas that read differently in JSON Schema 2020-12, which the new SDK would send in place of draft 7.
 const DRAFT_DEPENDENT: [&str; 3] = ["z.tuple(", "z.lazy(", "z.json("];
@@ -46,7 +47,11 @@ fn flavour_of(package: &Package, specifier: &str) -> Option<Flavour> {
 
 /// The flavour that a package's sources use, or `None` when they use several.
 pub(super) fn prevailing(cx: &Context<'_>, package: &Package) -> Option<Flavour> {
-    let files = package.files.iter().filter(|path| !is_test_path(path)).filter_map(|path| cx.workspace.file(path));
+    let files = package
+        .files
+        .iter()
+        .filter(|path| !is_test_path(&paths::relative(&package.dir, path)))
+        .filter_map(|path| cx.workspace.file(path));
     let texts: Vec<_> = files.filter(|file| file.contains("zod")).filter_map(|file| file.text().ok()).collect();
     let mut flavours =
         texts.iter().flat_map(|text| specifiers(text)).filter_map(|(_, module)| flavour_of(package, module));
@@ -133,36 +138,36 @@ fn is_always_given(expr: Node<'_>) -> bool {
         })
 }
 
+/// The way from zod to a value that was built with it, such as `z.object().shape`.
+fn built_with_zod<'v>(value: &'v Value<'_>) -> Option<&'v str> {
+    let Value::External { module, path, site: Some(_) } = value else { return None };
+    is_zod(module).then_some(path)
+}
+
 fn is_shape(value: &Value<'_>) -> bool {
-    matches!(value, Value::Object(_))
-        || matches!(value, Value::External { module, path, site: Some(_) } if is_zod(module) && path.ends_with(".shape"))
+    matches!(value, Value::Object(_)) || built_with_zod(value).is_some_and(|path| path.ends_with(".shape"))
 }
 
 fn is_object_schema(value: &Value<'_>) -> bool {
-    let is_made = |path: &str| {
-        path.to_lowercase().trim_start_matches("z.").split("()").next().is_some_and(|maker| maker.ends_with("object"))
-    };
-    matches!(value, Value::External { module, path, site: Some(_) } if is_zod(module) && path.ends_with("()") && is_made(path) && !path.contains("transform"))
+    let Some(path) = built_with_zod(value).filter(|path| path.ends_with("()")) else { return false };
+    let maker = path.split("()").next().unwrap_or_default();
+    maker.to_lowercase().ends_with("object") && !path.contains("transform")
 }
 
 /// A union or the like, for which the old SDK listed no parameters.
 fn is_other_schema(value: &Value<'_>) -> bool {
-    matches!(value, Value::External { module, path, .. } if is_zod(module) && path.ends_with("()"))
-        && !is_object_schema(value)
+    built_with_zod(value).is_some_and(|path| path.ends_with("()")) && !is_object_schema(value)
 }
 
 /// The file's name for zod, which is imported if need be.
 fn z<'a>(cx: &mut Context<'a>, file: &'a File) -> String {
-    let is_zod_itself = |name: &Node<'a>| {
-        let is_import = name.statement().is_some_and(|it| it.is("import_statement") && it.token("type").is_none())
-            && name.parent().is_some_and(|it| it.token("type").is_none());
-        is_import
-            && matches!(&cx.program.values(*name)[..], [Value::External { module, .. }] if flavour_of(cx.package(file), module) == Some(Flavour::V4))
+    let is_zod_itself = |name: Node<'a>| {
+        let statement = name.statement().filter(|it| it.is("import_statement"));
+        let is_type = [statement, name.parent()].into_iter().flatten().any(|it| it.token("type").is_some());
+        let module = statement.and_then(|it| it.field("source")?.string());
+        !is_type && module.and_then(|module| flavour_of(cx.package(file), module)) == Some(Flavour::V4)
     };
-    match file.spelled("z").take(1).find(is_zod_itself) {
-        Some(_) => "z".to_owned(),
-        None => cx.import(file, "zod", "z"),
-    }
+    if file.spelled("z").next().is_some_and(is_zod_itself) { "z".to_owned() } else { cx.import(file, "zod", "z") }
 }
 
 /// Adapts a whole configuration whose schemas are written somewhere else.

@@ -1,4 +1,4 @@
-//! Collects every request about one file's imports, and turns them into edits once, so that rewrites cannot clash there.
+//! Collects every request about one file's imports, and makes the edits once, so that rewrites cannot clash there.
 
 mod placement;
 mod print;

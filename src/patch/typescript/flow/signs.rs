@@ -1,4 +1,4 @@
-//! What the rest of a unit shows about its handler contexts: the types that describe them, and the names read from them.
+//! What the rest of a unit shows about its handler contexts: their types, and the names read from them.
 
 use super::{Handler, members};
 use crate::lang::typescript::{Node, Value};

@@ -10,6 +10,7 @@ export function keyedBy<Message>(
 ): [string, { params: StandardSchemaV1 }, (params: unknown, context: unknown) => never] {
   const method = (schema as unknown as { shape: { method: { value: string } } }).shape.method.value;
   const params: StandardSchemaV1 = { "~standard": { version: 1, vendor: "none", validate: (value) => ({ value }) } };
-  const handle = (params: unknown, context: unknown) => handler(schema.parse({ method, params }), context as ServerContext);
+  const handle = (params: unknown, context: unknown) =>
+    handler(schema.parse({ method, params }), context as ServerContext);
   return [method, { params }, handle as (params: unknown, context: unknown) => never];
 }

@@ -48,7 +48,7 @@ pub(super) fn roles<'a>(
             .or_else(|| evident_role(cx, *argument))
             .or_else(|| named_role(*argument))
     };
-    // Without a shape the callback's first parameter is the context, which is rarely destructured or followed by another.
+    // Without a shape the callback takes only the context, which is rarely destructured.
     let takes_arguments = || {
         cx.program
             .functions(callback)
@@ -143,7 +143,12 @@ pub(super) fn fits_the_sdk<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     let receiver = call.method().map_or("", |(receiver, _)| receiver.text()).to_lowercase();
     let is_evident =
         !cx.program.functions(callback).is_empty() && (call.arguments.len() > 2 || callback.text().contains("content"));
-    call.arguments.len() <= 5
+    let counts = match call.method().map_or("", |(_, name)| name) {
+        "registerTool" | "registerPrompt" => 3..=3,
+        "registerResource" => 4..=4,
+        _ => 2..=5,
+    };
+    counts.contains(&call.arguments.len())
         && may_be(name, |it| matches!(it, Value::Literal(_)))
         && may_be(callback, |it| matches!(it, Value::Function(_)))
         && (is_evident || receiver.contains("server") || receiver.contains("mcp"))

@@ -72,6 +72,11 @@ impl<'a> Survey<'a> {
             let is_plausible = || !call.node.file().is_test() && arguments::fits_the_sdk(cx, &call);
             let problem = match receivers::classify(cx, call.callee, MCP_SERVER) {
                 Receiver::Sdk if is_spread => format!("The arguments of this `{method}()` are spread."),
+                // A subclass's own `register…` method reaches the SDK's through `super`, which is rewritten there.
+                Receiver::Either if method.starts_with("register") && is_subclass(cx, &call) => continue,
+                Receiver::Foreign if is_plausible() && may_be_handed_on(cx, &call) => {
+                    format!("The receiver of this `{method}()` comes from another package, and may be the server.")
+                }
                 Receiver::Either if is_plausible() => {
                     format!("This may be the SDK's `{method}()` or the project's own.")
                 }
@@ -91,7 +96,7 @@ impl<'a> Survey<'a> {
         found
     }
 
-    /// `server.tool = …`, `server.tool.bind(server)` and `McpServer["tool"]` hide calls, or depend on the old signature.
+    /// `server.tool = …`, `server.tool.bind(server)` and `McpServer["tool"]` hide calls or need the old types.
     fn indirect_uses(&mut self, cx: &Context<'a>, name: &str) {
         let after = [" =", ".bind", ".apply", ".call", ";", ">", " as ", ")"].map(|rest| format!(".{name}{rest}"));
         let quoted = [format!("\"{name}\""), format!("'{name}'")];
@@ -121,29 +126,43 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Says why the old methods stay. The subclass adapts one flavour of zod, so a package with two is held.
+    /// Says why the old methods stay, or holds the package where the subclass cannot stand in.
     pub(super) fn report(&self, cx: &mut Context<'a>) {
         let mut obstacles: Vec<_> = self.obstacles.iter().collect();
         obstacles.sort();
         obstacles.dedup_by_key(|(at, _)| at.file());
+        let is_overridden = self.is_emulated() && !overrides(cx).is_empty();
+        let advice = "`registerTool(name, config, callback)` and its siblings directly.";
         for (at, problem) in obstacles {
-            if cx.zod_flavour(at.file()).is_none() || at.text().contains(".prototype.register") {
-                cx.hold(
-                    &SDK_API_CHANGED,
-                    *at,
-                    format!("{problem} Call `registerTool(name, config, callback)` and its siblings directly."),
-                );
+            // The subclass adapts one flavour of zod, and its methods are fields.
+            if is_overridden || cx.zod_flavour(at.file()).is_none() || at.text().contains(".prototype.register") {
+                cx.hold(&SDK_API_CHANGED, *at, format!("{problem} Call {advice}"));
                 continue;
             }
-            let finding = cx.finding(
-                &SDK_API_CHANGED,
-                *at,
-                format!("{problem} The old registration methods are therefore kept, in a generated subclass."),
-            );
-            let advice = "Nothing has to change. To drop the subclass, call `registerTool(name, config, callback)` and its siblings directly.";
-            cx.add_finding(finding.severity(Severity::Info).remediation(advice));
+            let message = format!("{problem} The old registration methods are kept, in a generated subclass.");
+            let finding = cx.finding(&SDK_API_CHANGED, *at, message).severity(Severity::Info);
+            cx.add_finding(finding.remediation(format!("Nothing has to change. To drop the subclass, call {advice}")));
         }
     }
+}
+
+fn is_subclass<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
+    call.method().is_some_and(|(receiver, _)| cx.is_server(receiver))
+}
+
+/// Whether the receiver is called a server, and is not another MCP library's own.
+fn may_be_handed_on<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
+    let Some((receiver, _)) = call.method() else { return false };
+    let is_rival = |value: &Value<'_>| matches!(value, Value::External { module, .. } if module.contains("mcp"));
+    receiver.text().to_lowercase().contains("server") && !cx.program.values(receiver).iter().any(is_rival)
+}
+
+/// The subclasses' own `registerTool` and `registerPrompt`, which the generated class's fields would hide.
+fn overrides<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
+    let files = cx.program.files_containing_both(&["extends"], &["registerTool", "registerPrompt"]).into_iter();
+    let names = files.flat_map(|file| file.spelled("registerTool").chain(file.spelled("registerPrompt")));
+    let class_of = |name: &Node<'a>| name.inside("method_definition")?.inside("class_body")?.parent();
+    names.filter(|name| class_of(name).and_then(|class| cx.sdk_path(class)).as_deref() == Some("McpServer")).collect()
 }
 
 /// Whether the receiver is declared with a type of the project's own, which spells out the old method.

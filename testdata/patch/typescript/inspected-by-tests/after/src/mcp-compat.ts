@@ -103,7 +103,12 @@ export class VariadicMcpServer extends McpServer {
     given: Args | ToolAnnotations,
     callback: OnTool<Args>,
   ): RegisteredTool;
-  tool<Args extends Zod4Shape>(name: string, shape: Args, hints: ToolAnnotations, callback: OnTool<Args>): RegisteredTool;
+  tool<Args extends Zod4Shape>(
+    name: string,
+    shape: Args,
+    hints: ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
   tool<Args extends Zod4Shape>(
     name: string,
     description: string,
@@ -123,7 +128,12 @@ export class VariadicMcpServer extends McpServer {
   prompt(name: string, callback: OnPrompt): RegisteredPrompt;
   prompt(name: string, description: string, callback: OnPrompt): RegisteredPrompt;
   prompt<Args extends Zod4Shape>(name: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
-  prompt<Args extends Zod4Shape>(name: string, description: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
+  prompt<Args extends Zod4Shape>(
+    name: string,
+    description: string,
+    shape: Args,
+    callback: OnPrompt<Args>,
+  ): RegisteredPrompt;
   prompt(name: string, ...rest: unknown[]): RegisteredPrompt {
     const callback = rest.pop();
     const description = typeof rest[0] === "string" ? rest.shift() : undefined;
@@ -144,14 +154,17 @@ export class VariadicMcpServer extends McpServer {
     return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
   }
 
-  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, callback: unknown) =>
-    addEntry<RegisteredTool>(this, "registerTool", name, config, callback);
+  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, run: unknown) =>
+    addEntry<RegisteredTool>(this, "registerTool", name, config, run);
 
-  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, callback: unknown) =>
-    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, callback);
+  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, run: unknown) =>
+    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, run);
 }
 
-type RegisterTool = <Output extends Zod4Shape | Zod4Schema, Args extends Zod4Shape | Zod4Schema | undefined = undefined>(
+type RegisterTool = <
+  Output extends Zod4Shape | Zod4Schema,
+  Args extends Zod4Shape | Zod4Schema | undefined = undefined,
+>(
   name: string,
   config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
   callback: OnTool<Args>,

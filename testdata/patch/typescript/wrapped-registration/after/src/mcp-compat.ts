@@ -113,7 +113,12 @@ export class VariadicMcpServer extends McpServer {
     given: Args | ToolAnnotations,
     callback: OnTool<Args>,
   ): RegisteredTool;
-  tool<Args extends Zod3Shape>(name: string, shape: Args, hints: ToolAnnotations, callback: OnTool<Args>): RegisteredTool;
+  tool<Args extends Zod3Shape>(
+    name: string,
+    shape: Args,
+    hints: ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
   tool<Args extends Zod3Shape>(
     name: string,
     description: string,
@@ -133,7 +138,12 @@ export class VariadicMcpServer extends McpServer {
   prompt(name: string, callback: OnPrompt): RegisteredPrompt;
   prompt(name: string, description: string, callback: OnPrompt): RegisteredPrompt;
   prompt<Args extends Zod3Shape>(name: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
-  prompt<Args extends Zod3Shape>(name: string, description: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
+  prompt<Args extends Zod3Shape>(
+    name: string,
+    description: string,
+    shape: Args,
+    callback: OnPrompt<Args>,
+  ): RegisteredPrompt;
   prompt(name: string, ...rest: unknown[]): RegisteredPrompt {
     const callback = rest.pop();
     const description = typeof rest[0] === "string" ? rest.shift() : undefined;
@@ -154,14 +164,17 @@ export class VariadicMcpServer extends McpServer {
     return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
   }
 
-  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, callback: unknown) =>
-    addEntry<RegisteredTool>(this, "registerTool", name, config, callback);
+  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, run: unknown) =>
+    addEntry<RegisteredTool>(this, "registerTool", name, config, run);
 
-  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, callback: unknown) =>
-    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, callback);
+  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, run: unknown) =>
+    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, run);
 }
 
-type RegisterTool = <Output extends Zod3Shape | Zod3Schema, Args extends Zod3Shape | Zod3Schema | undefined = undefined>(
+type RegisterTool = <
+  Output extends Zod3Shape | Zod3Schema,
+  Args extends Zod3Shape | Zod3Schema | undefined = undefined,
+>(
   name: string,
   config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
   callback: OnTool<Args>,
@@ -205,7 +218,8 @@ export function keyedBy<Message>(
 ): [string, { params: StandardSchemaV1 }, (params: unknown, context: unknown) => never] {
   const method = (schema as unknown as { shape: { method: { value: string } } }).shape.method.value;
   const params: StandardSchemaV1 = { "~standard": { version: 1, vendor: "none", validate: (value) => ({ value }) } };
-  const handle = (params: unknown, context: unknown) => handler(schema.parse({ method, params }), context as ServerContext);
+  const handle = (params: unknown, context: unknown) =>
+    handler(schema.parse({ method, params }), context as ServerContext);
   return [method, { params }, handle as (params: unknown, context: unknown) => never];
 }
 
