@@ -8,12 +8,13 @@ pub(super) use survey::Survey;
 
 use super::flow::Handler;
 use super::{Context, modules, zod};
-use crate::edit::Edit;
+use crate::edit::{Edit, lines};
 use crate::lang::typescript::{Call, Node, Value};
 
 /// Old method, new method.
 pub(super) const VARIADIC: [(&str, &str); 3] =
     [("tool", "registerTool"), ("prompt", "registerPrompt"), ("resource", "registerResource")];
+const LINE_WIDTH: usize = 100;
 const SCHEMA_KEYS: [&str; 4] = ["inputSchema", "outputSchema", "argsSchema", "paramsSchema"];
 
 /// Returns the callbacks that were registered.
@@ -67,7 +68,12 @@ fn gather<'a>(cx: &mut Context<'a>, arguments: &[Node<'a>], roles: &[Role], is_t
     let (Some(first), Some(last)) = (arguments.first(), arguments.last()) else { return };
     let (file, step) = (first.file(), &first.file().style().indent);
     let outer = first.indentation();
-    let is_block = first.starts_line() && file.text()[first.start()..last.end()].contains('\n');
+    let gaps: Vec<_> = arguments.windows(2).map(|pair| pair[0].end()..pair[1].start()).collect();
+    let is_crowded = gaps.iter().all(|gap| &file.text()[gap.clone()] == ", ") && outgrows_line(*first, roles, is_tool);
+    let is_block = is_crowded || (first.starts_line() && file.text()[first.start()..last.end()].contains('\n'));
+    for gap in gaps.into_iter().filter(|_| is_crowded) {
+        cx.edit(file, Edit::replace(gap, format!(",\n{outer}{step}")));
+    }
     let trailing_comma = if has_trailing_commas(*last) { "," } else { "" };
     let (open, close) = match is_block {
         true => (format!("{{\n{outer}{step}"), format!("{trailing_comma}\n{outer}}}")),
@@ -87,6 +93,14 @@ fn gather<'a>(cx: &mut Context<'a>, arguments: &[Node<'a>], roles: &[Role], is_t
         }
     }
     cx.after(*last, close);
+}
+
+/// Whether the keys would push the line on which the arguments start past the usual width.
+fn outgrows_line(first: Node<'_>, roles: &[Role], is_tool: bool) -> bool {
+    let text = first.file().text();
+    let width = lines::line_end(text, first.start()) - lines::line_start(text, first.start());
+    let keys: usize = roles.iter().map(|role| role.key(is_tool).len() + ": ".len()).sum();
+    roles.len() > 1 && width + keys + "register{ zod3() }".len() > LINE_WIDTH
 }
 
 /// Whether the call around `argument`, or an object in it, ends a list with a comma.

@@ -6,7 +6,7 @@ const WINDS = ["north", "south"] as const;
 const tools: Tool[] = [
   { name: "grind", inputSchema: { type: "object", properties: { wind: { enum: WINDS } } }, category: "milling" },
 ];
-const flour: CallToolResult = { content: [{ type: "text", text: "flour" }] };
+const flour: CallToolResult = { content: [{ type: "text", text: "flour" }], isError: false };
 
 const server = new Server({ name: "windmill", version: "1.0.0", capabilities: { tools: {} } });
 server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools }));
