@@ -154,10 +154,10 @@ fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {
     if cx.old_files.is_empty() {
         return;
     }
-    let is_undeclared = |name: &&str| cx.packages.iter().any(|package| !package.declared.contains(*name));
-    let undeclared: Vec<_> = INHERITED.into_iter().filter(is_undeclared).collect();
+    let undeclared: Vec<_> =
+        BTreeSet::from_iter(cx.packages.iter().flat_map(|it| it.inherited.clone())).into_iter().collect();
     for (file, name) in sources.importing(&undeclared) {
-        if !cx.package(file).declared.contains(name) {
+        if cx.package(file).inherited.contains(&name) {
             cx.outcome(file.path()).need(name, file.is_test());
         }
     }
