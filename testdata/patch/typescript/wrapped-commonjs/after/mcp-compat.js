@@ -127,12 +127,6 @@ function coreOf(server) {
   return server instanceof McpServer ? server.server : server
 }
 
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message) {
-  const request = message
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
-}
-
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
@@ -157,6 +151,12 @@ async function attach(server, transport) {
       onclose()
     }
   }
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message) {
+  const meta = message?.params?._meta
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
 }
 
 /**
@@ -192,4 +192,4 @@ async function connectStdio(server, transport) {
   }
 }
 
-module.exports = { zod3, zod3Config, flatContext, withFlatContext, VariadicMcpServer, keyedBy, coreOf, namesRevision, attach, connectStdio }
+module.exports = { VariadicMcpServer, keyedBy, connectStdio }

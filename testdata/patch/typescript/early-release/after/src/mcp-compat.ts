@@ -10,7 +10,7 @@ export type OpenCallToolResult = { [Key in keyof CallToolResult as Exclude<Key, 
 };
 
 /** A tool as SDK 1.x typed it. The new `Tool` takes only plain JSON types in `properties`. */
-export type LooseTool = Omit<Tool, "inputSchema"> & {
+type LooseTool = Omit<Tool, "inputSchema"> & {
   inputSchema: { type: "object"; properties?: Record<string, unknown>; required?: string[]; [key: string]: unknown };
 };
 
@@ -28,21 +28,15 @@ export function uncheckedResult<Request, Context>(
 }
 
 /** The protocol-level server, which McpServer wraps. */
-export function coreOf(server: McpServer | Server): Server {
+function coreOf(server: McpServer | Server): Server {
   return server instanceof McpServer ? server.server : server;
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-export function namesRevision(message: unknown): boolean {
-  const request = message as { params?: { _meta?: Record<string, unknown> } } | undefined;
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-export async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
@@ -62,6 +56,12 @@ export async function attach(server: McpServer | Server, transport: Transport): 
       onclose();
     };
   };
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message: unknown): boolean {
+  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**

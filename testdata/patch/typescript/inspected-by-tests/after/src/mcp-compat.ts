@@ -5,9 +5,9 @@ import { type AuthInfo, type BaseToolCallback, type CallToolResult, type GetProm
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 
-export type Zod4Shape = z.ZodRawShape;
-export type Zod4Schema = z.core.$ZodType;
-export type Zod4<Given> = Given extends Zod4Shape
+type Zod4Shape = z.ZodRawShape;
+type Zod4Schema = z.core.$ZodType;
+type Zod4<Given> = Given extends Zod4Shape
   ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
   : Given extends Zod4Schema
     ? StandardSchemaWithJSON<unknown, z.infer<Given>>
@@ -17,8 +17,8 @@ export type Zod4<Given> = Given extends Zod4Shape
  * Gives the SDK a zod 4 schema or shape with the JSON Schema (draft 7) that SDK 1.x sent for it.
  * It also takes those that `registerTool` refuses: generic shapes, `zod/mini`, and zod before 4.2.
  */
-export function zod4<Given extends object | undefined>(given: Given): Zod4<Given>;
-export function zod4(given: object | undefined): object | undefined {
+function zod4<Given extends object | undefined>(given: Given): Zod4<Given>;
+function zod4(given: object | undefined): object | undefined {
   if (!given || (given as { adapted?: unknown }).adapted === true) return given;
   const schema = ("_zod" in given ? given : z.object(given as z.core.$ZodShape)) as z.ZodObject;
   const convert = (io: "input" | "output") => () =>
@@ -32,7 +32,7 @@ type Zod4Key = "inputSchema" | "outputSchema" | "argsSchema";
 type Zod4Config<Config> = { [Key in keyof Config]: Key extends Zod4Key ? Zod4<Config[Key]> : Config[Key] };
 
 /** Applies `zod4` to each schema in the configuration of a tool or a prompt. */
-export function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {
+function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {
   const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod4Key, object>>;
   const schemas = { inputSchema: zod4(inputSchema), outputSchema: zod4(outputSchema), argsSchema: zod4(argsSchema) };
   return { ...config, ...schemas } as Zod4Config<Config>;
@@ -43,7 +43,7 @@ export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
 export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
 
 /** The second argument of a handler as SDK 1.x shaped it. */
-export interface FlatContext {
+interface FlatContext {
   signal: AbortSignal;
   requestId: Current["id"];
   _meta?: Current["_meta"];
@@ -57,8 +57,8 @@ export interface FlatContext {
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
-export function flatContext(context: unknown): unknown {
+function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
+function flatContext(context: unknown): unknown {
   const current = context as ServerContext | undefined;
   if (!current?.mcpReq) return context;
   const { mcpReq, http } = current;
@@ -79,7 +79,7 @@ export function flatContext(context: unknown): unknown {
 }
 
 /** Gives a handler its context, which is the last argument, with the names of SDK 1.x. */
-export function withFlatContext<Result>(handler: (...args: never[]) => Result): (...args: unknown[]) => Result {
+function withFlatContext<Result>(handler: (...args: never[]) => Result): (...args: unknown[]) => Result {
   const call = handler as (...args: unknown[]) => Result;
   return (...args) => call(...args.slice(0, -1), flatContext(args[args.length - 1] as ServerContext));
 }
@@ -189,21 +189,15 @@ function addEntry<Entry>(
 }
 
 /** The protocol-level server, which McpServer wraps. */
-export function coreOf(server: McpServer | Server): Server {
+function coreOf(server: McpServer | Server): Server {
   return server instanceof McpServer ? server.server : server;
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-export function namesRevision(message: unknown): boolean {
-  const request = message as { params?: { _meta?: Record<string, unknown> } } | undefined;
-  return request?.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-export async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
@@ -223,6 +217,12 @@ export async function attach(server: McpServer | Server, transport: Transport): 
       onclose();
     };
   };
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message: unknown): boolean {
+  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 }
 
 /**

@@ -11,8 +11,14 @@ const size = { width: z.number().int().default(2) };
 
 server.registerTool("bare", {}, () => ({ content: [{ type: "text", text: new Workshop().tool("file", "Flat", () => "!") }] }));
 server.registerTool("hinted", { annotations: READ_ONLY }, () => ({ content: [] }));
-server.registerTool("empty", { description: "Takes nothing", inputSchema: zod3({}) }, async (args) => ({ content: [{ type: "text", text: JSON.stringify(args) }] }));
-server.registerTool("sized", { inputSchema: zod3(size), annotations: READ_ONLY }, async ({ width }) => ({ content: [{ type: "text", text: `${width}` }] }));
+server.registerTool("empty", {
+  description: "Takes nothing",
+  inputSchema: zod3({})
+}, async (args) => ({ content: [{ type: "text", text: JSON.stringify(args) }] }));
+server.registerTool("sized", {
+  inputSchema: zod3(size),
+  annotations: READ_ONLY
+}, async ({ width }) => ({ content: [{ type: "text", text: `${width}` }] }));
 server.registerTool(
   "quench",
   {
@@ -38,7 +44,10 @@ const config = { description: "Written elsewhere", inputSchema: { metal: z.enum(
 server.registerTool("melt", zod3Config(config), async ({ metal }) => ({ content: [{ type: "text", text: metal.toUpperCase() }] }));
 
 const metal = completable(z.string().describe("Which metal"), (start) => ["iron", "tin"].filter((it) => it.startsWith(start)));
-server.registerPrompt("advice", { description: "Asks for advice", argsSchema: zod3({ metal, tone: z.string().optional() }) }, ({ metal }) => ({
+server.registerPrompt("advice", {
+  description: "Asks for advice",
+  argsSchema: zod3({ metal, tone: z.string().optional() }),
+}, ({ metal }) => ({
   messages: [{ role: "user", content: { type: "text", text: `How do I work ${metal}?` } }],
 }));
 

@@ -11,7 +11,10 @@ interface Definition<Args extends ZodRawShape> {
 }
 
 function add<Args extends ZodRawShape>(server: McpServer, tool: Definition<Args>) {
-  server.registerTool(tool.name, { description: tool.description, inputSchema: zod3(tool.schema) }, tool.handler);
+  server.registerTool(tool.name, {
+    description: tool.description,
+    inputSchema: zod3(tool.schema)
+  }, tool.handler);
 }
 
 const reply = (text: string) => ({ content: [{ type: "text" as const, text }] });

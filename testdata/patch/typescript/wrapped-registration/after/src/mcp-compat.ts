@@ -67,8 +67,8 @@ interface FlatContext {
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
-export function flatContext(context: unknown): unknown {
+function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
+function flatContext(context: unknown): unknown {
   const current = context as ServerContext | undefined;
   if (!current?.mcpReq) return context;
   const { mcpReq, http } = current;
