@@ -1,30 +1,10 @@
-//! An analysis as a report: the verdict in one line, the era, and what to do next.
+//! An analysis in words: the verdict in one line, the era, and what to do next.
 
 use super::evidence::NEEDS_CALLS;
 use super::{Analysis, Era, Verdict};
 use crate::finding::SPEC_TARGET;
-use crate::report::{Report, Section, Tone};
 
 impl Analysis {
-    pub(crate) fn report(&self, verbose: bool) -> Report {
-        let tone = match self.verdict {
-            Verdict::Ready => Tone::Good,
-            Verdict::NotReady => Tone::Bad,
-            Verdict::Incomplete | Verdict::Unreachable => Tone::Unsure,
-        };
-        let mut report = Report::new("analyze", "mcp-migrate/report/v1", self.target.clone(), tone, self.headline());
-        report.set("verdict", self.verdict);
-        report.set("era", self.era);
-        report.set("transport", self.transcript.transport);
-        report.set("spec_target", SPEC_TARGET);
-        report.set("problem", &self.problem);
-        report.findings.clone_from(&self.findings);
-        report.rules.clone_from(&self.outcomes);
-        report.sections.extend(notes("Next", self.next_steps()));
-        report.verbose = verbose;
-        report
-    }
-
     pub(crate) fn headline(&self) -> String {
         let problem = self.problem.as_deref().unwrap_or_default();
         let era = match self.era {
@@ -46,7 +26,7 @@ impl Analysis {
         }
     }
 
-    fn next_steps(&self) -> Vec<String> {
+    pub(crate) fn next_steps(&self) -> Vec<String> {
         let step = match (self.verdict, self.era) {
             (Verdict::NotReady, Some(Era::Legacy)) => {
                 "Run `mcp-migrate patch DIR` on the server's source to see the migration, then analyze it again. \
@@ -63,10 +43,6 @@ impl Analysis {
         };
         vec![step.to_owned()]
     }
-}
-
-fn notes(title: &str, lines: Vec<String>) -> Option<Section> {
-    (!lines.is_empty()).then(|| Section::Notes { title: title.to_owned(), lines })
 }
 
 fn findings(count: usize, kind: &str) -> String {

@@ -123,7 +123,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let (snapshot, analysis) =
         block_on(async { (task.run(&target, &options).await, analyze::run(&target, &options).await) })?;
     show_diagnostics(&analysis, args.verbose);
-    let mut report = analysis.report(args.verbose);
+    let mut report = super::analysis_report::of(&analysis, args.verbose);
     let compared = snapshot.map(|seen| seen.add_to(&mut report, &gate.selection));
     let name = args.target.names().first();
     report.findings.iter_mut().for_each(|finding| finding.server = name.cloned());

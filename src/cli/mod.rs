@@ -1,5 +1,6 @@
 //! Arguments, a file per subcommand, and the only code that prints.
 
+mod analysis_report;
 mod analyze;
 mod baseline;
 mod comparison;

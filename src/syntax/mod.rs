@@ -11,7 +11,7 @@ use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree
 
 use crate::edit::{Edit, lines};
 pub(crate) use node::{NodeExt, error_ranges};
-pub(crate) use query::{LazyQuery, Match};
+pub(crate) use query::LazyQuery;
 
 /// Parsing takes about fifty times a file's size in memory.
 pub(crate) const MAX_SOURCE_BYTES: usize = 2 * 1024 * 1024;

@@ -3,12 +3,11 @@
 use url::Url;
 
 use super::Target;
-use crate::finding::Redactor;
+use crate::finding::{MASK, Redactor};
 use crate::process::Launch;
 
 const SECRET_WORDS: [&str; 11] =
     ["token", "secret", "key", "password", "passwd", "passphrase", "auth", "credential", "cookie", "dsn", "bearer"];
-const MASK: &str = "[redacted]";
 
 impl Target {
     /// Knows the values given for this target, and those of inherited variables named like secrets.

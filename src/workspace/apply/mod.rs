@@ -5,7 +5,7 @@ mod tests;
 
 use std::fs::{self, TryLockError};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 
