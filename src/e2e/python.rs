@@ -191,7 +191,10 @@ fn a_client_prints_the_same() {
     let running = server.serve();
     let output = |client: Installed| run(client.command().arg(running.url("/mcp"))).exits(0).stdout.clone();
     let expected = output(Installed::before("mcp-python/client", &["client.py"], &[]));
-    assert_eq!(expected.trim(), r#"["ferry", [["quote", ["people"]], ["book", ["day"]]], true, true, true]"#);
+    assert_eq!(
+        expected.trim(),
+        r#"["ferry", [["seats", []], ["quote", ["people"]], ["book", ["day"]]], true, true, true]"#
+    );
     assert_eq!(output(Installed::after("mcp-python/client", &["client.py"], sdk::PYTHON_MODERN)), expected);
 }
 

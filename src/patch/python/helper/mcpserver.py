@@ -5,7 +5,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from types import GenericAlias
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 from urllib.parse import quote
 
 from mcp import MCPError, UrlElicitationRequiredError, types
@@ -101,9 +101,12 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
         # if: dict_results
         # `Dict[K, V]` results reach clients as {"result": ...}. The SDK now does
         # that only for other mappings.
-        is_dict = get_origin(returns) is dict and len(get_args(returns)) == 2
-        if is_dict and not isinstance(returns, GenericAlias):
-            mapping = GenericAlias(Mapping, get_args(returns))
+        is_annotated = get_origin(returns) is Annotated
+        bare, *notes = get_args(returns) if is_annotated else [returns]
+        is_dict = get_origin(bare) is dict and len(get_args(bare)) == 2
+        if is_dict and not isinstance(bare, GenericAlias):
+            mapping: Any = GenericAlias(Mapping, get_args(bare))
+            mapping = Annotated[(mapping, *notes)] if notes else mapping
             fn = _on_event_loop(fn)
             fn.__signature__ = signature.replace(return_annotation=mapping)
         # end

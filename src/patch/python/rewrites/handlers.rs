@@ -99,7 +99,8 @@ fn tools(scan: &Scan, changes: &mut Changes) {
     let searched = searched.filter_map(|line| line.split_once("-> ").filter(|_| has_unseen).or_else(|| alias(line)));
     let seen = tools.iter().filter_map(|tool| tool.function?.field("return_type")).map(Code::text);
     for annotation in seen.chain(searched.map(|(_, annotation)| annotation)) {
-        let outer = annotation.trim_start_matches(['"', '\'']).split_once('[').map(|(outer, _)| outer);
+        let outer = annotation.split('[').map(|outer| outer.trim_matches(['"', '\'', ' ', '\n']));
+        let outer = outer.take(annotation.matches('[').count()).find(|outer| !outer.ends_with("Annotated"));
         if outer.is_some_and(|outer| outer == "Dict" || outer.ends_with(".Dict")) {
             changes.need(&["dict_results"]);
         }

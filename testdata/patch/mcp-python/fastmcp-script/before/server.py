@@ -1,6 +1,6 @@
 import os
 import sqlite3
-from typing import Any, Dict
+from typing import Annotated, Any, Dict
 
 from mcp.server.fastmcp import Context, FastMCP
 from mcp.server.session import ServerSession
@@ -9,6 +9,11 @@ from mcp.types import INVALID_PARAMS, ErrorData, TextContent
 
 app = FastMCP("ferry", "Fares are in pence.", json_response=True)
 ledger = sqlite3.connect(":memory:")
+
+
+@app.tool()
+def seats() -> Annotated[Dict[str, int], "by deck"]:
+    return {"upper": 40}
 
 
 @app.tool()
