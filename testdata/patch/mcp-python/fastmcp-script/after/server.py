@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
 from types import GenericAlias
-from typing import Any, Dict, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Dict, TypeVar, get_args, get_origin
 from urllib.parse import quote as _quote
 
 from mcp import UrlElicitationRequiredError, types
@@ -130,9 +130,12 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
         returns = signature.return_annotation
         # `Dict[K, V]` results reach clients as {"result": ...}. The SDK now does
         # that only for other mappings.
-        is_dict = get_origin(returns) is dict and len(get_args(returns)) == 2
-        if is_dict and not isinstance(returns, GenericAlias):
-            mapping = GenericAlias(Mapping, get_args(returns))
+        is_annotated = get_origin(returns) is Annotated
+        bare, *notes = get_args(returns) if is_annotated else [returns]
+        is_dict = get_origin(bare) is dict and len(get_args(bare)) == 2
+        if is_dict and not isinstance(bare, GenericAlias):
+            mapping: Any = GenericAlias(Mapping, get_args(bare))
+            mapping = Annotated[(mapping, *notes)] if notes else mapping
             fn = _on_event_loop(fn)
             fn.__signature__ = signature.replace(return_annotation=mapping)
         # Content blocks are sent as structured output too, which is now opt-in.
@@ -247,6 +250,11 @@ async def _remember_request(ctx: ServerRequestContext[Any, Any], call_next: Any)
 
 app = MCPServer("ferry", instructions="Fares are in pence.", json_response=True)
 ledger = sqlite3.connect(":memory:")
+
+
+@app.tool()
+def seats() -> Annotated[Dict[str, int], "by deck"]:
+    return {"upper": 40}
 
 
 @app.tool()
