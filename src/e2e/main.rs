@@ -12,7 +12,7 @@ mod layering;
 mod patch_command;
 mod python;
 mod reporting;
-
+mod stored_formats;
 mod support;
 mod typescript_api;
 mod verify;

@@ -1,5 +1,6 @@
 //! Grammars, and parsing within stated limits.
 
+mod gaps;
 mod node;
 mod query;
 
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
 
 use crate::edit::{Edit, lines};
+pub(crate) use gaps::syntax_errors;
 pub(crate) use node::{NodeExt, error_ranges};
 pub(crate) use query::LazyQuery;
 
@@ -79,7 +81,7 @@ thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
-/// Parses `text`. Syntax errors are left in the tree: see [`error_ranges`].
+/// Parses `text`. Syntax errors are left in the tree: see [`syntax_errors`].
 pub(crate) fn parse(language: Language, text: &str) -> Result<Tree, OverLimit> {
     if text.len() > MAX_SOURCE_BYTES {
         return Err(OverLimit::Size);

@@ -8,8 +8,7 @@ use tree_sitter::Tree;
 
 use super::imports::{self, Import};
 use super::{Code, Symbol};
-use crate::edit::lines;
-use crate::syntax::{Language, LazyQuery, NodeExt, error_ranges};
+use crate::syntax::{Language, LazyQuery, NodeExt, syntax_errors};
 use crate::workspace::{File, Unreadable};
 
 static MENTIONS: LazyQuery = LazyQuery::new(include_str!("../../../queries/go/mentions.scm"));
@@ -126,11 +125,7 @@ impl<'p> Source<'p> {
 
     /// The first syntax error, passing over valid code that the grammar is known to reject.
     pub(crate) fn syntax_error(self) -> Option<Range<usize>> {
-        error_ranges(self.parsed.tree.root_node()).into_iter().find(|error| {
-            let line = &self.text[lines::line_start(self.text, error.start)..lines::line_end(self.text, error.start)];
-            // The grammar takes the first argument of these for a type, which it need not be.
-            !(line.contains("new(") || line.contains("make("))
-        })
+        syntax_errors(Language::Go, self.parsed.tree.root_node(), self.text).into_iter().next()
     }
 
     /// Each selector, qualified type and keyed element, with the name in it. In a file with a dot import, each bare name too.

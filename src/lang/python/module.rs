@@ -155,8 +155,8 @@ impl<'a> Module<'a> {
         })
     }
 
-    /// Where the grammar gave up.
+    /// Where the file is broken.
     pub(crate) fn errors(&self) -> Vec<Range<usize>> {
-        syntax::error_ranges(self.root.node)
+        syntax::syntax_errors(Language::Python, self.root.node, self.root.source)
     }
 }

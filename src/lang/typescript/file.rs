@@ -112,9 +112,13 @@ impl File {
             .filter_map(Node::call)
     }
 
-    /// Where the grammar gave up.
-    pub(crate) fn errors(&self) -> Vec<Range<usize>> {
-        syntax::error_ranges(self.syntax.root_node())
+    /// The first place where the file is broken, or where an import could not be read.
+    pub(crate) fn syntax_error(&self) -> Option<Range<usize>> {
+        let root = self.syntax.root_node();
+        let in_import =
+            |error: &Range<usize>| self.node_at(error.start).statement().is_some_and(|it| it.is("import_statement"));
+        let broken = syntax::syntax_errors(self.language, root, &self.text).into_iter().next();
+        broken.or_else(|| syntax::error_ranges(root).into_iter().find(in_import))
     }
 }
 

@@ -13,9 +13,6 @@ use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
 use crate::patch::{Draft, Options, Package, Status};
 use crate::workspace::{File, Workspace};
 
-/// The grammar rejects a little valid code, a few bytes at a time. A longer stretch may hide a use of the SDK.
-const MAX_UNPARSED_BYTES: usize = 40;
-
 struct Migration<'u, 'w> {
     workspace: &'w Workspace,
     packages: &'u [PythonPackage<'w>],
@@ -52,11 +49,7 @@ fn read<'a>(project: &'a Project<'a>, index: usize, changes: &mut Changes) -> Op
     let (file, module) = (project.files()[index], project.module(index));
     let fault = match module {
         Err(why) => Some((0..0, format!("The file {why}."))),
-        Ok(module) => {
-            let errors = module.errors();
-            let is_broken = errors.iter().any(|error| error.len() > MAX_UNPARSED_BYTES || error.is_empty());
-            errors.into_iter().next().filter(|_| is_broken).map(|at| (at, "The file has a syntax error.".to_owned()))
-        }
+        Ok(module) => module.errors().into_iter().next().map(|at| (at, "The file has a syntax error.".to_owned())),
     };
     let Some((at, message)) = fault else { return module.ok() };
     let holds = imports_sdk(file) && !changes.tests[index];

@@ -6,9 +6,6 @@ use crate::edit::Edit;
 use crate::lang::typescript::{File, Load, Node, specifiers};
 use crate::patch::rules::{SDK_API_CHANGED, SOURCE_UNREADABLE};
 
-/// The grammar rejects a little valid code, never more than a few words at a time.
-const LARGEST_GRAMMAR_GAP: usize = 120;
-
 pub(super) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
     for file in cx.old_files.clone() {
         if specifiers(file.text()).any(|(_, specifier)| cx.sdk.owns(specifier)) {
@@ -35,11 +32,7 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<
 }
 
 fn hold_for_syntax_errors<'a>(cx: &mut Context<'a>, file: &'a File) {
-    let is_serious = |error: &std::ops::Range<usize>| {
-        let in_import = file.node_at(error.start).statement().is_some_and(|it| it.is("import_statement"));
-        error.len() > LARGEST_GRAMMAR_GAP || in_import || error.end >= file.text().trim_end().len()
-    };
-    if let Some(error) = file.errors().into_iter().find(is_serious) {
+    if let Some(error) = file.syntax_error() {
         cx.hold(
             &SOURCE_UNREADABLE,
             file.node_at(error.start),
