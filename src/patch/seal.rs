@@ -1,6 +1,6 @@
 //! The last check on a draft: either every edit in it can be made, or none is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::rules::{REWRITE_WITHHELD, SDK_OUTDATED};
@@ -47,7 +47,18 @@ impl Sealed {
             Ok(changes) => sealed.changes = changes,
             Err(refusal) => sealed.withhold(*refusal),
         }
+        sealed.note_shared_hold();
         sealed
+    }
+
+    /// A package that is held only by its neighbour has no finding of its own to say why.
+    fn note_shared_hold(&mut self) {
+        let held = self.packages.iter().filter(|package| package.status == Status::Held);
+        let folders: BTreeSet<String> = held.map(|package| format!("./{}", package.path)).collect();
+        if folders.len() > 1 {
+            let folders = Vec::from_iter(folders).join(", ");
+            self.notes.push(format!("These move together, so a finding in one holds them all: {folders}"));
+        }
     }
 
     pub(super) fn withhold(&mut self, refusal: Refusal) {

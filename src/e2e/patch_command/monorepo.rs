@@ -86,3 +86,12 @@ fn a_write_ends_with_the_command_that_checks_it() {
     let output = monorepo().mcp_migrate(&["patch", "gopher", "--write"]).exits(0);
     assert!(output.stderr.contains("mcp-migrate analyze --cwd gopher -- go run ."), "{output:?}");
 }
+
+#[test]
+fn a_package_held_by_its_neighbour_is_told_which() {
+    let project = monorepo();
+    project.write("notes/pyproject.toml", pyproject("notes-server").replace("[\"mcp", "[\"broken\", \"mcp"));
+    let report = project.patch(&["--package", "notes"]).exits(0).json();
+    assert_eq!(statuses(&report), ["broken held", "notes held"]);
+    assert!(report["notes"].to_string().contains("holds them all: ./broken, ./notes"), "{report}");
+}
