@@ -2,7 +2,7 @@
 
 use super::evidence::NEEDS_CALLS;
 use super::{Analysis, Era, Verdict};
-use crate::finding::SPEC_TARGET;
+use crate::finding::{SPEC_TARGET, count};
 
 impl Analysis {
     pub(crate) fn headline(&self) -> String {
@@ -20,9 +20,9 @@ impl Analysis {
             Verdict::Incomplete => format!("INCOMPLETE: {problem}{era}"),
             Verdict::Ready if others == 0 => format!("READY for {SPEC_TARGET}.{era}"),
             Verdict::Ready => {
-                format!("READY for {SPEC_TARGET}, with {}.{era}", findings(others, "non-blocking "))
+                format!("READY for {SPEC_TARGET}, with {}.{era}", count(others, "non-blocking finding"))
             }
-            Verdict::NotReady => format!("NOT READY for {SPEC_TARGET}: {}.{era}", findings(breaking, "breaking ")),
+            Verdict::NotReady => format!("NOT READY for {SPEC_TARGET}: {}.{era}", count(breaking, "breaking finding")),
         }
     }
 
@@ -43,8 +43,4 @@ impl Analysis {
         };
         vec![step.to_owned()]
     }
-}
-
-fn findings(count: usize, kind: &str) -> String {
-    format!("{count} {kind}finding{}", if count == 1 { "" } else { "s" })
 }

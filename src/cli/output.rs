@@ -11,7 +11,7 @@ use clap::{ColorChoice, ValueEnum};
 use super::folders::{absolute, current_folder, slashed};
 use crate::finding::printable;
 use crate::report::{Format, Placement, Report, Screen};
-use crate::workspace::paths;
+use crate::workspace::{paths, repository_root};
 
 /// Where a live server's findings go in SARIF unless the user says: the first of these that exists.
 const ANCHORS: &[&str] = &["package.json", "pyproject.toml", "go.mod", "Cargo.toml", "mcp-migrate.toml"];
@@ -95,8 +95,7 @@ impl OutputArgs {
 
     fn placement(&self, report: &Report) -> Placement {
         let base = report.base.clone().unwrap_or_else(current_folder);
-        let root = Path::new(&base).ancestors().find(|folder| folder.join(".git").exists());
-        let root = root.map_or_else(|| base.clone(), slashed);
+        let root = repository_root(Path::new(&base)).map_or_else(|| base.clone(), slashed);
         let usual = ANCHORS.iter().map(Path::new).find(|path| path.is_file());
         let anchor = self.sarif_anchor.as_deref().or(usual).unwrap_or(Path::new("README.md"));
         Placement { prefix: paths::relative(&root, &base), anchor: paths::relative(&root, &absolute(anchor)) }

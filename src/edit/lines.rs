@@ -22,6 +22,12 @@ pub(crate) fn indentation(text: &str, offset: usize) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
+/// Whether only blanks precede `offset` on its line.
+pub(crate) fn starts_line(text: &str, offset: usize) -> bool {
+    let before = text[..offset].trim_end_matches([' ', '\t']);
+    before.is_empty() || before.ends_with('\n')
+}
+
 /// Widens `range` to whole lines, line feed included, when nothing else stands on them.
 pub(crate) fn whole_lines(text: &str, range: Range<usize>) -> Range<usize> {
     let (start, end) = (line_start(text, range.start), line_end(text, range.end));

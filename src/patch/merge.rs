@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::partition::Partition;
 use super::seal::{self, Refusal, Sealed};
 use crate::edit::FileChange;
 use crate::finding::Location;
@@ -11,15 +12,15 @@ use crate::workspace::Workspace;
 #[derive(Default)]
 pub(super) struct Groups {
     changes: BTreeMap<String, (usize, FileChange)>,
-    /// For each group, the later one that absorbed it, or itself.
-    absorbed_by: Vec<usize>,
+    partition: Partition,
+    count: usize,
 }
 
 impl Groups {
     /// Takes the unit's changes as a new group, together with `partner`'s, or withholds them all.
     pub(super) fn add(&mut self, unit: &mut Sealed, partner: Option<usize>, workspace: &Workspace) -> usize {
-        let group = self.absorbed_by.len();
-        self.absorbed_by.push(group);
+        let group = self.count;
+        self.count += 1;
         let combined: Result<Vec<_>, _> =
             std::mem::take(&mut unit.changes).into_iter().map(|change| self.combine(change, workspace)).collect();
         match combined {
@@ -27,29 +28,17 @@ impl Groups {
             Ok(changes) => {
                 for change in changes {
                     let earlier = self.changes.insert(change.path.clone(), (group, change)).map(|(earlier, _)| earlier);
-                    for other in earlier.into_iter().chain(partner) {
-                        let leader = self.leader(other);
-                        self.absorbed_by[leader] = group;
-                    }
+                    earlier.into_iter().chain(partner).for_each(|other| self.partition.join(other, group));
                 }
             }
         }
         group
     }
 
-    pub(super) fn finish(mut self) -> Vec<Vec<FileChange>> {
-        let mut groups: BTreeMap<usize, Vec<FileChange>> = BTreeMap::new();
-        for (group, change) in std::mem::take(&mut self.changes).into_values() {
-            groups.entry(self.leader(group)).or_default().push(change);
-        }
-        groups.into_values().collect()
-    }
-
-    fn leader(&self, mut group: usize) -> usize {
-        while self.absorbed_by[group] != group {
-            group = self.absorbed_by[group];
-        }
-        group
+    pub(super) fn finish(self) -> Vec<Vec<FileChange>> {
+        let mut changes: Vec<_> = self.changes.into_values().collect();
+        changes.sort_by_key(|(group, _)| *group);
+        self.partition.groups(changes)
     }
 
     fn combine(&self, change: FileChange, workspace: &Workspace) -> Result<FileChange, Box<Refusal>> {

@@ -11,6 +11,7 @@ mod merge;
 mod npm;
 mod other_sdks;
 mod package;
+mod partition;
 mod plan;
 mod python;
 pub(crate) mod rules;

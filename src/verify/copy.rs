@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, ensure};
 use ignore::WalkBuilder;
 
-use crate::workspace::{Project, is_generated};
+use crate::workspace::{Project, is_generated, repository_root};
 
 const MAX_FILES: usize = 200_000;
 const MAX_BYTES: u64 = 2 << 30;
@@ -122,7 +122,7 @@ pub(super) fn walk(root: &Path) -> WalkBuilder {
 
 /// What a copy of `root` holds. Ignored files such as `.env` are in it; ignored build output is not.
 fn list(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let in_repository = repository_root(root).is_some();
     let unignored = walk(root).git_ignore(true).require_git(in_repository).parents(in_repository).build();
     let unignored: BTreeSet<_> = unignored.flatten().take(MAX_FILES).map(ignore::DirEntry::into_path).collect();
     let tracked = std::cell::LazyCell::new(|| super::git::tracked(root));

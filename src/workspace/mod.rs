@@ -16,6 +16,7 @@ use anyhow::Context;
 pub(crate) use apply::Writer;
 pub(crate) use file::{File, Unreadable};
 pub(crate) use journal::Recovery;
+pub(crate) use root::repository_root;
 pub(crate) use walk::is_generated;
 
 #[derive(Debug)]

@@ -54,3 +54,8 @@ fn project_folders(folder: &Path) -> impl Iterator<Item = &Path> {
         (!outside && !super::walk::is_foreign(parent)).then_some(parent)
     })
 }
+
+/// The top folder of the git repository that holds `path`.
+pub(crate) fn repository_root(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}

@@ -78,7 +78,7 @@ impl Listing {
     /// Adds the files at or below `start`, by their paths from `root`.
     pub(super) fn add(&mut self, root: &Path, start: &Path) {
         // An unpacked archive has no repository, yet its own `.gitignore` still tells what is generated.
-        let in_repository = start.ancestors().any(|folder| folder.join(".git").exists());
+        let in_repository = super::repository_root(start).is_some();
         let walk = WalkBuilder::new(start)
             .hidden(false)
             .git_global(false)

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::{View, ignores};
 use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_CODE};
-use crate::finding::{Outcome, Rule, RuleOutcome, shared_rules};
+use crate::finding::{Outcome, Rule, RuleOutcome, shared_rules, shell_word};
 use crate::patch::rules::SOURCE_UNREADABLE;
 use crate::patch::{self, Package, Plan, Request, Status};
 use crate::report::{Report, Section, Tone, count};
-use crate::workspace::{Workspace, paths};
+use crate::workspace::{Workspace, paths, repository_root};
 
 pub(super) struct Summary<'a> {
     pub(super) workspace: &'a Workspace,
@@ -139,20 +139,21 @@ impl Summary<'_> {
         if moved.is_empty() {
             return Vec::from_iter(apply);
         }
-        let quote = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
         let only = moved.first().filter(|_| moved.len() == 1);
         let words = only.and_then(|package| patch::start_command(self.workspace, package));
         let start = words.map_or("START_COMMAND".to_owned(), |words| {
-            words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+            words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
         });
         let folder = only.map_or("PACKAGE".to_owned(), |package| {
-            quote(&view.argument(self.workspace.file(&package.path).map_or(&package.path, |script| script.folder())))
+            shell_word(
+                &view.argument(self.workspace.file(&package.path).map_or(&package.path, |script| script.folder())),
+            )
         });
         let cwd = if folder == "." { String::new() } else { format!(" --cwd {folder}") };
         match apply {
             Some(apply) => vec![format!("Prove it on a copy: mcp-migrate verify --path {folder} -- {start}"), apply],
             None => {
-                let has_history = self.workspace.root().ancestors().any(|folder| folder.join(".git").exists());
+                let has_history = repository_root(self.workspace.root()).is_some();
                 let compare = format!("Compare it with the last commit: mcp-migrate verify --path {folder} -- {start}");
                 let check = format!("Reinstall and build, then check it: mcp-migrate analyze{cwd} -- {start}");
                 has_history.then_some(compare).into_iter().chain([check]).collect()

@@ -55,7 +55,7 @@ impl<'a> Code<'a> {
     }
 
     pub(crate) fn starts_line(self) -> bool {
-        lines::line_start(self.source, self.start()) + self.indentation().len() == self.start()
+        lines::starts_line(self.source, self.start())
     }
 
     pub(crate) fn field(self, name: &str) -> Option<Self> {

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::File;
 use super::tree::Slot;
+use crate::edit::lines;
 
 /// Kinds and field names are those of the tree-sitter grammar.
 #[derive(Clone, Copy)]
@@ -121,13 +122,12 @@ impl<'a> Node<'a> {
 
     /// The blanks that open the line on which this node starts.
     pub(crate) fn indentation(self) -> &'a str {
-        crate::edit::lines::indentation(self.file.text(), self.start())
+        lines::indentation(self.file.text(), self.start())
     }
 
     /// Whether only blanks precede this node on its line.
     pub(crate) fn starts_line(self) -> bool {
-        let before = self.file.text()[..self.start()].trim_end_matches([' ', '\t']);
-        before.is_empty() || before.ends_with('\n')
+        lines::starts_line(self.file.text(), self.start())
     }
 
     fn identity(self) -> (usize, u32) {

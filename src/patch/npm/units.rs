@@ -7,6 +7,7 @@ use super::project::{Member, Project};
 use super::sdk::OLD_SDK;
 use crate::lang::typescript::specifiers;
 use crate::manifest::npm::split_name;
+use crate::patch::partition::Partition;
 use crate::workspace::{File, paths};
 
 /// A member can work on another's server, or pass it on, without ever naming the SDK.
@@ -32,10 +33,10 @@ pub(super) fn group(project: &Project) -> Vec<Vec<usize>> {
     if users.is_empty() {
         return Vec::new();
     }
-    let mut links: BTreeMap<usize, Vec<usize>> = users.iter().map(|user| (*user, Vec::new())).collect();
+    let (mut partition, mut members) = (Partition::default(), users.clone());
     let mut link = |one: usize, other: usize| {
-        links.entry(one).or_default().push(other);
-        links.entry(other).or_default().push(one);
+        partition.join(one, other);
+        members.extend([one, other]);
     };
     for user in &users {
         provider(project, *user).into_iter().for_each(|provider| link(*user, provider));
@@ -47,7 +48,7 @@ pub(super) fn group(project: &Project) -> Vec<Vec<usize>> {
             link(importer, imported);
         }
     }
-    connected(links)
+    partition.groups(members.into_iter().map(|member| (member, member)))
 }
 
 /// The member whose manifest installs the SDK for this one. With none above it, a sibling's copy is hoisted.
@@ -102,20 +103,4 @@ fn imported_members(
         true => project.owners(&paths::join(file.folder(), specifier)).next(),
         false => named(split_name(specifier).0),
     })
-}
-
-fn connected(mut links: BTreeMap<usize, Vec<usize>>) -> Vec<Vec<usize>> {
-    let mut groups = Vec::new();
-    while let Some((first, mut pending)) = links.pop_first() {
-        let mut group = vec![first];
-        while let Some(next) = pending.pop() {
-            if let Some(further) = links.remove(&next) {
-                group.push(next);
-                pending.extend(further);
-            }
-        }
-        group.sort_unstable();
-        groups.push(group);
-    }
-    groups
 }

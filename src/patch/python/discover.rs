@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use super::frameworks;
 use super::package::{ManifestFile, PythonPackage, imports_any, imports_sdk, is_python};
 use crate::manifest::python::{Format, Role, has_script_block};
-
+use crate::patch::partition::Partition;
 use crate::workspace::{File, Workspace, paths};
 
 /// Folders whose requirements belong to the project around them.
@@ -175,19 +175,9 @@ fn is_relevant(workspace: &Workspace, package: &PythonPackage) -> bool {
 
 /// Joins packages that share a lock file or a requirements file, or that install one another.
 fn group(packages: Vec<PythonPackage<'_>>) -> Vec<Vec<PythonPackage<'_>>> {
-    let mut leader: Vec<usize> = (0..packages.len()).collect();
-    let find = |leader: &[usize], from: usize| {
-        std::iter::successors(Some(from), |&at| Some(leader[at]).filter(|&next| next != at)).last().unwrap_or(from)
-    };
-    for (a, b) in links(&packages) {
-        let (a, b) = (find(&leader, a), find(&leader, b));
-        leader[a.max(b)] = a.min(b);
-    }
-    let mut units: BTreeMap<usize, Vec<PythonPackage>> = BTreeMap::new();
-    for (index, package) in packages.into_iter().enumerate() {
-        units.entry(find(&leader, index)).or_default().push(package);
-    }
-    units.into_values().collect()
+    let mut partition = Partition::default();
+    links(&packages).into_iter().for_each(|(one, other)| partition.join(one, other));
+    partition.groups(packages.into_iter().enumerate())
 }
 
 fn links(packages: &[PythonPackage]) -> Vec<(usize, usize)> {

@@ -1,6 +1,7 @@
 //! One Python package: its manifests, its source files, and what they say about the SDK.
 
 use super::sdk::{PACKAGES, Sdk};
+use crate::finding::shell_word;
 use crate::lang::python::imported_packages;
 use crate::manifest::python::{Format, Malformed, Manifest, Requirement, Role, Version, Versions, lock};
 use crate::syntax::Language;
@@ -140,7 +141,7 @@ impl<'w> PythonPackage<'w> {
     /// The package's own lock file, or that of a workspace around it in the same unit.
     pub(super) fn lock(&self, workspace: &Workspace, unit: &[Self]) -> Option<Lock> {
         if let Some(script) = self.script() {
-            let command = format!("uv lock --script {}", quoted(script.name()));
+            let command = format!("uv lock --script {}", shell_word(script.name()));
             return Some(Lock { text: workspace.peek(&format!("{}.lock", self.path))?, command });
         }
         let folders = paths::ancestors(self.path).filter(|folder| unit.iter().any(|member| member.path == *folder));
@@ -160,7 +161,7 @@ impl<'w> PythonPackage<'w> {
 
     /// The commands that install what the edited manifests ask for.
     pub(super) fn install_steps(&self, workspace: &Workspace, lock: Option<&Lock>, sdk: Sdk) -> Vec<String> {
-        let from_here = |file: &File| quoted(&paths::relative(self.path, file.path()));
+        let from_here = |file: &File| shell_word(&paths::relative(self.path, file.path()));
         let declared_in = self.declaration(sdk).map(|(file, _)| file);
         let compiled = self.manifests.iter().filter(|file| file.is_lock && file.file.contains(sdk.name()));
         let recompile = compiled.filter_map(|output| {
@@ -172,7 +173,7 @@ impl<'w> PythonPackage<'w> {
             (Some(lock), _) => lock.command.clone(),
             (_, None) => format!("pip install \"{}{}\"", sdk.name(), sdk.new_range()),
             (_, Some(it)) => match it.format {
-                Format::Script if self.script().is_some() => format!("uv run {}", quoted(it.file.name())),
+                Format::Script if self.script().is_some() => format!("uv run {}", shell_word(it.file.name())),
                 Format::Script => format!("uv run {}", from_here(it.file)),
                 Format::Pipfile => "pipenv install".to_owned(),
                 Format::CondaEnvironment => format!("conda env update -f {}", from_here(it.file)),
@@ -183,10 +184,6 @@ impl<'w> PythonPackage<'w> {
         };
         recompile.chain([install]).collect()
     }
-}
-
-fn quoted(path: &str) -> String {
-    shlex::try_quote(path).map_or_else(|_| path.to_owned(), Into::into)
 }
 
 /// The releases of one SDK that a unit may be running on today.
