@@ -64,8 +64,45 @@ fn the_generated_subclass_runs_as_plain_commonjs() {
     behaves_as_before("wrapped-commonjs");
 }
 
+#[test]
+fn a_strict_compiler_an_example_store_and_a_subclass_keep_working() {
+    behaves_as_before("strict-compiler");
+}
+
+#[test]
+fn the_projects_own_tests_still_pass() {
+    toolchain::require!("node", "npm");
+    for case in ["vitest-doubles", "vitest-module-mocks"] {
+        for project in compare(case) {
+            let vitest = ["node_modules/vitest/vitest.mjs", "run", "--no-cache", "--configLoader=runner", "--dir=src"];
+            run(&mut project.command("node", &vitest)).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_new_client_that_listens_gets_the_updates_of_its_resources() {
+    toolchain::require!("node", "npm");
+    let [_, project] = compare("subscriptions");
+    let mut client = Client::stdio(project.command("node", &["dist/main.js"]), Era::Modern);
+    let post = |client: &mut Client| client.call("post", json!({}))["content"][0]["text"].take();
+    let filter = json!({ "notifications": { "resourceSubscriptions": ["board://news"] } });
+    let stream = client.request("subscriptions/listen", filter)["params"]["_meta"].take();
+    assert_eq!(post(&mut client), "1 watched");
+    let updated: Vec<_> = client.notifications().iter().map(|it| (&it["method"], &it["params"]["uri"])).collect();
+    assert_eq!(updated, [(&json!("notifications/resources/updated"), &json!("board://news"))]);
+
+    client.notify("notifications/cancelled", json!({ "requestId": stream["io.modelcontextprotocol/subscriptionId"] }));
+    assert_eq!(post(&mut client), "0 watched");
+}
+
 fn behaves_as_before(case: &str) {
     toolchain::require!("node", "npm");
+    compare(case);
+}
+
+/// Returns the built project as it was, and as it is after the patch.
+fn compare(case: &str) -> [Project; 2] {
     let folder = format!("patch/typescript/{case}");
     let listed = fs::read_to_string(testdata(&folder).join("calls.jsonl")).unwrap();
     let mut calls = vec![json!({ "method": "tools/list" })];
@@ -84,6 +121,7 @@ fn behaves_as_before(case: &str) {
             assert_eq!(&now, was, "a {era:?} client got another answer to {call}");
         }
     }
+    [old, new]
 }
 
 fn build(project: &Project) {

@@ -25,7 +25,7 @@ pub(crate) use imports::{Imports, Loading};
 pub(crate) use loads::{Form, Load};
 pub(crate) use node::Node;
 pub(crate) use shapes::Call;
-pub(crate) use sources::{Sources, specifiers};
+pub(crate) use sources::{Alias, Sources, specifiers};
 pub(crate) use style::Style;
 pub(crate) use values::Value;
 
@@ -56,6 +56,12 @@ impl<'a> Program<'a> {
             .filter(has_other)
             .filter_map(|number| self.sources.parsed(number))
             .collect()
+    }
+
+    /// The files whose text passes a test.
+    pub(crate) fn files_where(&self, test: impl Fn(&str) -> bool) -> Vec<&'a File> {
+        let numbers = (0..self.sources.count()).filter(|number| test(self.sources.text(*number)));
+        numbers.filter_map(|number| self.sources.parsed(number)).collect()
     }
 
     /// The tests whose text holds one of `needles`.

@@ -1,6 +1,7 @@
 //! The files of one unit: which to parse, which file a specifier names, and who imports whom.
 
 use std::cell::{OnceCell, RefCell};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use memchr::memmem::Finder;
@@ -10,6 +11,25 @@ use crate::workspace::{self, Unreadable, paths};
 
 const EXTENSIONS: [&str; 9] = ["ts", "tsx", "js", "mts", "cts", "mjs", "cjs", "jsx", "d.ts"];
 
+/// Another name for some of the files, as the files under `scope` may import them.
+#[derive(Clone, Debug)]
+pub(crate) struct Alias {
+    pub(crate) scope: String,
+    /// A `*` in it stands for the same text as the one in `target`.
+    pub(crate) pattern: String,
+    pub(crate) target: String,
+}
+
+impl Alias {
+    fn apply(&self, from: &str, specifier: &str) -> Option<String> {
+        let matched = match self.pattern.split_once('*') {
+            Some((prefix, suffix)) => specifier.strip_prefix(prefix)?.strip_suffix(suffix)?,
+            None => (specifier == self.pattern).then_some("")?,
+        };
+        paths::is_within(from, &self.scope).then(|| self.target.replacen('*', matched, 1))
+    }
+}
+
 pub(crate) struct Sources<'w> {
     /// Sorted by path. A file's number is its place here.
     files: Vec<&'w workspace::File>,
@@ -17,6 +37,8 @@ pub(crate) struct Sources<'w> {
     /// The folder of each package, by the name under which others import it.
     packages: BTreeMap<String, String>,
     folders: BTreeSet<String>,
+    /// The most specific first.
+    aliases: Vec<Alias>,
     /// For each file, its importers and where their specifiers are.
     importers: OnceCell<Vec<Vec<(usize, usize)>>>,
     accessing: RefCell<BTreeMap<String, Vec<usize>>>,
@@ -31,7 +53,14 @@ impl<'w> Sources<'w> {
         files.sort_by_key(|file| file.path());
         files.dedup_by_key(|file| file.path());
         let parsed = files.iter().map(|_| OnceCell::new()).collect();
-        Self { files, parsed, packages, folders, importers: OnceCell::new(), accessing: RefCell::default() }
+        let (importers, accessing) = (OnceCell::new(), RefCell::default());
+        Self { files, parsed, packages, folders, aliases: Vec::new(), importers, accessing }
+    }
+
+    pub(crate) fn with_aliases(mut self, aliases: impl Iterator<Item = Alias>) -> Self {
+        self.aliases.extend(aliases);
+        self.aliases.sort_by_key(|it| Reverse((it.scope.len(), it.pattern.find('*').unwrap_or(usize::MAX))));
+        self
     }
 
     /// The workspace's file behind a parsed one.
@@ -42,6 +71,10 @@ impl<'w> Sources<'w> {
     /// The files that were needed and could not be parsed.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = (&'w workspace::File, &Unreadable)> {
         self.files.iter().zip(&self.parsed).filter_map(|(file, parsed)| Some((*file, parsed.get()?.as_ref().err()?)))
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.files.len()
     }
 
     pub(super) fn text(&self, number: usize) -> &'w str {
@@ -141,6 +174,9 @@ impl<'w> Sources<'w> {
         if specifier.starts_with('.') {
             return self.module_at(&paths::join(folder, specifier));
         }
+        if let Some(number) = self.aliases.iter().find_map(|alias| self.module_at(&alias.apply(from, specifier)?)) {
+            return Some(number);
+        }
         let in_package = |folder: &str, rest: &str| {
             ["src", ""].iter().find_map(|root| self.module_at(&paths::join(&paths::join(folder, root), rest)))
         };
@@ -148,7 +184,7 @@ impl<'w> Sources<'w> {
             let rest = specifier[name.len()..].trim_start_matches('/');
             return in_package(folder, rest.strip_prefix("dist/").or(rest.strip_prefix("build/")).unwrap_or(rest));
         }
-        // Path aliases nearly always map `@/x`, `~/x`, `#x` or `folder/x` onto the package or its `src`.
+        // A bundler's aliases are not read. They nearly always map `@/x`, `~/x`, `#x` or `folder/x` onto the package or its `src`.
         let rest = specifier.trim_start_matches(['@', '~', '#', '/']);
         let may_be_alias = specifier.contains('/') || specifier.starts_with(['#', '@']);
         paths::ancestors(folder).filter(|_| may_be_alias).find_map(|folder| in_package(folder, rest))

@@ -73,7 +73,7 @@ impl<'e> Editor<'e, '_> {
                 return;
             }
         }
-        let Some(range) = self.range_for(name) else { return };
+        let Some(range) = self.overridden(name).or_else(|| self.range_for(name)) else { return };
         for section in self.sections_for(name, is_shipped) {
             let value = self.through_catalog(name, &range).unwrap_or_else(|| range.clone());
             let value = if section == Section::Imports { format!("npm:{name}@{value}") } else { value };
@@ -87,6 +87,12 @@ impl<'e> Editor<'e, '_> {
 
     fn ships_sdk(&self) -> bool {
         self.models().iter().any(|model| model.section == Section::Runtime)
+    }
+
+    /// npm refuses to install a dependency whose range differs from its override.
+    fn overridden(&self, name: &str) -> Option<String> {
+        let value = self.manifest.text_at(&["overrides", name]).or(self.manifest.text_at(&["overrides", name, "."]))?;
+        Spec::parse(name, value).1.range().map(str::to_owned)
     }
 
     fn range_for(&self, name: &str) -> Option<String> {

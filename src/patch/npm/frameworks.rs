@@ -2,7 +2,7 @@
 
 use super::project::{Declared, Member, Project};
 use crate::finding::Finding;
-use crate::manifest::npm::{Dependency, admits};
+use crate::manifest::npm::{Dependency, admits, lowest};
 use crate::patch::rules::FRAMEWORK_HOLDS_SDK;
 use crate::patch::{Draft, Package, Status};
 
@@ -33,6 +33,23 @@ const FRAMEWORKS: &[Framework] = &[
         ..framework("agents", Some("0.20.0"))
     },
 ];
+
+/// Packages that are handed a server and return it, by prefix, with the first release that takes one of the new SDK.
+const WRAPPERS: &[(&str, &str)] = &[("@sentry/", ">=10.48.0")];
+
+/// The wrappers that the member has in such a release.
+pub(super) fn current_wrappers(project: &Project, member: usize) -> Vec<String> {
+    let is_current = |dependency: &&Dependency| {
+        let Some((_, wanted)) = WRAPPERS.iter().find(|(prefix, _)| dependency.name.starts_with(prefix)) else {
+            return false;
+        };
+        let declared = project.declared(member, |it| it.key == dependency.key);
+        let in_use = declared.and_then(|it| project.resolved(it).or_else(|| lowest(&project.range(it)?)));
+        in_use.is_some_and(|version| admits(&version.to_string(), wanted))
+    };
+    let visible = project.owners(project.members[member].folder).flat_map(|it| project.members[it].dependencies());
+    visible.filter(is_current).map(|dependency| dependency.key.clone()).collect()
+}
 
 /// The framework that the member is built on, with its declaration.
 pub(super) fn of<'m>(member: &'m Member) -> Option<(&'static Framework, &'m Dependency)> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::declare::{self, Needs};
 use super::project::{Member, Project};
 use super::sdk::{self, OLD_SDK};
+use super::tsconfig::Tsconfig;
 use super::{blockers, frameworks, shipping, surroundings};
 use crate::finding::{Finding, Location, Severity};
 use crate::manifest::npm::{Dependency, Section};
@@ -126,6 +127,8 @@ impl<'w> Unit<'_, 'w> {
             inherited: sdk::brought().filter(|name| !provides(name)).collect(),
             declared: declared.iter().map(|dependency| dependency.key.trim_end_matches('/').to_owned()).collect(),
             oldest_sdk: project.oldest_sdk(index),
+            server_wrappers: frameworks::current_wrappers(project, index),
+            aliases: Tsconfig::of(project.workspace, member).aliases(member),
         }
     }
 
@@ -139,6 +142,9 @@ impl<'w> Unit<'_, 'w> {
             needs.for_tests.extend(outcome.test_needs.iter().cloned());
             shipping::list_helpers(member, &outcome.created, draft);
             declare::raise_node(project, index, draft);
+            if member.sources.iter().any(|file| file.name().ends_with("ts") && file.contains(OLD_SDK)) {
+                Tsconfig::of(project.workspace, member).admit_new_sdk(project.workspace, draft);
+            }
             shipping::copy_helpers(project, index, &outcome.created, draft);
             surroundings::warnings(project, index).into_iter().for_each(|finding| draft.report(finding));
         }

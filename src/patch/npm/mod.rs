@@ -9,6 +9,7 @@ mod project;
 mod sdk;
 mod shipping;
 mod surroundings;
+mod tsconfig;
 mod units;
 
 use std::sync::Arc;

@@ -127,6 +127,55 @@ fn forks_patches_and_conflicting_overrides_hold_the_package() {
 }
 
 #[test]
+fn a_newly_declared_package_takes_the_range_of_its_override() {
+    let before = json!({"dependencies": {SDK: "^1"}, "overrides": {"cors": "2.8.4"}});
+    assert_eq!(migrated(&before, &[("web.mjs", "import cors from 'cors';")])["dependencies"]["cors"], "2.8.4");
+}
+
+#[test]
+fn library_checks_are_skipped_only_where_the_new_declarations_would_fail() {
+    let patched = |config: &str| {
+        let (manifest, mut after) = (json!({"dependencies": {SDK: "^1"}}).to_string(), None);
+        let base = ("base.json", r#"{"compilerOptions": {"skipLibCheck": true}}"#);
+        let files = [("package.json", manifest.as_str()), ("a.ts", SERVER), ("tsconfig.json", config), base];
+        with_drafts(&files, |drafts| after = drafts[0].result("tsconfig.json").filter(|text| text != config));
+        after.map(|text| serde_json::from_str::<Value>(&text).unwrap()["compilerOptions"]["skipLibCheck"].take())
+    };
+    for failing in [
+        json!({}),
+        json!({"target": "ES2020", "module": "NodeNext"}),
+        json!({"target": "ES2022", "module": "commonjs", "skipLibCheck": false}),
+        json!({"target": "ESNext", "lib": ["ES2021", "DOM"], "esModuleInterop": true}),
+    ] {
+        assert_eq!(patched(&json!({"compilerOptions": failing}).to_string()), Some(json!(true)), "{failing}");
+    }
+    for sound in [
+        json!({"compilerOptions": {"target": "ES2022", "module": "Node16"}}),
+        json!({"compilerOptions": {"lib": ["DOM", "ESNext"], "esModuleInterop": true}}),
+        json!({"extends": "./base", "compilerOptions": {}}),
+        json!({"extends": "@tsconfig/node20", "compilerOptions": {}}),
+    ] {
+        assert_eq!(patched(&sound.to_string()), None, "{sound}");
+    }
+}
+
+#[test]
+fn a_server_is_followed_through_a_configured_alias() {
+    let main = SERVER
+        .replace("await server", "import { serve } from 'kit/start';\nawait serve(server, ")
+        .replace(", .connect(", ", ");
+    let own = "export class Pool { connect(to) { return db.connect(to); } }\n";
+    let start = format!("{own}export const serve = (app, to) => app.connect(to);\n");
+    let config = r#"{"compilerOptions": {"baseUrl": "lib", "paths": {"kit/*": ["./shared/boot/*"]}}}"#;
+    let manifest = json!({"dependencies": {SDK: "^1"}}).to_string();
+    let files = [("package.json", manifest.as_str()), ("a.mjs", &main), ("lib/shared/boot/start.mjs", &start)];
+    with_drafts(&files, |drafts| assert_eq!(statuses(&drafts[0])[0].1, Status::Held));
+    with_drafts(&[&files[..], &[("jsconfig.json", config)]].concat(), |drafts| {
+        assert!(drafts[0].result("lib/shared/boot/start.mjs").unwrap().contains("=> connectStdio(app, to)"));
+    });
+}
+
+#[test]
 fn a_file_that_cannot_be_rewritten_holds_the_package() {
     let page = "<script>import { Client } from '@modelcontextprotocol/sdk/client/index.js'</script>";
     assert_held(&json!({"dependencies": {SDK: "^1"}}), &[("App.vue", page)], "sdk-api-changed");

@@ -58,7 +58,7 @@ fn cast<'a>(cx: &mut Context<'a>, expr: Node<'a>, module: &str, name: &str) {
 
 /// Until 0.5 a server's capabilities followed from its handlers. Now setting a handler without one throws.
 fn declare_capabilities<'a>(cx: &mut Context<'a>, call: &Call<'a>, handlers: &[Keyed<'a>]) {
-    let is_early = cx.package(call.node.file()).oldest_sdk.as_ref().is_some_and(|release| release.major == 0);
+    let is_early = cx.package(call.node.file()).is_before(1, 0);
     let [identity] = call.arguments[..] else { return };
     let groups = handlers.iter().filter_map(|keyed| keyed.method.split('/').next());
     let needed: BTreeSet<_> = groups.filter(|group| SERVER_CAPABILITIES.contains(group)).collect();

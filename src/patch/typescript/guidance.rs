@@ -125,7 +125,9 @@ In a test, connect a `Client` through `InMemoryTransport` in place of calling `_
     guidance(
         &FRAMEWORK_HOLDS_SDK,
         r#"A package that is handed the server, as in `track(server)`, calls methods that the new SDK no longer has.
-Remove the call, run `patch`, and put it back with a release of that package which depends on `@modelcontextprotocol/server`."#,
+Remove the call, run `patch`, and put it back with a release of that package which depends on `@modelcontextprotocol/server`:
+for `@modelcontextprotocol/ext-apps` that is 2.0.0 or later. Sentry takes either SDK's server from 10.48.0 on, so upgrade it first and
+leave the call."#,
     ),
     guidance(
         &SDK_API_CHANGED,

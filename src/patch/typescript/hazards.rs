@@ -93,7 +93,7 @@ fn relies_on_old_contents(cx: &Context<'_>, access: Node<'_>, name: &str) -> boo
     let mentions = |parts: &[&str]| parts.iter().any(|part| scope.contains(part));
     match name {
         "_createRegisteredTool" | "_createRegisteredPrompt" => true,
-        "_requestHandlers" => mentions(&[".get("]) && !mentions(&[".set("]),
+        "_requestHandlers" => mentions(&[".get("]) && !mentions(&[".set(", ".setRequestHandler("]),
         _ if name.starts_with("_registered") => {
             let reads_schemas = mentions(&[".inputSchema", ".outputSchema", ".argsSchema"]);
             mentions(&[".callback", ".handler =", ".handler("]) || (reads_schemas && zod::is_adapted(cx, access.file()))
@@ -105,8 +105,9 @@ fn relies_on_old_contents(cx: &Context<'_>, access: Node<'_>, name: &str) -> boo
 /// Another package that is handed the server calls the old API on it.
 fn foreign_consumer<'a>(cx: &mut Context<'a>, call: &Call<'a>) {
     let may_be_server = |it: &Node<'_>| {
-        let spelling = it.member().map_or(it.text(), |(_, name)| name);
-        it.first().is_none_or(|_| it.member().is_some())
+        let named = it.call().map_or(*it, |call| call.callee);
+        let spelling = named.member().map_or(named.text(), |(_, name)| name);
+        named.first().is_none_or(|_| named.member().is_some())
             && ["erver", "mcp", "Mcp", "MCP"].iter().any(|word| spelling.contains(word))
     };
     let Some(argument) = call.arguments.iter().map(|it| it.bare()).find(may_be_server) else { return };
@@ -114,8 +115,8 @@ fn foreign_consumer<'a>(cx: &mut Context<'a>, call: &Call<'a>) {
         Value::External { module, path, .. } if speaks_mcp(&module) || speaks_mcp(&path) => Some(module),
         _ => None,
     });
-    if let Some(module) = foreign.filter(|module| !module.is_empty() && !cx.sdk.owns(module) && cx.is_server(argument))
-    {
+    let needs_old_api = |module: &String| !module.is_empty() && !cx.sdk.owns(module) && !cx.sdk.is_wrapper(module);
+    if let Some(module) = foreign.filter(|module| needs_old_api(module) && cx.is_server(argument)) {
         let message = format!("`{module}` is handed the server, and expects the old SDK's API of it.");
         cx.hold(&FRAMEWORK_HOLDS_SDK, argument, message);
     }

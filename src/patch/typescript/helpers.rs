@@ -10,6 +10,8 @@ pub(super) static UNCHECKED_RESULT: Helper =
     helper("uncheckedResult", include_str!("helpers/unchecked-result.ts"), &[]);
 pub(super) static KEYED_BY: Helper = helper("keyedBy", include_str!("helpers/keyed-by.ts"), &[]);
 
+pub(super) static EVENT_STORE: Helper = helper("InMemoryEventStore", include_str!("helpers/event-store.ts"), &[]);
+
 pub(super) static FLAT_CONTEXT: Helper = helper("flatContext", include_str!("helpers/flat-context.ts"), &[]);
 pub(super) static WITH_FLAT_CONTEXT: Helper =
     helper("withFlatContext", include_str!("helpers/with-flat-context.ts"), &[&FLAT_CONTEXT]);

@@ -11,7 +11,7 @@ pub(super) fn needed(cx: &Context<'_>) -> Vec<(&'static str, &'static Helper)> {
     let typed = |name: &'static str| {
         cx.old_files.iter().copied().filter(move |file| file.is_typescript() && imports(cx, file, name))
     };
-    let was_open = |file: &&File| cx.package(file).oldest_sdk.as_ref().is_some_and(|it| (it.major, it.minor) < (1, 24));
+    let was_open = |file: &&File| cx.package(file).is_before(1, 24);
     let mut needed = Vec::new();
     if typed("Tool").filter(was_open).flat_map(tool_literals).any(has_other_fields) {
         needed.push(("Tool", &helpers::OPEN_TOOL));

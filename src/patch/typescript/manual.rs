@@ -5,9 +5,8 @@ use super::flow::Flow;
 use super::handlers::Keyed;
 use crate::finding::Rule;
 use crate::finding::shared_rules::{
-    EXPLICIT_STATE_HANDLES, INCLUDECONTEXT_VALUES_DEPRECATED, INITIALIZE_HANDSHAKE_REMOVED, LIST_CHANGED_DELIVERED,
-    LOGGING_DEPRECATED, MCP_SESSION_ID_REMOVED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY, ROOTS_DEPRECATED,
-    SAMPLING_DEPRECATED,
+    EXPLICIT_STATE_HANDLES, INCLUDECONTEXT_VALUES_DEPRECATED, INITIALIZE_HANDSHAKE_REMOVED, LOGGING_DEPRECATED,
+    MCP_SESSION_ID_REMOVED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY, ROOTS_DEPRECATED, SAMPLING_DEPRECATED,
 };
 use crate::lang::typescript::{Call, Node, Value};
 
@@ -25,11 +24,10 @@ pub(super) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Fl
     handshake(cx, handlers);
     sessions(cx, flow);
     logging(cx, handlers);
-    subscriptions(cx, handlers);
 }
 
 /// The calls of `method` on a server, outside the tests.
-fn server_calls<'a>(cx: &Context<'a>, method: &str) -> Vec<Call<'a>> {
+pub(super) fn server_calls<'a>(cx: &Context<'a>, method: &str) -> Vec<Call<'a>> {
     let is_on_server = |receiver: Node<'a>| {
         cx.is_server(receiver)
             || receiver.member().is_some_and(|(_, name)| name == "mcpReq")
@@ -202,22 +200,5 @@ fn logging<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         let message = "This file uses protocol logging, which is deprecated. \
             New clients get messages only when a request asks for them.";
         cx.report(&LOGGING_DEPRECATED, site, message);
-    }
-}
-
-fn subscriptions<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
-    for keyed in handlers.iter().filter(|it| it.method == "resources/subscribe" && !it.call.node.file().is_test()) {
-        let message = "New clients subscribe through `subscriptions/listen`, so this handler never runs for them.";
-        if server_calls(cx, "sendResourceUpdated").is_empty()
-            && !cx.program.mentions(&["notifications/resources/updated"])
-        {
-            cx.warn(&LIST_CHANGED_DELIVERED, keyed.call.callee, message);
-        } else {
-            cx.partial(
-                &LIST_CHANGED_DELIVERED,
-                keyed.call.callee,
-                format!("{message} Send every update; the SDK delivers it to those who listen."),
-            );
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Moves the source of one unit from `@modelcontextprotocol/sdk` to the v2 packages.
 
 mod constructors;
+mod content;
 mod context;
 mod doubles;
 mod entry;
@@ -32,7 +33,7 @@ pub(super) use entry::guidance::ALL as ENTRY_GUIDANCE;
 pub(super) use guidance::ALL as API_GUIDANCE;
 
 use super::{Draft, Options};
-use crate::lang::typescript::{Program, Sources};
+use crate::lang::typescript::{Alias, Program, Sources};
 use crate::workspace::Workspace;
 
 /// What the manifest says about one package of the unit.
@@ -53,6 +54,16 @@ pub(crate) struct Package {
     pub(crate) declared: BTreeSet<String>,
     /// What it could be importing only because the old SDK installs it.
     pub(crate) inherited: Vec<&'static str>,
+    /// The dependencies that instrument a server of the new SDK as they did an old one.
+    pub(crate) server_wrappers: Vec<String>,
+    pub(crate) aliases: Vec<Alias>,
+}
+
+impl Package {
+    /// Whether it is known to allow a release of the old SDK before this one.
+    fn is_before(&self, major: u64, minor: u64) -> bool {
+        self.oldest_sdk.as_ref().is_some_and(|it| (it.major, it.minor) < (major, minor))
+    }
 }
 
 /// The major version that `import … from "zod"` gives.
@@ -96,12 +107,12 @@ pub(crate) fn migrate<'w>(
 ) -> Vec<Outcome> {
     let files = packages.iter().flat_map(|package| &package.files).filter_map(|path| workspace.file(path));
     let names: Vec<_> = packages.iter().map(|package| (package.dir.as_str(), package.name.as_deref())).collect();
-    let sources = Sources::new(files.collect(), &names);
+    let sources = Sources::new(files.collect(), &names).with_aliases(packages.iter().flat_map(|it| it.aliases.clone()));
     let program = Program::new(&sources);
     let mut cx = Context::new(workspace, &sources, &program, packages, options);
 
-    upgrade(&mut cx);
-    entry::rewrite(&mut cx);
+    let handlers = upgrade(&mut cx);
+    entry::rewrite(&mut cx, &handlers);
     let created = helper_module::generate(&mut cx);
     let edits = cx.settle();
     note_inherited(&mut cx, &sources);
@@ -123,7 +134,8 @@ pub(crate) fn migrate<'w>(
 }
 
 /// The rewrites of the SDK's API. On code that has moved already, only the findings are left to make.
-fn upgrade(cx: &mut Context<'_>) {
+/// Returns the low-level handlers.
+fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<handlers::Keyed<'a>> {
     let loads = modules::old_loads(cx);
     let survey = registration::Survey::of(cx);
     let router = modules::Router::new(cx, survey.is_emulated());
@@ -137,17 +149,22 @@ fn upgrade(cx: &mut Context<'_>) {
         errors::rewrite(cx);
         typings::rewrite(cx);
         constructors::rewrite(cx, &keyed);
+        doubles::rekey(cx, &keyed);
+        doubles::complete_registered_tools(cx);
         if !survey.is_emulated() {
-            doubles::rewrite(cx);
+            doubles::rename_methods(cx);
         }
     }
     let flow = flow::rewrite(cx, &router, &callbacks);
     manual::report(cx, &keyed, &flow);
     if !loads.is_empty() {
         hazards::report(cx, &flow);
+        content::report(cx);
     }
     modules::complete(cx, &router, &loads);
+    doubles::rewrite_module_mocks(cx, &router, &loads);
     mentions::rewrite(cx, &router, &loads);
+    keyed
 }
 
 fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {

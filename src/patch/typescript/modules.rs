@@ -63,6 +63,9 @@ impl Router {
         if let Some(helper) = self.loosened(name).filter(|_| file.is_typescript()) {
             return Target::Helper(helper, helper.name.to_owned());
         }
+        if name == helpers::EVENT_STORE.name && module.starts_with("examples/") {
+            return Target::Helper(&helpers::EVENT_STORE, name.to_owned());
+        }
         if name == "McpServer" && self.emulates_registration {
             let server = &zod::helpers_for(cx, file).server;
             return Target::Helper(server, server.name.to_owned());
@@ -163,7 +166,7 @@ pub(super) fn complete<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load
             Form::Namespace { name, statement } => namespace(cx, router, (load, module), *name, *statement),
             Form::Member(access) => member(cx, router, (load, module), *access),
             Form::ReexportAll(statement) => reexport_all(cx, router, (load, module), *statement),
-            Form::Mock(call) => super::doubles::mock(cx, router, (load, module), call),
+            Form::Mock(_) => {}
             Form::Other => whole(cx, router, (load, module)),
         }
     }
@@ -260,7 +263,7 @@ fn member<'a>(cx: &mut Context<'a>, router: &Router, (load, module): (&Load<'a>,
         Target::Helper(helper, name) => {
             let file = access.file();
             cx.changes(file).helpers.push(helper);
-            let local = cx.changes(file).imports.request(PLACEHOLDER, &name, old != "McpServer");
+            let local = cx.changes(file).imports.request(PLACEHOLDER, &name, !helper.source.contains("export class"));
             cx.replace(access, local);
         }
         Target::Gone(advice) => hold_for_gone(cx, access, old, advice),

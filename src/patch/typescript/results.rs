@@ -41,6 +41,10 @@ const MESSAGE: Form = Form::Record("PromptMessage", &[("role", Form::Exactly("us
 const CONTENTS: Form = Form::Record("TextResourceContents", &[URI, ("text", Form::Text)], &[MIME_TYPE]);
 const EMPTY: Form = Form::Record("EmptyResult", &[], &[]);
 
+const TEXT_METHODS: [&str; 4] = ["join", "toISOString", "toString", "trim"];
+/// How far a string is followed through variables and operators.
+const MAX_DEPTH: usize = 8;
+
 const RESULTS: [(&str, Form); 7] = [
     ("tools/list", Form::Record("ListToolsResult", &[("tools", Form::List(&TOOL))], &[])),
     ("tools/call", Form::Record("CallToolResult", &[("content", Form::List(&TEXT))], &[("isError", Form::Flag)])),
@@ -63,7 +67,9 @@ pub(super) fn make_compile<'a>(cx: &mut Context<'a>, method: &str, handler: Node
     }
     let is_inline = handler.is_function() && handler.field("return_type").is_none();
     let returned = handler.returned();
-    if !is_inline || returned.is_empty() || !returned.iter().all(|result| fits(cx, *result, form)) {
+    let only_throws =
+        handler.field("body").and_then(|it| it.children().last()).is_some_and(|it| it.is("throw_statement"));
+    if !is_inline || (returned.is_empty() && !only_throws) || !returned.iter().all(|result| fits(cx, *result, form)) {
         return cx.adapt(handler, &helpers::UNCHECKED_RESULT);
     }
     // Left to inference, the fields that only some tools have become `undefined` in the others, which is not JSON.
@@ -98,8 +104,11 @@ fn fits<'a>(cx: &Context<'a>, expr: Node<'a>, form: &Form) -> bool {
     } else {
         expr
     };
+    if declared_type(cx, expr).is_some_and(|written| matches!(written.text(), "any" | "Promise<any>")) {
+        return true;
+    }
     match form {
-        Form::Text => is_text(expr),
+        Form::Text => is_text(cx, expr, 0),
         Form::Flag => matches!(expr.kind(), "true" | "false"),
         Form::Exactly(text) => expr.bare().string() == Some(text),
         Form::Json => expr.is("object") && expr.descendants().all(is_json_syntax),
@@ -138,12 +147,29 @@ fn declared_type<'a>(cx: &Context<'a>, expr: Node<'a>) -> Option<Node<'a>> {
     }
 }
 
-fn is_text(expr: Node<'_>) -> bool {
-    let first = std::iter::successors(Some(expr), |it| it.field("left").filter(|_| it.token("+").is_some()))
-        .last()
-        .unwrap_or(expr);
-    matches!(first.kind(), "string" | "template_string")
-        || expr.call().is_some_and(|call| matches!(call.callee.text(), "JSON.stringify" | "String"))
+/// Whether `expr` is surely a `string`, and never `undefined`.
+fn is_text<'a>(cx: &Context<'a>, expr: Node<'a>, depth: usize) -> bool {
+    let is_too = |part: Option<Node<'a>>| depth < MAX_DEPTH && part.is_some_and(|it| is_text(cx, it, depth + 1));
+    if let Some(written) = declared_type(cx, expr) {
+        return matches!(written.text(), "string" | "Promise<string>");
+    }
+    match expr.kind() {
+        "string" | "template_string" => true,
+        "parenthesized_expression" | "await_expression" => is_too(expr.first()),
+        "binary_expression" => expr.token("+").is_some() && (is_too(expr.field("right")) || is_too(expr.field("left"))),
+        "ternary_expression" => {
+            let error = expr.field("condition").and_then(|it| it.text().strip_suffix(" instanceof Error"));
+            let is_message = |it: Node<'a>| error.is_some() && it.text().strip_suffix(".message") == error;
+            (expr.field("consequence").is_some_and(is_message) || is_too(expr.field("consequence")))
+                && is_too(expr.field("alternative"))
+        }
+        "identifier" => is_too(expr.binding().and_then(|name| name.inside("variable_declarator")?.field("value"))),
+        _ => expr.call().is_some_and(|call| {
+            let is_built_in = cx.program.functions(call.callee).is_empty() && !call.callee.text().contains("?.");
+            matches!(call.callee.text(), "JSON.stringify" | "String")
+                || (is_built_in && call.method().is_some_and(|(_, name)| TEXT_METHODS.contains(&name)))
+        }),
+    }
 }
 
 fn is_json_syntax(node: Node<'_>) -> bool {

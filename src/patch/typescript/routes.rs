@@ -50,6 +50,7 @@ const MODULES: &[(&str, Home)] = &[
     ("shared/uriTemplate", Home::Shared),
     ("shared/responseMessage", Home::Gone(TASKS)),
     ("experimental", Home::Gone(TASKS)),
+    ("examples", Home::Gone("It was part of an example. Copy what you need into the project.")),
     ("validation/ajv", Home::At("@modelcontextprotocol/server/validators/ajv")),
     ("validation/ajv-provider", Home::At("@modelcontextprotocol/server/validators/ajv")),
     ("validation/cfworker", Home::At("@modelcontextprotocol/server/validators/cf-worker")),
@@ -116,8 +117,16 @@ pub(super) fn module_home(module: &str) -> Home {
     match MODULES.iter().find(|(folder, _)| is_within(module, folder)) {
         Some((_, home)) => *home,
         None if module == "server" => Home::At(SERVER),
+        None if module.is_empty() => Home::Gone("The old SDK had no root module either. Correct or remove the import."),
         None => Home::Gone(INTERNAL),
     }
+}
+
+/// Whether this new module holds the exports of several old ones.
+pub(super) fn is_merged(home: &str) -> bool {
+    MODULES.iter().filter(|(_, other)| matches!(other, Home::At(it) if *it == home)).count() > 1
+        || home == CLIENT
+        || home.ends_with("/auth")
 }
 
 pub(super) fn export_home(module: &str, name: &str) -> Home {

@@ -22,12 +22,19 @@ const SERVERS: [&str; 3] = ["McpServer()", "Server()", "McpServer().server"];
 /// The names under which one unit imports the old SDK.
 pub(super) struct Sdk {
     pub(super) old_names: BTreeSet<String>,
+    wrappers: BTreeSet<String>,
 }
 
 impl Sdk {
     pub(super) fn of(packages: &[Package]) -> Self {
         let aliases = packages.iter().flat_map(|package| package.sdk_names.iter().cloned());
-        Self { old_names: aliases.chain([OLD.to_owned()]).collect() }
+        let wrappers = packages.iter().flat_map(|package| package.server_wrappers.iter().cloned()).collect();
+        Self { old_names: aliases.chain([OLD.to_owned()]).collect(), wrappers }
+    }
+
+    /// Whether this package instruments a server of either SDK, and returns it.
+    pub(super) fn is_wrapper(&self, specifier: &str) -> bool {
+        self.wrappers.contains(split_specifier(specifier).0)
     }
 
     /// The module of the old SDK that a specifier names, such as `server/mcp`.
@@ -78,6 +85,15 @@ impl<'a> Context<'a> {
             match value {
                 Value::External { module, path, .. } if self.sdk.owns(&module) => {
                     paths.push(path.replace("NodeStreamableHTTPServerTransport", "StreamableHTTPServerTransport"));
+                }
+                Value::External { module, path, site: Some(site) }
+                    if self.sdk.is_wrapper(&module) && path.contains("Mcp") =>
+                {
+                    let wrapped = site.call().and_then(|call| call.argument(0)).filter(|_| seen.insert(site));
+                    let (Some(server), Some((_, members))) = (wrapped, path.split_once("()")) else { continue };
+                    let names = members.split('.').filter(|name| !name.is_empty());
+                    let member = |owners: Vec<Value<'a>>, name| self.program.members(&owners, name);
+                    values.extend(names.fold(self.program.values(server), member));
                 }
                 Value::Class(class) if seen.insert(class) => values.extend(self.program.bases(class)),
                 Value::Instance(class) if seen.insert(class) => {

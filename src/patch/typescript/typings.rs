@@ -9,11 +9,31 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
     for file in cx.old_files.clone().into_iter().filter(|file| file.is_typescript()) {
         inferred_types(cx, file);
     }
+    discard_callback_results(cx);
     for file in cx.program.files_containing(&["RequestHandlerExtra<"]) {
         let generics = file.nodes("generic_type").filter(|it| {
             it.field("name").is_some_and(|name| cx.sdk_path(name).as_deref() == Some("RequestHandlerExtra"))
         });
         generics.collect::<Vec<_>>().into_iter().for_each(|generic| cx.drop_type_arguments(generic));
+    }
+}
+
+/// The session callbacks could return anything, as `(id) => sessions.set(id, transport)` does. Now they are awaited.
+fn discard_callback_results(cx: &mut Context<'_>) {
+    for transport in cx.constructions("StreamableHTTPServerTransport") {
+        let options = transport.argument(0).filter(|it| it.file().is_typescript());
+        for name in ["onsessioninitialized", "onsessionclosed"] {
+            let Some(body) = options.and_then(|it| it.bare().property(name)?.field("body")) else { continue };
+            let method = body.bare().call().and_then(|call| call.method()).map_or("", |(_, name)| name);
+            let has_value = matches!(body.bare().kind(), "assignment_expression" | "update_expression")
+                || body.bare().token("delete").is_some()
+                || ["set", "add", "push", "delete"].contains(&method);
+            // A store of the project's own may return a promise, which later releases already waited for.
+            let is_own = body.bare().call().is_some_and(|call| !cx.program.functions(call.callee).is_empty());
+            if has_value && !is_own && cx.package(body.file()).is_before(1, 16) {
+                cx.wrap(body, "{ ", format!("{} }}", body.file().style().semicolon));
+            }
+        }
     }
 }
 

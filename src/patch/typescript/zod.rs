@@ -170,16 +170,23 @@ fn z<'a>(cx: &mut Context<'a>, file: &'a File) -> String {
     if file.spelled("z").next().is_some_and(is_zod_itself) { "z".to_owned() } else { cx.import(file, "zod", "z") }
 }
 
-/// Adapts a whole configuration whose schemas are written somewhere else.
-pub(super) fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>) {
+/// Whether a configuration has schemas that the new SDK would refuse, or send differently.
+pub(super) fn needs_adapting<'a>(cx: &Context<'a>, config: Node<'a>) -> bool {
     let values = cx.program.values(config);
     let schemas: Vec<_> =
         ["inputSchema", "outputSchema", "argsSchema"].iter().flat_map(|key| cx.program.members(&values, key)).collect();
     match flavour(cx, config) {
-        _ if schemas.is_empty() && !values.is_empty() => {}
-        Flavour::V3 => cx.adapt(config, &helpers::ZOD3.config),
-        Flavour::V4 if !config.file().is_typescript() || schemas.iter().all(is_object_schema) => {}
-        _ => cx.adapt(config, &helpers::ZOD4.config),
+        _ if schemas.is_empty() && !values.is_empty() => false,
+        Flavour::V4 => config.file().is_typescript() && !schemas.iter().all(is_object_schema),
+        _ => true,
+    }
+}
+
+/// Adapts a whole configuration whose schemas are written somewhere else.
+pub(super) fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>) {
+    if needs_adapting(cx, config) {
+        let helpers = if flavour(cx, config) == Flavour::V3 { &helpers::ZOD3 } else { &helpers::ZOD4 };
+        cx.adapt(config, &helpers.config);
     }
 }
 

@@ -69,7 +69,7 @@ impl Endpoint {
                 match serde_json::from_slice(data).map(Incoming::classify) {
                     Ok(Incoming::Response(response)) => return response,
                     Ok(Incoming::Reply(reply)) => drop(self.post(&reply).await),
-                    Ok(Incoming::Notification) | Err(_) => {}
+                    Ok(Incoming::Notification(_)) | Err(_) => {}
                 }
             }
         }

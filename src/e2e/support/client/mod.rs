@@ -27,6 +27,11 @@ pub(crate) enum Era {
 trait Connection: Send {
     /// Sends a message and, if it is a request, returns its response.
     fn exchange(&mut self, message: &Value) -> Option<Value>;
+
+    /// The notifications that arrived while requests were waiting, where the connection keeps them.
+    fn notifications(&self) -> &[Value] {
+        &[]
+    }
 }
 
 /// An open connection to a server.
@@ -92,6 +97,14 @@ impl Client {
         self.connection.exchange(&request).expect("a request has a response")
     }
 
+    pub(crate) fn notify(&mut self, method: &str, params: Value) {
+        self.connection.exchange(&json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+    }
+
+    pub(crate) fn notifications(&self) -> &[Value] {
+        self.connection.notifications()
+    }
+
     /// The result of a request that must succeed, in the shape of the client's era.
     #[track_caller]
     pub(crate) fn result(&mut self, method: &str, params: Value) -> Value {
@@ -135,7 +148,7 @@ enum Incoming {
     Response(Value),
     /// The server asked something; this is the reply to send.
     Reply(Value),
-    Notification,
+    Notification(Value),
 }
 
 impl Incoming {
@@ -143,7 +156,9 @@ impl Incoming {
         let (method, id) = (&message["method"], &message["id"]);
         match method.as_str() {
             None => Self::Response(message),
-            Some(_) if id.is_null() => Self::Notification,
+            // A listener's request stays open, and this is all the answer that it gets.
+            Some("notifications/subscriptions/acknowledged") => Self::Response(message),
+            Some(_) if id.is_null() => Self::Notification(message),
             Some("roots/list") => {
                 let roots = json!({ "roots": [{ "uri": "file:///project" }] });
                 Self::Reply(json!({ "jsonrpc": "2.0", "id": id, "result": roots }))

@@ -13,6 +13,7 @@ pub(super) struct Pipes {
     stdin: ChildStdin,
     lines: Receiver<String>,
     stderr: Capture,
+    notifications: Vec<Value>,
     _process: Process,
 }
 
@@ -25,7 +26,7 @@ impl Pipes {
         let stdout = BufReader::new(process.0.stdout.take().expect("a piped stdout"));
         let (sender, lines) = channel();
         std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { stdin, lines, stderr, _process: process }
+        Self { stdin, lines, stderr, notifications: Vec::new(), _process: process }
     }
 
     fn send(&mut self, message: &Value) {
@@ -48,8 +49,12 @@ impl Connection for Pipes {
             match Incoming::classify(incoming) {
                 Incoming::Response(response) => return Some(response),
                 Incoming::Reply(reply) => self.send(&reply),
-                Incoming::Notification => {}
+                Incoming::Notification(notification) => self.notifications.push(notification),
             }
         }
+    }
+
+    fn notifications(&self) -> &[Value] {
+        &self.notifications
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::helpers::CONNECTORS;
+use super::repeatable::{self, Use};
+use super::requests;
 use super::syntax::{self, is_product};
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::typescript::Context;
@@ -59,7 +61,22 @@ pub(super) fn transports<'a>(cx: &Context<'a>) -> Vec<Transport<'a>> {
         let calls = cx.constructions(kind.class()).into_iter().filter(|call| is_product(call.node.file()));
         calls.map(move |construction| Transport { kind, construction })
     };
-    Kind::ALL.into_iter().flat_map(of_kind).collect()
+    Kind::ALL.into_iter().flat_map(of_kind).chain(own_sse_transports(cx)).collect()
+}
+
+/// The project's own implementations of HTTP+SSE, which only that transport's `endpoint` event gives away.
+fn own_sse_transports<'a>(cx: &Context<'a>) -> Vec<Transport<'a>> {
+    const ENDPOINT_EVENT: [&str; 3] = ["event: endpoint", "event: 'endpoint'", "event: \"endpoint\""];
+    let files = cx.program.files_containing_both(&ENDPOINT_EVENT, &["onmessage"]);
+    let bodies = files.into_iter().filter(|file| is_product(file)).flat_map(|file| file.nodes("class_body"));
+    let is_transport = |body: &Node<'a>| {
+        ["start", "send"].iter().all(|method| body.entry(method).is_some())
+            && ENDPOINT_EVENT.iter().any(|event| body.text().contains(event))
+            && body.parent().is_some_and(|class| cx.sdk_path(class).is_none())
+    };
+    let constructors = bodies.filter(is_transport).filter_map(|body| body.entry("constructor"));
+    let calls = constructors.flat_map(|constructor| requests::callers(cx, constructor));
+    calls.map(|construction| Transport { kind: Kind::Sse, construction }).collect()
 }
 
 /// The connections that still use `connect`. A wrapper's method is passed over for the call inside it.
@@ -67,7 +84,7 @@ pub(super) fn plain_connections<'a>(cx: &Context<'a>, all: &[Transport<'a>]) -> 
     let calls = cx.program.calls_to("connect").into_iter().filter(|call| is_product(call.node.file()));
     let connection = |call: Call<'a>| {
         let (&[argument], Some((server, _))) = (&call.arguments[..], call.method()) else { return None };
-        if !cx.program.functions(call.callee).is_empty() || server.is("super") {
+        if server.is("super") || !cx.program.functions(call.callee).into_iter().all(|it| is_plain_override(cx, it)) {
             return None;
         }
         let transports = reaching(cx, argument, all);
@@ -75,6 +92,16 @@ pub(super) fn plain_connections<'a>(cx: &Context<'a>, all: &[Transport<'a>]) -> 
         is_server.then_some(Connection { call: call.node, server, argument, transports })
     };
     calls.filter_map(connection).collect()
+}
+
+/// Whether this is a subclass's `connect` that adds nothing but logs and checks. The helpers call it more than once.
+fn is_plain_override<'a>(cx: &Context<'a>, method: Node<'a>) -> bool {
+    let hands_on = |call: Call<'a>| {
+        call.callee.text() == "super.connect"
+            && cx.is_server(syntax::root(call.callee))
+            && call.argument(0).and_then(Node::binding) == method.parameters().first().copied()
+    };
+    syntax::immediate(method).filter_map(Node::call).any(hands_on) && repeatable::is_repeatable(cx, method, Use::Spare)
 }
 
 /// The connections that an earlier run, or a person, has already moved to an entry point for both eras.
@@ -118,9 +145,9 @@ pub(super) fn reaching<'a>(cx: &Context<'a>, expr: Node<'a>, all: &[Transport<'a
     let of_kind = |kind: Kind| {
         let candidates = all.iter().filter(|transport| transport.kind == kind);
         let seen: Vec<_> = candidates.clone().filter(is_seen).collect();
-        if seen.is_empty() { candidates.collect() } else { seen }
+        if seen.is_empty() && cx.holds(expr, kind.class()) { candidates.collect() } else { seen }
     };
-    Kind::ALL.into_iter().filter(|kind| cx.holds(expr, kind.class())).flat_map(of_kind).cloned().collect()
+    Kind::ALL.into_iter().flat_map(of_kind).cloned().collect()
 }
 
 /// A server's transport is of no use to anything but a server, or the project's own wrapper around one.

@@ -92,9 +92,8 @@ fn handshake_read(step: Node<'_>) -> Option<Node<'_>> {
 
 /// Makes the guard admit 2026-07-28 requests wherever it admits `initialize`.
 pub(super) fn open<'a>(cx: &mut Context<'a>, requests: &Requests<'a>, guard: &Guard<'a>) -> Result<(), Obstacle<'a>> {
-    let unclear = || {
-        Obstacle::entry(guard.condition, "This test admits only `initialize`, and the request's body is not in sight.")
-    };
+    let unclear =
+        || Obstacle::entry(guard.condition, "This test admits only `initialize`, and the request is not in sight.");
     let (part, needs) = decisive_part(&Conditions(cx), plain(guard.condition), guard.needs, 0);
     let test = modern_test(cx, requests, part).ok_or_else(unclear)?;
     let (joiner, negation) = if needs { ("||", "") } else { ("&&", "!") };
@@ -133,7 +132,11 @@ fn modern_test<'a>(cx: &mut Context<'a>, requests: &Requests<'a>, part: Node<'a>
     let dispatch: Option<&Call<'a>> =
         requests.dispatches.iter().find(|call| call.argument(0).is_some_and(|it| is_in_sight(&it)));
     let given_body = dispatch.and_then(|call| call.argument(2).or_else(|| call.argument(1)?.property("parsedBody")));
-    let body = given_body.into_iter().chain(tested_bodies(part, 0)).map(plain).find(is_in_sight)?;
+    let Some(body) = given_body.into_iter().chain(tested_bodies(part, 0)).map(plain).find(is_in_sight) else {
+        // The version header tells as much, and the SDK refuses a body that disagrees with it.
+        let request = requests.holders.iter().copied().find(|it| it.file() == part.file() && is_in_sight(it))?;
+        return Some(format!("{}({})", cx.helper(part.file(), &IS_MODERN_REQUEST), request.text()));
+    };
     let owner = body.member().filter(|(owner, name)| *name == "body" && owner.is("identifier")).map(|(owner, _)| owner);
     Some(match dispatch.and_then(|call| call.argument(0)).map(plain).or(owner) {
         Some(request) => format!("{}({}, {})", cx.helper(part.file(), &IS_MODERN_REQUEST), request.text(), body.text()),

@@ -3,6 +3,7 @@
 use crate::patch::typescript::Helper;
 
 const COPYING: &str = include_str!("helpers/copyable.ts");
+const SUBSCRIPTIONS: &str = include_str!("helpers/subscriptions.ts");
 
 static CORE_OF: Helper = Helper { name: "coreOf", source: include_str!("helpers/core.ts"), uses: &[] };
 static ATTACH: Helper = Helper { name: "attach", source: include_str!("helpers/attach.ts"), uses: &[&CORE_OF] };
@@ -38,6 +39,10 @@ pub(super) static COPYABLE: Helper = Helper { name: "copyable", source: COPYING,
 pub(super) static COPY_OF: Helper = Helper { name: "copyOf", source: COPYING, uses: &[&CORE_OF] };
 pub(super) static LINKED_COPY_OF: Helper =
     Helper { name: "linkedCopyOf", source: include_str!("helpers/linked-copy.ts"), uses: &[&COPY_OF] };
+
+pub(super) static ON_SUBSCRIBE: Helper = Helper { name: "onSubscribe", source: SUBSCRIPTIONS, uses: &[] };
+pub(super) static ON_UNSUBSCRIBE: Helper = Helper { name: "onUnsubscribe", source: SUBSCRIPTIONS, uses: &[] };
+pub(super) static RELAY_SUBSCRIPTIONS: Helper = Helper { name: "relaySubscriptions", source: SUBSCRIPTIONS, uses: &[] };
 
 /// Those that take a server, or its factory, and then a transport.
 pub(super) static CONNECTORS: [&Helper; 6] =

@@ -87,6 +87,15 @@ impl<'a> Route<'a> {
         Ok(())
     }
 
+    /// Whether calls to the client can be redirected from a shared server to its copies, which takes Node.
+    /// Old releases let one stateless transport hold a stream for all notifications, and copies have none.
+    pub(super) fn can_link(&self, cx: &Context<'a>, connection: &Connection<'a>) -> bool {
+        let shares_a_stream = self.is_transport_shared
+            && may_rely_on_reuse(cx, connection)
+            && !connection.transports.iter().any(has_sessions);
+        self.kind != Some(Kind::FetchHttp) && !shares_a_stream
+    }
+
     /// Reports state that a session's server keeps for its client.
     pub(super) fn report_state(&self, cx: &mut Context<'a>, connection: &Connection<'a>) {
         if !self.is_server_shared

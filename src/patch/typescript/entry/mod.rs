@@ -21,6 +21,7 @@ mod rewire;
 mod shared;
 mod state;
 mod stdio;
+mod subscriptions;
 mod syntax;
 mod unserved;
 
@@ -33,11 +34,12 @@ use self::obstacle::Obstacle;
 use self::requests::Requests;
 use self::rewire::Http;
 use super::Context;
+use super::handlers::Keyed;
 use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
 use crate::lang::typescript::Node;
 use crate::patch::rules::{LEGACY_ENTRY_POINT, SHARED_SERVER_INSTANCE};
 
-pub(super) fn rewrite(cx: &mut Context<'_>) {
+pub(super) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     let transports = connection::transports(cx);
     let (plain, modern) =
         (connection::plain_connections(cx, &transports), connection::modern_connections(cx, &transports));
@@ -47,12 +49,13 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
         requests: Requests::find(cx, &transports),
         has_modern: serves_http || serves_stdio || !modern.is_empty(),
         has_modern_http: false,
+        is_relayed: false,
         obstacles: Vec::new(),
         opened: BTreeSet::new(),
         wrapped: BTreeSet::new(),
     };
     for transport in transports.iter().filter(|transport| transport.kind == Kind::Sse) {
-        let message = "Only old clients can use the HTTP+SSE transport. It keeps working, from `@modelcontextprotocol/server-legacy`.";
+        let message = "Only old clients can use the HTTP+SSE transport. It keeps working for them.";
         cx.report(&HTTP_SSE_TRANSPORT_DEPRECATED, transport.construction.node, message);
     }
     for connection in &modern {
@@ -60,18 +63,16 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
     }
     // Beside the SDK's own entry point, a plain connection is how the author serves old clients.
     let is_settled = |kind: Kind| if kind == Kind::Stdio { serves_stdio } else { serves_http };
-    let connected: Vec<_> =
-        plain.iter().chain(&modern).flat_map(|it| &it.transports).map(|it| it.construction.node).collect();
-    for transport in transports
-        .iter()
-        .filter(|it| it.kind != Kind::Sse && !is_settled(it.kind) && !connected.contains(&it.construction.node))
-    {
-        let message = "No call was found that connects one of the SDK's servers to this transport.";
-        entries.obstacles.push(Obstacle::entry(transport.construction.node, message));
-    }
+    let connected: Vec<_> = plain.iter().chain(&modern).flat_map(|it| &it.transports).collect();
+    let unsettled = transports.iter().filter(|it| it.kind != Kind::Sse && !is_settled(it.kind));
+    entries.obstacles.extend(unsettled.filter_map(|transport| unserved::unconnected(transport, &connected)));
     let pending: Vec<_> =
         plain.iter().filter(|it| it.transports.is_empty() || !it.kinds().into_iter().all(is_settled)).collect();
+    entries.is_relayed = subscriptions::relay(cx, handlers, &transports, &pending);
     entries.move_all(cx, &pending);
+    if entries.has_modern_http || modern.iter().flat_map(Connection::kinds).any(Kind::is_streamable) {
+        subscriptions::report_unheard(cx);
+    }
     entries.finish(cx, &transports, &plain);
 }
 
@@ -80,6 +81,8 @@ struct Entries<'a> {
     requests: Requests<'a>,
     has_modern: bool,
     has_modern_http: bool,
+    /// Whether the stdio transports carry a handler, which `serveStdio` would replace.
+    is_relayed: bool,
     obstacles: Vec<Obstacle<'a>>,
     opened: BTreeSet<Guard<'a>>,
     /// The transports that are already made through a helper.
@@ -129,7 +132,7 @@ impl<'a> Entries<'a> {
         route: &Route<'a>,
         sources: &mut shared::Sources<'a>,
     ) -> Option<Http> {
-        let can_link = route.kind != Some(Kind::FetchHttp) && !route.is_transport_shared;
+        let can_link = route.can_link(cx, connection);
         let source = match route.is_server_shared.then(|| sources.of(cx, connection.server, can_link)).transpose() {
             Ok(source) => source,
             Err(obstacle) => {
@@ -160,10 +163,7 @@ impl<'a> Entries<'a> {
     fn move_connection(&mut self, cx: &mut Context<'a>, connection: &Connection<'a>, http: Option<Http>) {
         let kinds = connection.kinds();
         let has_stdio = kinds.contains(&Kind::Stdio);
-        if kinds.is_empty() && unserved::is_foreign_transport(cx, connection.argument) {
-            let message = "This transport is not one of the SDK's, so it serves only old clients.";
-            self.obstacles.push(Obstacle::entry(connection.argument, message));
-        }
+        self.obstacles.extend(unserved::foreign_transport(cx, &self.requests, connection));
         if cx.options.sdk_only {
             if kinds.iter().any(|kind| *kind != Kind::Sse) {
                 cx.partial(
@@ -175,7 +175,7 @@ impl<'a> Entries<'a> {
             return;
         }
         let has_http = http.as_ref().is_some_and(|http| http.kind.is_some());
-        if kinds.len() > 1 || !has_stdio || stdio::serve_from_factory(cx, connection).is_none() {
+        if kinds.len() > 1 || !has_stdio || self.is_relayed || stdio::serve_from_factory(cx, connection).is_none() {
             // An HTTP transport that stays as it is must not be taken for stdio.
             let untouched = Http { kind: None, source: None, is_transport_shared: false };
             let http = http.or((has_stdio && kinds.len() > 1).then_some(untouched));

@@ -108,7 +108,7 @@ impl<'a> Check<'_, 'a> {
         if callees.iter().any(from_sdk) {
             return callees.iter().all(|it| from_sdk(it) || *it == Value::Unknown)
                 && !name.starts_with("send")
-                && name != "connect";
+                && (name != "connect" || receiver.is_some_and(|it| it.is("super")));
         }
         let fills_local =
             ["push", "set", "add", "get"].contains(&name) && receiver.is_some_and(|it| is_local(it, scope));

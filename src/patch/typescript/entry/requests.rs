@@ -14,6 +14,8 @@ pub(super) struct Requests<'a> {
     pub(super) dispatches: Vec<Call<'a>>,
     /// The functions that are given the request which reaches a transport.
     handlers: BTreeSet<Node<'a>>,
+    /// The parameters that hold that request itself.
+    pub(super) holders: BTreeSet<Node<'a>>,
 }
 
 impl<'a> Requests<'a> {
@@ -41,7 +43,9 @@ impl<'a> Requests<'a> {
                 }
             }
         }
-        Self { dispatches, handlers }
+        let requests = dispatches.iter().filter_map(|call| call.argument(0));
+        let holders = requests.flat_map(|request| holders_of(cx, request)).collect();
+        Self { dispatches, handlers, holders }
     }
 
     /// Whether `node` runs because a request has come.
@@ -72,10 +76,28 @@ impl<'a> Requests<'a> {
     fn is_handler(&self, node: Node<'a>) -> bool {
         let is_route = |(call, position): (Call<'a>, usize)| {
             let name = syntax::callee_name(&call);
-            ROUTE_METHODS.contains(&name) && (position > 0 || node.parameters().len() > 1)
+            let event = call.argument(0).and_then(Node::string).filter(|_| name == "on");
+            matches!(event, Some("connection" | "request"))
+                || (ROUTE_METHODS.contains(&name) && (position > 0 || node.parameters().len() > 1))
         };
         node.is_function() && (self.handlers.contains(&node) || node.passed().is_some_and(is_route))
     }
+}
+
+/// The parameter that `request` names, and those of the functions that it is passed on to.
+fn holders_of<'a>(cx: &Context<'a>, request: Node<'a>) -> BTreeSet<Node<'a>> {
+    let mut pending = Vec::from_iter(syntax::plain(request).binding().filter(|it| syntax::parameter(*it).is_some()));
+    let mut holders = BTreeSet::new();
+    while let Some(holder) = pending.pop() {
+        if holders.insert(holder) {
+            for (call, position) in holder.references().into_iter().filter_map(Node::passed) {
+                let receivers = cx.program.functions(call.callee).into_iter();
+                let parameters = receivers.filter_map(|function| function.parameters().get(position).copied());
+                pending.extend(parameters.filter(|it| it.is("identifier")));
+            }
+        }
+    }
+    holders
 }
 
 /// The functions whose calls make `node` run: those around it, or its class's constructor.

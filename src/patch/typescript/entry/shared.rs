@@ -69,7 +69,7 @@ impl<'a> Sources<'a> {
         Self { replaced, factories: BTreeMap::new(), copyable: BTreeSet::new() }
     }
 
-    /// `can_link` says whether calls to the client can be redirected, which takes Node and a transport of one's own.
+    /// `can_link` says whether calls to the client can be redirected.
     pub(super) fn of(
         &mut self,
         cx: &mut Context<'a>,

@@ -7,7 +7,7 @@ use super::repeatable::{self, Use};
 use super::syntax::{self, plain};
 use crate::edit::Edit;
 use crate::lang::typescript::{Call, Node};
-use crate::patch::typescript::Context;
+use crate::patch::typescript::{Context, doubles};
 
 /// Serves through the factory that builds the server, if calling it a second time changes nothing else.
 pub(super) fn serve_from_factory<'a>(cx: &mut Context<'a>, connection: &Connection<'a>) -> Option<()> {
@@ -28,7 +28,10 @@ pub(super) fn serve_from_factory<'a>(cx: &mut Context<'a>, connection: &Connecti
     let is_factory = !call.is_new && cx.is_server(server) && Trace::new(cx, None, &[]).is_fresh(call.node);
     // Without `await`, a start-up error would turn from an exception into a rejection.
     let is_awaited = connection.call.wrapped().inside("await_expression").is_some();
+    // Such a test expects the server's own `connect()`, which only the other helper calls at once.
+    let is_under_test = doubles::is_mocked(cx, "server/stdio");
     if !(is_factory
+        && !is_under_test
         && is_awaited
         && repeatable::is_stable(call.node)
         && repeatable::is_repeatable(cx, call.node, Use::Spare))

@@ -257,3 +257,105 @@ fn a_project_on_the_new_entry_points_is_ready() {
         Status::Ready
     );
 }
+
+#[test]
+fn a_subclass_may_log_in_connect_and_do_nothing_else() {
+    let with = |step: &str| {
+        let class =
+            format!("class Own extends McpServer {{ async connect(to) {{ {step}; await super.connect(to); }} }}");
+        patch(&format!("{class}\nawait new Own(info).connect(new StdioServerTransport());"))
+    };
+    with("log.info('connecting')").shows("await connectStdio(new Own(info), ");
+    with("startWorkers()").is(Status::Held, "legacy-entry-point");
+}
+
+#[test]
+fn a_gate_with_no_body_in_sight_asks_the_request() {
+    let open = "async function open(request, res, messages) {
+if (!messages.some((it) => isInitializeRequest(it))) return null;
+const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: newId });
+await build().connect(transport);\nreturn transport;\n}\n";
+    let body =
+        "const transport = await open(req, res, [req.body]);\nawait transport.handleRequest(req, res, req.body);";
+    patch(&format!("{BUILD}{open}{}", route(body))).shows("isInitializeRequest(it)) && !isModernRequest(request))");
+}
+
+#[test]
+fn a_server_that_reconnects_to_the_projects_own_transport_is_copied_or_held() {
+    let with = |version: &str, start: &str| {
+        let class = format!("class Own {{ constructor(to) {{}} onmessage; start() {{ {start} }} send() {{}} }}");
+        let serve = "const server = build();\nsockets.on('connection', (to) => server.connect(new Own(to)));";
+        patch_on(version, &format!("{BUILD}{class}\n{serve}\n{STDIO}"))
+    };
+    with("^1.8.0", "").is(Status::Held, "shared-server-instance");
+    with("^1.26.0", "").is(Status::Partial, "legacy-entry-point");
+    with("^1.8.0", "write('event: endpoint');").shows("=> build().connect(new Own(to))");
+}
+
+#[test]
+fn a_transport_that_is_only_handed_back_needs_no_connection() {
+    let spare = |usage: &str| {
+        let start = format!("function start() {{ const spare = new StreamableHTTPServerTransport({{}}); {usage} }}");
+        patch(&format!("{BUILD}{start}\n{}", route(OPEN)))
+    };
+    spare("return { transport: spare };").shows("connectHttp(");
+    spare("plugins.attach(spare);").is(Status::Partial, "legacy-entry-point");
+}
+
+#[test]
+fn a_shared_transport_keeps_its_notifications_or_stays() {
+    let with = |generator: &str| {
+        let server =
+            "const server = new McpServer(info);\nloadPlugins(server);\nonLog((it) => server.sendLoggingMessage(it));";
+        let transport =
+            format!("const one = new StreamableHTTPServerTransport({{ sessionIdGenerator: {generator} }});");
+        let serve = route("await one.handleRequest(req, res, req.body);");
+        patch_on("^1.12.0", &format!("{server}\n{transport}\nawait server.connect(one);\n{serve}"))
+    };
+    with("newId").shows("shareHttp(server, one, linkedCopyOf)");
+    with("undefined").is(Status::Held, "shared-server-instance");
+}
+
+#[test]
+fn subscriptions_are_relayed_only_on_stdio_and_without_a_context() {
+    let with = |parameters: &str, entry: &str| {
+        let import = "import { SubscribeRequestSchema } from '@modelcontextprotocol/sdk/types.js';";
+        let handler = format!("({parameters}) => watch(request, () => s.server.sendResourceUpdated(request.params))");
+        let build = format!(
+            "function build() {{ const s = new McpServer(info); s.server.setRequestHandler(SubscribeRequestSchema, {handler}); return s; }}"
+        );
+        patch(&format!("{import}\n{build}\n{entry}"))
+    };
+    with("request", STDIO).shows("connectStdio(build(), relaySubscriptions(new StdioServerTransport()))");
+    with("request, extra", STDIO).is(Status::Partial, "list-changed-delivered");
+    with("request", &format!("{STDIO}{}", route(OPEN))).is(Status::Partial, "list-changed-delivered");
+}
+
+#[test]
+fn a_wrapper_that_takes_the_new_server_is_seen_through() {
+    let with = |version: &str| {
+        let build =
+            "const server = Sentry.wrapMcpServerWithSentry(new McpServer(info));\nserver.tool('a', () => run());";
+        let code = format!(
+            "import * as Sentry from '@sentry/node';\n{PRELUDE}{build}\n{}",
+            STDIO.replace("build()", "server")
+        );
+        let dependencies = format!(r#""@modelcontextprotocol/sdk": "^1.26.0", "@sentry/node": "{version}""#);
+        patch_with(&Options::default(), &dependencies, &code)
+    };
+    with("^10.48.0").shows("server.registerTool('a', {}, () => run());\nawait connectStdio(server, ");
+    with("^10.47.0").is(Status::Held, "framework-holds-sdk");
+}
+
+#[test]
+fn content_that_only_early_releases_sent_holds_the_package() {
+    let with =
+        |version: &str, result: &str| patch_on(version, &format!("{BUILD}const run = () => ({result});\n{STDIO}"));
+    let json = "{ content: [{ type: 'json', data }] }";
+    with("1.23.0", json).is(Status::Held, "sdk-api-changed");
+    with("1.24.0", json).shows(json);
+    for lookalike in ["{ role, content: [{ type: 'tool_use' }] }", "{ type: 'doc', content: [{ type: 'paragraph' }] }"]
+    {
+        with("1.23.0", lookalike).shows(lookalike);
+    }
+}

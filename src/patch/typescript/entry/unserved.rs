@@ -1,15 +1,54 @@
 //! Servers that are started by something other than the SDK's own transports, or by nothing.
 
 use super::connection::{Connection, Kind, Transport};
+use super::http;
+use super::lifetime::Trace;
 use super::obstacle::Obstacle;
+use super::requests::Requests;
 use super::syntax::{self, is_product};
 use crate::finding::Severity;
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::rules::LEGACY_ENTRY_POINT;
 use crate::patch::typescript::Context;
 
+const FOREIGN: &str = "This transport is not one of the SDK's, so it serves only old clients.";
+const RECONNECTS: &str = "This connects one server for every client, and the new SDK refuses a second connection.";
+const UNCONNECTED: &str = "No call was found that connects one of the SDK's servers to this transport.";
+
+/// Why a connection to a transport that is not the SDK's stays as it is.
+pub(super) fn foreign_transport<'a>(
+    cx: &Context<'a>,
+    requests: &Requests<'a>,
+    connection: &Connection<'a>,
+) -> Option<Obstacle<'a>> {
+    if !connection.transports.is_empty() || !is_foreign(cx, connection.argument) {
+        return None;
+    }
+    let reconnects = http::may_rely_on_reuse(cx, connection)
+        && requests.runs_per_request(cx, connection.call)
+        && !Trace::new(cx, Some(requests), &[]).is_fresh(connection.server);
+    Some(match reconnects {
+        true => Obstacle::shared(connection.server, RECONNECTS).breaking(),
+        false => Obstacle::entry(connection.argument, FOREIGN),
+    })
+}
+
+/// A transport that no call was seen to connect, unless it is a stand-in beside one of its kind that is connected.
+pub(super) fn unconnected<'a>(transport: &Transport<'a>, connected: &[&Transport<'a>]) -> Option<Obstacle<'a>> {
+    let made = transport.construction.node;
+    let is_only_listed = |name: Node<'a>| {
+        let is_entry = |it: &Node<'a>| it.inside("pair").unwrap_or(*it).inside("object").is_some();
+        let is_returned = |it: &Node<'a>| it.statement().is_some_and(|it| it.is("return_statement"));
+        name.references().iter().all(|it| is_entry(it) && is_returned(it))
+    };
+    let name = made.inside("variable_declarator").and_then(|it| it.field("name"));
+    let is_stand_in = name.is_some_and(is_only_listed) && connected.iter().any(|it| it.kind == transport.kind);
+    let is_connected = connected.iter().any(|it| it.construction.node == made);
+    (!is_connected && !is_stand_in).then(|| Obstacle::entry(made, UNCONNECTED))
+}
+
 /// Neither the SDK's pair for one process, nor a parameter that is only known by its type.
-pub(super) fn is_foreign_transport<'a>(cx: &Context<'a>, transport: Node<'a>) -> bool {
+fn is_foreign<'a>(cx: &Context<'a>, transport: Node<'a>) -> bool {
     cx.program.values(transport).iter().any(|value| match value {
         Value::External { module, .. } => !cx.sdk.owns(module) && !module.is_empty(),
         value => matches!(value, Value::Instance(_) | Value::Object(_)),

@@ -32,7 +32,7 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, survey: &Survey<'a>) -> Vec<Hand
             _ => variadic(cx, call, roles, method == "tool"),
         }
     }
-    handlers.extend(survey.configured.iter().filter_map(|call| configured(cx, call)));
+    handlers.extend(survey.configured.iter().filter_map(|call| configured(cx, call, is_emulated)));
     let updating = cx.program.files_containing_both(&[".update({"], &SCHEMA_KEYS).into_iter();
     for call in updating.flat_map(|file| file.accesses("update")).filter_map(Node::called) {
         let Some((receiver, changes)) = call.method().map(|(receiver, _)| receiver).zip(call.argument(0)) else {
@@ -147,17 +147,19 @@ fn resource_handler<'a>(cx: &Context<'a>, call: &Call<'a>) -> Option<Handler<'a>
     Some(Handler { callback, position: if takes_three || cx.holds(uri, "ResourceTemplate") { 2 } else { 1 } })
 }
 
-/// A call that already has a configuration object.
-fn configured<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Option<Handler<'a>> {
+/// A call that already has a configuration object. The generated subclass adapts the schemas by itself.
+fn configured<'a>(cx: &mut Context<'a>, call: &Call<'a>, is_emulated: bool) -> Option<Handler<'a>> {
     if call.method()?.1 == "registerResource" {
         return resource_handler(cx, call);
     }
     let [_, config, callback] = call.arguments[..] else { return None };
-    cx.drop_type_arguments(call.node);
     let values = cx.program.values(config);
     let lacks = |key| config.bare().property(key).is_none() && cx.program.members(&values, key).is_empty();
     let position = usize::from(!(lacks("inputSchema") && lacks("argsSchema")));
-    adapt_config(cx, config, zod::Wanted::Either);
+    if !is_emulated {
+        cx.drop_type_arguments(call.node);
+        adapt_config(cx, config, zod::Wanted::Either);
+    }
     Some(Handler { callback, position })
 }
 

@@ -8,7 +8,7 @@ use crate::finding::Severity;
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::rules::SDK_API_CHANGED;
 use crate::patch::typescript::receivers::{self, Receiver};
-use crate::patch::typescript::{Context, doubles};
+use crate::patch::typescript::{Context, doubles, zod};
 
 const MCP_SERVER: &[&str] = &["McpServer()"];
 
@@ -42,6 +42,13 @@ impl<'a> Survey<'a> {
                 }
             }
             let configured = survey.calls_on_server(cx, new);
+            if configured.iter().any(|call| gives_a_shape(cx, call)) {
+                let readers = doubles::schema_readers(cx, new).into_iter();
+                let reader = readers.take(1).find(|at| cx.zod_flavour(at.file()).is_some() && overrides(cx).is_empty());
+                survey
+                    .obstacles
+                    .extend(reader.map(|at| (at, format!("Tests read the schemas that `{new}()` is given."))));
+            }
             survey.configured.extend(configured);
             survey.indirect_uses(cx, old);
             if survey.variadic.iter().any(|(call, _)| call.callee.text().ends_with(old)) {
@@ -144,6 +151,12 @@ impl<'a> Survey<'a> {
             cx.add_finding(finding.remediation(format!("Nothing has to change. To drop the subclass, call {advice}")));
         }
     }
+}
+
+/// Whether a call of `registerTool()` or `registerPrompt()` has schemas that would have to be adapted.
+fn gives_a_shape<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
+    let ([_, config, _], false) = (&call.arguments[..], call.node.file().is_test()) else { return false };
+    zod::needs_adapting(cx, *config)
 }
 
 fn is_subclass<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {

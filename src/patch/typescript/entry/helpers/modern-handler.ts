@@ -24,14 +24,14 @@ export function modernHandler(
     const detach = await attached;
     detach();
     const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
+    const core = coreOf(server);
     // No session follows, so the transport closes as soon as the reply is complete. What the
     // server sends after that is dropped; without a connection it would throw.
     const done = (): Promise<void> => Promise.resolve();
     const finish = async (): Promise<void> => {
       await transport.close();
-      await server.connect({ start: done, send: done, close: done });
+      await core.connect({ start: done, send: done, close: done });
     };
-    const core = coreOf(server);
     if (core.transport) core.onclose = () => void finish().catch(done);
     else await finish();
     return response;

@@ -29,7 +29,9 @@ function zod4(given: object | undefined): object | undefined {
 }
 
 type Zod4Key = "inputSchema" | "outputSchema" | "argsSchema";
-type Zod4Config<Config> = { [Key in keyof Config]: Key extends Zod4Key ? Zod4<Config[Key]> : Config[Key] };
+type Zod4Config<Config> = {
+  [Key in keyof Config]: Key extends Zod4Key ? Zod4<Required<Config>[Key]> : Config[Key];
+};
 
 /** Applies `zod4` to each schema in the configuration of a tool or a prompt. */
 function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {

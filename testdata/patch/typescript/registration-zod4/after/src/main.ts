@@ -1,5 +1,5 @@
 import { McpServer } from '@modelcontextprotocol/server'
-import { connectStdio, ToolCallback, zod4 } from './mcp-compat'
+import { connectStdio, ToolCallback, zod4, zod4Config } from './mcp-compat'
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio'
 import { z } from 'zod'
 import { addScoop } from './scoop'
@@ -20,5 +20,8 @@ server.registerTool('again', { inputSchema: Churn }, async ({ minutes }) => ({ c
 const rest = server.registerTool('rest', { inputSchema: z.object({}) }, async () => ({ content: [{ type: 'text', text: 'rested' }] }))
 rest.update({ paramsSchema: z.object({ hours: z.number() }) })
 addScoop(server)
+
+const weigh: { description: string; outputSchema?: z.ZodRawShape } = { description: 'Weighs it', outputSchema: { grams: z.number() } }
+server.registerTool('weigh', zod4Config(weigh), async () => ({ content: [], structuredContent: { grams: 250 } }))
 
 connectStdio(server, new StdioServerTransport())

@@ -38,6 +38,18 @@ export type ShapeOutput<Shape extends Zod4Shape> = z.infer<z.ZodObject<Shape>>
 export type ToolCallback<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext, Zod4<Args>>
 export type PromptCallback<Args = undefined> = SdkPromptCallback<Zod4<Args>>
 
+type Zod4Key = 'inputSchema' | 'outputSchema' | 'argsSchema'
+type Zod4Config<Config> = {
+	[Key in keyof Config]: Key extends Zod4Key ? Zod4<Required<Config>[Key]> : Config[Key]
+}
+
+/** Applies `zod4` to each schema in the configuration of a tool or a prompt. */
+export function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {
+	const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod4Key, object>>
+	const schemas = { inputSchema: zod4(inputSchema), outputSchema: zod4(outputSchema), argsSchema: zod4(argsSchema) }
+	return { ...config, ...schemas } as Zod4Config<Config>
+}
+
 /** The protocol-level server, which McpServer wraps. */
 function coreOf(server: McpServer | Server): Server {
 	return server instanceof McpServer ? server.server : server

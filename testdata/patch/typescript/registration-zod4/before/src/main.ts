@@ -17,4 +17,7 @@ const rest = server.registerTool('rest', { inputSchema: {} }, async () => ({ con
 rest.update({ paramsSchema: { hours: z.number() } })
 addScoop(server)
 
+const weigh: { description: string; outputSchema?: z.ZodRawShape } = { description: 'Weighs it', outputSchema: { grams: z.number() } }
+server.registerTool('weigh', weigh, async () => ({ content: [], structuredContent: { grams: 250 } }))
+
 server.connect(new StdioServerTransport())

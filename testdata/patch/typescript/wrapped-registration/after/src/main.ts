@@ -1,4 +1,4 @@
-import { connectStdio, keyedBy, type ToolCallback, VariadicMcpServer as McpServer, zod3 } from "./mcp-compat.js";
+import { connectStdio, keyedBy, type ToolCallback, VariadicMcpServer as McpServer } from "./mcp-compat.js";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 
@@ -18,7 +18,7 @@ function add<Args extends z.ZodRawShape>(name: string, shape: Args, callback: To
 
 const register = server.registerTool.bind(server);
 register("bound", { inputSchema: { axles: z.number() } }, async ({ axles }, extra) => say([axles, extra.signal.aborted]));
-server.registerTool("direct", { inputSchema: zod3({ axles: z.number() }) }, async ({ axles }) => say(axles + 1));
+server.registerTool("direct", { inputSchema: { axles: z.number() } }, async ({ axles }) => say(axles + 1));
 server.tool("seen", { readOnlyHint: true }, async () => say(seen));
 add("fee", { axles: z.number() }, async ({ axles }) => say(axles * 2));
 server.prompt("sign", { text: z.string() }, ({ text }) => ({ messages: [{ role: "user", content: { type: "text", text } }] }));

@@ -19,8 +19,8 @@ type Zod3<Given> = Given extends Zod3Shape
  * Clients see the JSON Schema and the validation that SDK 1.x gave them.
  * Moving to zod 4 makes this unnecessary, but changes both.
  */
-export function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
-export function zod3(given: object | undefined): object | undefined {
+function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
+function zod3(given: object | undefined): object | undefined {
   if (!given || (given as { adapted?: unknown }).adapted === true) return given;
   const isSchema = "safeParseAsync" in given;
   const schema = (isSchema ? given : z.object(given as z.ZodRawShape)) as z.AnyZodObject;
@@ -39,7 +39,9 @@ export function zod3(given: object | undefined): object | undefined {
 }
 
 type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
-type Zod3Config<Config> = { [Key in keyof Config]: Key extends Zod3Key ? Zod3<Config[Key]> : Config[Key] };
+type Zod3Config<Config> = {
+  [Key in keyof Config]: Key extends Zod3Key ? Zod3<Required<Config>[Key]> : Config[Key];
+};
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {

@@ -1,0 +1,213 @@
+// Adapters between this project and version 2 of the MCP SDK.
+// Written by mcp-migrate, and yours to change: nothing regenerates this file.
+
+import { type AuthInfo, type BaseToolCallback, type CallToolResult, type GetPromptResult, McpServer, type ReadResourceCallback, type ReadResourceTemplateCallback, type RegisteredPrompt, type RegisteredResource, type RegisteredResourceTemplate, type RegisteredTool, type ResourceMetadata, type ResourceTemplate, type Server, type ServerContext, type StandardSchemaWithJSON, type ToolAnnotations, type Transport } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { z } from "zod";
+import { zodToJsonSchema } from "zod-to-json-schema";
+
+/**
+ * Serves clients of every revision over stdio. The first server is built now, so that a start-up
+ * error still stops the process; a client that tries discovery and falls back gets a second one.
+ */
+export async function serveFactory(
+  build: () => McpServer | Server | Promise<McpServer | Server>,
+  transport: Transport,
+): Promise<void> {
+  const unused = [await build()];
+  serveStdio(() => unused.pop() ?? build(), { transport });
+}
+
+type Zod3Shape = z.ZodRawShape;
+type Zod3Schema = z.ZodTypeAny;
+type Zod3<Given> = Given extends Zod3Shape
+  ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
+  : Given extends Zod3Schema
+    ? StandardSchemaWithJSON<unknown, z.infer<Given>>
+    : undefined;
+
+/**
+ * Lets the SDK use a zod 3 schema or shape, which it would otherwise refuse.
+ * Clients see the JSON Schema and the validation that SDK 1.x gave them.
+ * Moving to zod 4 makes this unnecessary, but changes both.
+ */
+function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
+function zod3(given: object | undefined): object | undefined {
+  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
+  const isSchema = "safeParseAsync" in given;
+  const schema = (isSchema ? given : z.object(given as z.ZodRawShape)) as z.AnyZodObject;
+  const hasFields = isSchema ? "shape" in given : Object.keys(given).length > 0;
+  const convert = (pipeStrategy: "input" | "output") => () =>
+    hasFields
+      ? zodToJsonSchema(schema as never, { strictUnions: true, pipeStrategy })
+      : { type: "object", properties: {} };
+  const validate = async (value: unknown) => {
+    const parsed = await schema.safeParseAsync(value);
+    return parsed.success ? { value: parsed.data } : { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+  };
+  const jsonSchema = { input: convert("input"), output: convert("output") };
+  // The SDK looks for completable prompt arguments in `shape`.
+  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
+}
+
+type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
+type Zod3Config<Config> = {
+  [Key in keyof Config]: Key extends Zod3Key ? Zod3<Required<Config>[Key]> : Config[Key];
+};
+
+/** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
+function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
+  const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod3Key, object>>;
+  const schemas = { inputSchema: zod3(inputSchema), outputSchema: zod3(outputSchema), argsSchema: zod3(argsSchema) };
+  return { ...config, ...schemas } as Zod3Config<Config>;
+}
+
+type Current = ServerContext["mcpReq"];
+export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
+export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
+
+/** The second argument of a handler as SDK 1.x shaped it. */
+interface FlatContext {
+  signal: AbortSignal;
+  requestId: Current["id"];
+  _meta?: Current["_meta"];
+  sendNotification: Current["notify"];
+  sendRequest: Current["send"];
+  sessionId?: string;
+  authInfo?: AuthInfo;
+  requestInfo?: RequestInfo;
+  closeSSEStream?: () => void;
+  closeStandaloneSSEStream?: () => void;
+}
+
+/** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
+function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
+function flatContext(context: unknown): unknown {
+  const current = context as ServerContext | undefined;
+  if (!current?.mcpReq) return context;
+  const { mcpReq, http } = current;
+  const headers: Record<string, string> = {};
+  http?.req?.headers.forEach((value, name) => (headers[name] = value));
+  return {
+    signal: mcpReq.signal,
+    requestId: mcpReq.id,
+    _meta: mcpReq._meta,
+    sendNotification: mcpReq.notify,
+    sendRequest: mcpReq.send,
+    authInfo: http?.authInfo,
+    requestInfo: http?.req && { headers, url: new URL(http.req.url) },
+    closeSSEStream: http?.closeSSE,
+    closeStandaloneSSEStream: http?.closeStandaloneSSE,
+    ...current,
+  };
+}
+
+/** Gives a handler its context, which is the last argument, with the names of SDK 1.x. */
+function withFlatContext<Result>(handler: (...args: never[]) => Result): (...args: unknown[]) => Result {
+  const call = handler as (...args: unknown[]) => Result;
+  return (...args) => call(...args.slice(0, -1), flatContext(args[args.length - 1] as ServerContext));
+}
+
+type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext & FlatContext, Zod3<Args>>;
+type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod3<Args>>;
+type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
+type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
+
+/**
+ * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
+ * their arguments at run time. Once all code calls the `register…` methods directly, it can go.
+ */
+export class VariadicMcpServer extends McpServer {
+  tool(name: string, callback: OnTool): RegisteredTool;
+  tool(name: string, description: string, callback: OnTool): RegisteredTool;
+  tool<Args extends Zod3Shape>(name: string, given: Args | ToolAnnotations, callback: OnTool<Args>): RegisteredTool;
+  tool<Args extends Zod3Shape>(
+    name: string,
+    description: string,
+    given: Args | ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  tool<Args extends Zod3Shape>(
+    name: string,
+    shape: Args,
+    hints: ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  tool<Args extends Zod3Shape>(
+    name: string,
+    description: string,
+    shape: Args,
+    hints: ToolAnnotations,
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  tool(name: string, ...rest: unknown[]): RegisteredTool {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    const fields = Object.values(rest[0] ?? {});
+    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const inputSchema = isShape ? rest.shift() : undefined;
+    return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
+  }
+
+  prompt(name: string, callback: OnPrompt): RegisteredPrompt;
+  prompt(name: string, description: string, callback: OnPrompt): RegisteredPrompt;
+  prompt<Args extends Zod3Shape>(name: string, shape: Args, callback: OnPrompt<Args>): RegisteredPrompt;
+  prompt<Args extends Zod3Shape>(
+    name: string,
+    description: string,
+    shape: Args,
+    callback: OnPrompt<Args>,
+  ): RegisteredPrompt;
+  prompt(name: string, ...rest: unknown[]): RegisteredPrompt {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    return addEntry(this, "registerPrompt", name, { description, argsSchema: rest[0] }, callback);
+  }
+
+  resource(name: string, uri: string, callback: ReadResourceCallback): RegisteredResource;
+  resource(name: string, uri: string, metadata: ResourceMetadata, callback: ReadResourceCallback): RegisteredResource;
+  resource(name: string, uri: ResourceTemplate, callback: ReadResourceTemplateCallback): RegisteredResourceTemplate;
+  resource(
+    name: string,
+    uri: ResourceTemplate,
+    metadata: ResourceMetadata,
+    callback: ReadResourceTemplateCallback,
+  ): RegisteredResourceTemplate;
+  resource(name: string, uri: unknown, ...rest: unknown[]): RegisteredResource | RegisteredResourceTemplate {
+    const callback = withFlatContext(rest.pop() as () => never);
+    return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
+  }
+
+  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, run: unknown) =>
+    addEntry<RegisteredTool>(this, "registerTool", name, config, run);
+
+  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, run: unknown) =>
+    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, run);
+}
+
+type RegisterTool = <
+  Output extends Zod3Shape | Zod3Schema,
+  Args extends Zod3Shape | Zod3Schema | undefined = undefined,
+>(
+  name: string,
+  config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
+  callback: OnTool<Args>,
+) => RegisteredTool;
+
+type RegisterPrompt = <Args extends Zod3Shape>(
+  name: string,
+  config: Described & { argsSchema?: Args },
+  callback: OnPrompt<Args>,
+) => RegisteredPrompt;
+
+/** Goes straight to the SDK, so that a wrapper around both the old and the new method sees a call once. */
+function addEntry<Entry>(
+  server: McpServer,
+  method: "registerTool" | "registerPrompt",
+  name: string,
+  config: object,
+  callback: unknown,
+): Entry {
+  const register = McpServer.prototype[method] as unknown as Register<object, Entry>;
+  return register.call(server, name, zod3Config(config), withFlatContext(callback as () => unknown) as never);
+}

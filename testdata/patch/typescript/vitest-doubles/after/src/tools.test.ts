@@ -1,0 +1,21 @@
+import type { VariadicMcpServer as McpServer } from "./mcp-compat.js";
+import type { RegisteredTool } from "@modelcontextprotocol/server";
+import { expect, test, vi } from "vitest";
+import { z } from "zod";
+import { addTools } from "./server.js";
+
+const registered: RegisteredTool = {
+  enabled: true,
+  handler: vi.fn(),
+  executor: vi.fn(),
+  enable: vi.fn(),
+  disable: vi.fn(),
+  update: vi.fn(),
+  remove: vi.fn(),
+};
+
+test("the name has a default", () => {
+  const registerTool = vi.fn((_name: string, _config: { inputSchema: z.ZodRawShape }) => registered);
+  addTools({ registerTool } as unknown as McpServer);
+  expect(z.object(registerTool.mock.calls[0][1].inputSchema).parse({})).toEqual({ name: "you" });
+});
