@@ -9,6 +9,7 @@ mod entry_points;
 mod go;
 mod grade_client;
 mod layering;
+mod package_managers;
 mod patch_command;
 mod python;
 mod reporting;
