@@ -70,6 +70,11 @@ fn a_strict_compiler_an_example_store_and_a_subclass_keep_working() {
 }
 
 #[test]
+fn narrower_types_compile_and_optional_arguments_still_complete() {
+    behaves_as_before("types-and-completion");
+}
+
+#[test]
 fn the_projects_own_tests_still_pass() {
     toolchain::require!("node", "npm");
     for case in ["vitest-doubles", "vitest-module-mocks"] {

@@ -43,6 +43,21 @@ pub(super) fn report<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
         cx.warn(&SDK_API_CHANGED, call.callee, message);
     }
     error_prefixes(cx);
+    forwarded_request_info(cx);
+}
+
+/// A transport of the project's own told handlers about the HTTP request through a field that is no longer read.
+fn forwarded_request_info(cx: &mut Context<'_>) {
+    let files = cx.program.files_containing_both(&["requestInfo"], &["onmessage"]).into_iter();
+    let calls =
+        files.filter(|file| !file.is_test()).flat_map(|file| file.accesses("onmessage")).filter_map(Node::called);
+    for field in calls.filter_map(|call| call.argument(1)?.bare().entry("requestInfo")).collect::<Vec<_>>() {
+        cx.hold(
+            &SDK_API_CHANGED,
+            field,
+            "`requestInfo` is no longer read. Pass the web-standard `Request` as `request`.",
+        );
+    }
 }
 
 fn tasks<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {

@@ -5,7 +5,7 @@
 use super::helper_module::PLACEHOLDER;
 use super::routes::{self, Home};
 use super::sdk::{CLIENT, CORE, SERVER};
-use super::{Context, Helper, flow, helpers, loose_types, zod};
+use super::{Context, Helper, flow, helpers, loose_types, typings, zod};
 use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::typescript::{File, Form, Load, Loading, ModuleSystem, Node};
@@ -170,9 +170,25 @@ pub(super) fn complete<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load
             Form::Other => whole(cx, router, (load, module)),
         }
     }
+    drop_idle_require(cx, loads);
     for file in cx.old_files.clone() {
         let renames = cx.changes(file).imports.renames();
         renames.into_iter().for_each(|edit| cx.edit(file, edit));
+    }
+}
+
+/// `const require = createRequire(…)` goes once every use of it has become an `import`.
+fn drop_idle_require<'a>(cx: &mut Context<'a>, loads: &[(Load<'a>, &'a str)]) {
+    let is_hoisted = |load: &&Load<'a>| {
+        matches!(load.form, Form::Named { statement: Some(_), .. }) && loading(cx, load) == Loading::Hoisted
+    };
+    let hoisted = loads.iter().map(|(load, _)| load).filter(is_hoisted);
+    let mut callees: Vec<_> = hoisted.filter_map(|load| Some(load.specifier.passed()?.0.callee)).collect();
+    callees.iter().for_each(|callee| cx.release(*callee));
+    callees.dedup_by_key(|callee| callee.binding());
+    for require in callees {
+        let maker = require.binding().and_then(|name| name.inside("variable_declarator")?.field("value")?.call());
+        [require].into_iter().chain(maker.map(|call| call.callee)).for_each(|name| typings::drop_if_unused(cx, name));
     }
 }
 

@@ -5,17 +5,55 @@ use super::{Context, routes, zod};
 use crate::edit::{Edit, lines};
 use crate::lang::typescript::{File, Node, Value};
 
+const NO_LONGER_GENERIC: [&str; 3] = ["RequestHandlerExtra", "Server", "Client"];
+const TAKES_ANYTHING: [&str; 4] = ["expect", "JSON.stringify", "console.log", "console.error"];
+
 pub(super) fn rewrite(cx: &mut Context<'_>) {
     for file in cx.old_files.clone().into_iter().filter(|file| file.is_typescript()) {
         inferred_types(cx, file);
     }
     discard_callback_results(cx);
-    for file in cx.program.files_containing(&["RequestHandlerExtra<"]) {
-        let generics = file.nodes("generic_type").filter(|it| {
-            it.field("name").is_some_and(|name| cx.sdk_path(name).as_deref() == Some("RequestHandlerExtra"))
-        });
-        generics.collect::<Vec<_>>().into_iter().for_each(|generic| cx.drop_type_arguments(generic));
+    keep_structured_content_open(cx);
+    for name in NO_LONGER_GENERIC {
+        for file in cx.program.files_containing(&[&format!("{name}<")]) {
+            let is_it = |it: &Node<'_>| it.member().map_or(it.text(), |(_, last)| last) == name;
+            let named = file.nodes("type_arguments").filter_map(Node::parent).filter_map(|it| Some((it, it.first()?)));
+            let generics = named.filter(|(_, it)| is_it(it) && cx.sdk_path(*it).as_deref() == Some(name));
+            generics.collect::<Vec<_>>().into_iter().for_each(|(generic, _)| cx.drop_type_arguments(generic));
+        }
     }
+}
+
+/// A result's `structuredContent` was a record and is now `unknown`. Where code looks into it, a cast says what it was.
+fn keep_structured_content_open(cx: &mut Context<'_>) {
+    let is_typed_by_sdk = |result| {
+        let paths = cx.sdk_paths(result);
+        paths.iter().any(|path| path.starts_with("CallToolResult") || path.starts_with("Client()."))
+    };
+    let reads = cx.program.files_where(looks_into_structured_content).into_iter().filter(|file| file.is_typescript());
+    let reads = reads.flat_map(|file| file.accesses("structuredContent"));
+    for read in reads.filter(|read| read.first().is_some_and(is_typed_by_sdk)).collect::<Vec<_>>() {
+        let whole = read.inside("non_null_expression").unwrap_or(read);
+        let Some(outer) = whole.parent() else { continue };
+        let is_optional = outer.field("optional_chain").or(outer.token("?.")).or(outer.token("??")).is_some();
+        let cast = format!(" as Record<string, unknown>{}", if is_optional { " | undefined" } else { "" });
+        match outer.kind() {
+            "member_expression" | "subscript_expression" | "spread_element" => cx.wrap(whole, "(", format!("{cast})")),
+            "binary_expression" if is_optional || outer.token("||").or(outer.token("in")).is_some() => {
+                cx.wrap(whole, "(", format!("{cast})"));
+            }
+            "variable_declarator" | "return_statement" => cx.after(whole, cast),
+            "arguments" if !whole.passed().is_some_and(|(call, _)| TAKES_ANYTHING.contains(&call.callee.text())) => {
+                cx.after(whole, cast);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A cheap look at the text: most files only write the field, or cast it themselves.
+fn looks_into_structured_content(text: &str) -> bool {
+    text.split(".structuredContent").skip(1).any(|rest| !rest.starts_with(" as ") && !rest.starts_with(" = "))
 }
 
 /// The session callbacks could return anything, as `(id) => sessions.set(id, transport)` does. Now they are awaited.
@@ -75,7 +113,7 @@ fn inferred_types<'a>(cx: &mut Context<'a>, file: &'a File) {
 }
 
 /// Removes the constant, or the lone import, that `name` refers to once its last use is gone.
-fn drop_if_unused<'a>(cx: &mut Context<'a>, name: Node<'a>) {
+pub(super) fn drop_if_unused<'a>(cx: &mut Context<'a>, name: Node<'a>) {
     let file = name.file();
     let Some((declared, statement)) = name.binding().and_then(|it| Some((it, it.statement()?))) else { return };
     let is_alone =

@@ -359,3 +359,11 @@ fn content_that_only_early_releases_sent_holds_the_package() {
         with("1.23.0", lookalike).shows(lookalike);
     }
 }
+
+#[test]
+fn what_the_new_sdk_would_silently_drop_holds_the_package() {
+    let forwards = "function feed(to, message) { to.onmessage(message, { requestInfo }); }";
+    patch(&format!("{BUILD}{forwards}\n{STDIO}")).is(Status::Held, "sdk-api-changed");
+    let mixed = "import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';\nimport { z } from 'zod';\nconst list = z.array(ToolSchema);";
+    patch_on("1.12.0", &format!("{mixed}\n{BUILD}{STDIO}")).is(Status::Held, "sdk-api-changed");
+}

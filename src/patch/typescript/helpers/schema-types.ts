@@ -1,9 +1,4 @@
-import type {
-  BaseToolCallback,
-  CallToolResult,
-  PromptCallback as SdkPromptCallback,
-  ServerContext,
-} from "@modelcontextprotocol/server";
+import type { BaseToolCallback, CallToolResult, GetPromptResult, ServerContext } from "@modelcontextprotocol/server";
 import type { z } from "zod/v3";
 import type { Zod3, Zod3Schema, Zod3Shape } from "./zod3.js";
 
@@ -15,4 +10,4 @@ export type SchemaInput<Schema> = Schema extends AnySchema ? z.input<Schema> : n
 export type SchemaOutput<Schema> = Schema extends AnySchema ? z.output<Schema> : never;
 export type ShapeOutput<Shape extends Zod3Shape> = z.infer<z.ZodObject<Shape>>;
 export type ToolCallback<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext, Zod3<Args>>;
-export type PromptCallback<Args = undefined> = SdkPromptCallback<Zod3<Args>>;
+export type PromptCallback<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext, Zod3<Args>>;

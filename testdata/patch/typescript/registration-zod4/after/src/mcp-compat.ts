@@ -1,7 +1,7 @@
 // Adapters between this project and version 2 of the MCP SDK.
 // Written by mcp-migrate, and yours to change: nothing regenerates this file.
 
-import { type BaseToolCallback, type CallToolResult, McpServer, type PromptCallback as SdkPromptCallback, PROTOCOL_VERSION_META_KEY, type Server, type ServerContext, type StandardSchemaWithJSON, type Transport } from '@modelcontextprotocol/server'
+import { type BaseToolCallback, type CallToolResult, type GetPromptResult, McpServer, PROTOCOL_VERSION_META_KEY, type Server, type ServerContext, type StandardSchemaWithJSON, type Transport } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { z } from 'zod'
 
@@ -36,7 +36,7 @@ export type SchemaInput<Schema> = Schema extends AnySchema ? z.input<Schema> : n
 export type SchemaOutput<Schema> = Schema extends AnySchema ? z.output<Schema> : never
 export type ShapeOutput<Shape extends Zod4Shape> = z.infer<z.ZodObject<Shape>>
 export type ToolCallback<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext, Zod4<Args>>
-export type PromptCallback<Args = undefined> = SdkPromptCallback<Zod4<Args>>
+export type PromptCallback<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext, Zod4<Args>>
 
 type Zod4Key = 'inputSchema' | 'outputSchema' | 'argsSchema'
 type Zod4Config<Config> = {

@@ -1,0 +1,27 @@
+import { completable, McpServer } from "@modelcontextprotocol/server";
+import type { Server, CallToolResult } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { connectStdio } from "./mcp-compat.js";
+
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+
+function counted(result: CallToolResult): CallToolResult {
+  const fields = Object.keys((result.structuredContent as Record<string, unknown> | undefined) ?? {}).length;
+  return { ...result, structuredContent: { ...(result.structuredContent as Record<string, unknown>), fields, was: (result.structuredContent as Record<string, unknown> | undefined)?.depth } };
+}
+
+function isConnected(core: Server): boolean {
+  return core.transport !== undefined;
+}
+
+const server = new McpServer({ name: "tides", version: "1.0.0" });
+server.registerTool("depth", {}, async () =>
+  counted({ content: [], structuredContent: { depth: 4, live: isConnected(server.server) } }),
+);
+server.registerPrompt(
+  "forecast",
+  { argsSchema: z.object({ port: completable(z.string(), (start) => [`${start}ver`]).optional() }) },
+  ({ port }) => ({ messages: [{ role: "user", content: { type: "text", text: `Tides at ${port}` } }] }),
+);
+
+await connectStdio(server, new StdioServerTransport());
