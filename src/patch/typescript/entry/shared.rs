@@ -127,7 +127,17 @@ fn call_again<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: bool) -> Option
 /// The `new` expressions that `expr` comes from, if all of them are known.
 fn origins<'a>(cx: &Context<'a>, expr: Node<'a>) -> Option<Vec<Node<'a>>> {
     let site = |value: Value<'a>| if let Value::External { site, .. } = value { site } else { None };
-    cx.program.values(expr).into_iter().map(site).collect()
+    let sources = private_field_values(plain(expr)).unwrap_or(vec![expr]);
+    sources.into_iter().flat_map(|source| cx.program.values(source)).map(site).collect()
+}
+
+/// Everything that a class gives to a field which only it can write. The field's type adds nothing to that.
+fn private_field_values(access: Node<'_>) -> Option<Vec<Node<'_>>> {
+    let (_, name) = access.member().filter(|(owner, _)| owner.is("this"))?;
+    let body = access.ancestors().find(|outer| outer.is("class_body"))?;
+    let field = body.entry(name).filter(|it| name.starts_with('#') || it.text().starts_with("private "))?;
+    let writes = access.file().accesses(name).filter(|it| body.contains(*it)).filter_map(Node::assigned);
+    Some(field.field("value").into_iter().chain(writes).collect()).filter(|values: &Vec<_>| !values.is_empty())
 }
 
 /// The constructions that `server` may come from, if a copy can stand in for what they make.

@@ -20,7 +20,12 @@ server.registerTool("depth", {}, async () =>
 );
 server.registerPrompt(
   "forecast",
-  { argsSchema: z.object({ port: completable(z.string(), (start) => [`${start}ver`]).optional() }) },
+  {
+    argsSchema: z.object({
+      day: completable(z.string(), () => ["today"]),
+      port: completable(z.string(), (start) => [`${start}ver`]).optional(),
+    }),
+  },
   ({ port }) => ({ messages: [{ role: "user", content: { type: "text", text: `Tides at ${port}` } }] }),
 );
 

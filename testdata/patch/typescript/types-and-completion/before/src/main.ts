@@ -23,7 +23,12 @@ server.registerTool("depth", {}, async () =>
 );
 server.registerPrompt(
   "forecast",
-  { argsSchema: { port: completable(z.string().optional(), (start) => [`${start}ver`]) } },
+  {
+    argsSchema: {
+      day: completable(z.string(), () => ["today"]),
+      port: completable(z.string().optional(), (start) => [`${start}ver`]),
+    },
+  },
   ({ port }) => ({ messages: [{ role: "user", content: { type: "text", text: `Tides at ${port}` } }] }),
 );
 
