@@ -17,3 +17,4 @@ mod stored_formats;
 mod support;
 mod typescript_api;
 mod verify;
+mod worked_examples;

@@ -47,11 +47,11 @@ The handler runs again from the top once the client has answered, so move every 
 can do from each request:
 
 ```ts
-import { CLIENT_CAPABILITIES_META_KEY } from "@modelcontextprotocol/server";
+import { CLIENT_CAPABILITIES_META_KEY, type ClientCapabilities } from "@modelcontextprotocol/server";
 
 server.registerTool("summarise", {}, async (context) => {
-  const capabilities =
-    context.mcpReq.envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.server.getClientCapabilities();
+  const envelope = context.mcpReq.envelope as { [CLIENT_CAPABILITIES_META_KEY]?: ClientCapabilities } | undefined;
+  const capabilities = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.server.getClientCapabilities();
   return { content: [{ type: "text", text: capabilities?.elicitation ? "can ask" : "cannot ask" }] };
 });
 ```"#,
@@ -83,8 +83,8 @@ Where requests are authenticated, check that the handle belongs to `context.http
 On stdio, send every update to a new client; the SDK drops those that it did not ask for:
 
 ```ts
-const isNewClient = server.getNegotiatedProtocolVersion() === "2026-07-28";
-if (isNewClient || subscribed.has(uri)) await server.sendResourceUpdated({ uri });
+const isNewClient = server.server.getNegotiatedProtocolVersion() === "2026-07-28";
+if (isNewClient || subscribed.has(uri)) await server.server.sendResourceUpdated({ uri });
 ```
 
 Over HTTP, call `notify.resourceUpdated(uri)` on what `createMcpHandler` returned."#,
