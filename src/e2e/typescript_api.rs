@@ -25,6 +25,17 @@ fn zod_4_schemas_compile_in_a_commonjs_project() {
 }
 
 #[test]
+fn the_zod_4_of_an_older_release_keeps_its_parameters_in_javascript() {
+    behaves_as_before("zod4-inside-zod3");
+}
+
+#[test]
+fn schemas_of_both_zod_versions_work_side_by_side() {
+    behaves_as_before("zod-mixed");
+    behaves_as_before("zod-of-another-package");
+}
+
+#[test]
 fn a_context_is_read_wherever_it_travels() {
     behaves_as_before("handler-context");
 }

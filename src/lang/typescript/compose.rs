@@ -23,12 +23,15 @@ pub(crate) struct Composed {
     pub(crate) modules: Vec<String>,
 }
 
-/// The sources use named imports only; those among themselves are dropped. `None` if one of them does not parse.
+/// The sources use named imports only; those among themselves are dropped. `None` if one of them cannot be read.
 pub(crate) fn compose(sources: &[&str], dialect: Dialect, style: &Style) -> Option<Composed> {
     let parse = |(number, source): (usize, &&str)| {
         Some(File::new(number, "", source, Language::TypeScript, syntax::parse(Language::TypeScript, source).ok()?))
     };
     let files = sources.iter().enumerate().map(parse).collect::<Option<Vec<_>>>()?;
+    if !dialect.has_types && files.iter().any(has_unclear_cast) {
+        return None;
+    }
     let imports = merged_imports(&files, dialect);
     let header: Vec<_> = imports.values().map(|items| new_statement(items, dialect.system, style)).collect();
     let mut sections = vec![header.join("\n")];
@@ -44,6 +47,12 @@ pub(crate) fn compose(sources: &[&str], dialect: Dialect, style: &Style) -> Opti
         text: sections.join("\n\n") + "\n",
         modules: imports.into_keys().map(|(_, module)| module).collect(),
     })
+}
+
+/// The grammar reads `x as a.b.C` as `(x as a.b).C`, which would leave `x.C` once the type is gone.
+fn has_unclear_cast(file: &File) -> bool {
+    let goes_on = |cast: Node<'_>| cast.parent().is_some_and(|it| it.first() == Some(cast) && it.member().is_some());
+    file.syntax_error().is_some() || file.nodes("as_expression").any(goes_on)
 }
 
 /// The names to import, by module, with Node's own modules first.

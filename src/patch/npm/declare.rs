@@ -17,6 +17,7 @@ pub(super) struct Needs {
     pub(super) shipped: BTreeSet<String>,
     pub(super) for_tests: BTreeSet<String>,
     pub(super) keeps_old_sdk: bool,
+    pub(super) loads_zod_4: bool,
 }
 
 pub(super) fn declare<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft<'w>) {
@@ -188,10 +189,11 @@ impl<'e> Editor<'e, '_> {
 /// zod keeps its major version: moving from 3 to 4 silently empties schemas.
 fn raise_zod<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft<'w>) {
     let Some(declared) = project.declared(member, |it| it.key == ZOD) else { return };
-    let needs = |name: &str| needs.shipped.contains(name) || needs.for_tests.contains(name);
+    let adds_converter = (needs.shipped.contains(ZOD_TO_JSON_SCHEMA) || needs.for_tests.contains(ZOD_TO_JSON_SCHEMA))
+        && project.declared(member, |it| it.key == ZOD_TO_JSON_SCHEMA).is_none();
     if !project.has_zod_3(member) {
         raise(project, declared, ZOD_4, draft);
-    } else if needs(ZOD_TO_JSON_SCHEMA) && project.declared(member, |it| it.key == ZOD_TO_JSON_SCHEMA).is_none() {
+    } else if adds_converter || needs.loads_zod_4 {
         raise(project, declared, ZOD_3, draft);
     }
 }

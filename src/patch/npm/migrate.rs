@@ -139,6 +139,7 @@ impl<'w> Unit<'_, 'w> {
             let declarer = project.sdk_of(index).filter(|_| !member.declares_sdk()).map_or(index, |it| it.member);
             let needs = needs.entry(declarer).or_default();
             needs.shipped.extend(outcome.needs.iter().cloned());
+            needs.loads_zod_4 |= outcome.loads_zod_4;
             needs.for_tests.extend(outcome.test_needs.iter().cloned());
             shipping::list_helpers(member, &outcome.created, draft);
             declare::raise_node(project, index, draft);

@@ -26,7 +26,7 @@ pub(super) struct Context<'a> {
     sources: &'a Sources<'a>,
     /// Whether packages are imported as `npm:name@version`, with no manifest to map them.
     has_inline_versions: bool,
-    /// For each package, the flavour of zod that all of it uses, if there is one.
+    /// For each package, the flavour of zod that it imports, if any.
     zod_flavours: Vec<OnceCell<Option<zod::Flavour>>>,
     findings: Vec<Finding>,
     outcomes: Vec<Outcome>,
@@ -217,6 +217,7 @@ impl<'a> Context<'a> {
         let has_express = self.packages[self.owner(path)].declared.contains("express");
         let outcome = self.outcome(path);
         outcome.need(package, by_test);
+        outcome.loads_zod_4 |= module == "zod/v4";
         // Both leave Express to the project.
         if !has_express && (package == sdk::EXPRESS || module.ends_with("server-legacy/auth")) {
             outcome.need("express", by_test);

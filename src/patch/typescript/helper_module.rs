@@ -176,3 +176,23 @@ fn runs_uncompiled(cx: &Context<'_>, package: &Package) -> bool {
     };
     manifest.lines().any(is_direct) && !manifest.contains("\"tsc")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::typescript::{ModuleSystem, Style};
+
+    #[test]
+    fn every_helper_can_be_written_as_javascript() {
+        let style = Style { quote: '"', semicolon: ";", indent: "  ".to_owned() };
+        let as_javascript =
+            |source: &str| compose(&[source], Dialect { has_types: false, system: ModuleSystem::Es }, &style);
+        assert!(as_javascript("f(given as a.b.$C);").is_none_or(|module| module.text == "f(given);\n"));
+        let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/patch/typescript");
+        for entry in ["helpers", "entry/helpers"].iter().flat_map(|it| std::fs::read_dir(root.join(it)).unwrap()) {
+            let path = entry.unwrap().path();
+            let text = as_javascript(&std::fs::read_to_string(&path).unwrap()).map(|it| it.text);
+            assert!(text.is_some(), "{}", path.display());
+        }
+    }
+}

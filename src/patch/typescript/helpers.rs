@@ -20,12 +20,10 @@ pub(super) static LOOSE_TOOL: Helper = helper("LooseTool", include_str!("helpers
 pub(super) static OPEN_TOOL: Helper = helper("OpenTool", include_str!("helpers/open-tool.ts"), &[&LOOSE_TOOL]);
 pub(super) static OPEN_RESULT: Helper = helper("OpenCallToolResult", include_str!("helpers/open-result.ts"), &[]);
 
-/// The helpers for one major version of zod. Those that build on its adapter are written once, for zod 3.
+/// The helpers for one major version of zod, or for both. Those that build on its adapter are written once, for zod 3.
 pub(super) struct ZodHelpers {
     pub(super) schema: Helper,
     pub(super) config: Helper,
-    /// Exports every name in [`SCHEMA_TYPES`].
-    pub(super) types: Helper,
     pub(super) server: Helper,
 }
 
@@ -36,16 +34,24 @@ const SERVER: &str = include_str!("helpers/variadic-server.ts");
 pub(super) static ZOD3: ZodHelpers = ZodHelpers {
     schema: helper("zod3", include_str!("helpers/zod3.ts"), &[]),
     config: helper("zod3Config", CONFIG, &[&ZOD3.schema]),
-    types: helper("ToolCallback", TYPES, &[&ZOD3.schema]),
     server: helper("VariadicMcpServer", SERVER, &[&ZOD3.schema, &ZOD3.config, &WITH_FLAT_CONTEXT]),
 };
 
 pub(super) static ZOD4: ZodHelpers = ZodHelpers {
     schema: helper("zod4", include_str!("helpers/zod4.ts"), &[]),
     config: helper("zod4Config", CONFIG, &[&ZOD4.schema]),
-    types: helper("ToolCallback", TYPES, &[&ZOD4.schema]),
     server: helper("VariadicMcpServer", SERVER, &[&ZOD4.schema, &ZOD4.config, &WITH_FLAT_CONTEXT]),
 };
+
+pub(super) static ANY_ZOD: ZodHelpers = ZodHelpers {
+    schema: helper("anyZod", include_str!("helpers/any-zod.ts"), &[]),
+    config: helper("anyZodConfig", CONFIG, &[&ANY_ZOD.schema]),
+    server: helper("VariadicMcpServer", SERVER, &[&ANY_ZOD.schema, &ANY_ZOD.config, &WITH_FLAT_CONTEXT]),
+};
+
+/// Each exports every name in [`SCHEMA_TYPES`].
+pub(super) static ZOD3_TYPES: Helper = helper("ToolCallback", TYPES, &[&ZOD3.schema]);
+pub(super) static ZOD4_TYPES: Helper = helper("ToolCallback", TYPES, &[&ZOD4.schema]);
 
 /// Types of the old SDK that speak of zod shapes, which the new one does not know.
 pub(super) const SCHEMA_TYPES: [&str; 8] = [
@@ -59,10 +65,13 @@ pub(super) const SCHEMA_TYPES: [&str; 8] = [
     "PromptCallback",
 ];
 
-/// The text of a helper, respelled for zod 4 if it builds on that adapter.
+/// The text of a helper, respelled if it builds on another adapter than that of zod 3.
 pub(super) fn source_of(helper: &Helper) -> String {
-    match helper.uses.iter().any(|used| used.name == ZOD4.schema.name) {
-        true => helper.source.replace("zod3", "zod4").replace("Zod3", "Zod4").replace("zod/v3", "zod/v4"),
-        false => helper.source.to_owned(),
+    let builds_on = |adapter: &Helper| helper.uses.iter().any(|used| used.name == adapter.name);
+    let respelled = |name: &str, kind: &str| helper.source.replace("zod3", name).replace("Zod3", kind);
+    match helper {
+        _ if builds_on(&ZOD4.schema) => respelled("zod4", "Zod4").replace("zod/v3", "zod/v4"),
+        _ if builds_on(&ANY_ZOD.schema) => respelled("anyZod", "AnyZod"),
+        _ => helper.source.to_owned(),
     }
 }

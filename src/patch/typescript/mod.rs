@@ -82,6 +82,8 @@ pub(crate) struct Outcome {
     pub(crate) test_needs: BTreeSet<String>,
     /// The paths of new files.
     pub(crate) created: Vec<String>,
+    /// Whether new code imports `zod/v4`, which zod 3 has only from 3.25 on.
+    pub(crate) loads_zod_4: bool,
     pub(crate) edited: bool,
     pub(crate) held: bool,
     pub(crate) partial: bool,

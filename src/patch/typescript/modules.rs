@@ -58,7 +58,7 @@ impl Router {
 
     pub(super) fn target<'a>(&self, cx: &Context<'a>, file: &'a File, module: &str, name: &str) -> Target {
         if file.is_typescript() && helpers::SCHEMA_TYPES.contains(&name) {
-            return Target::Helper(&zod::helpers_for(cx, file).types, name.to_owned());
+            return Target::Helper(zod::types_for(cx, file), name.to_owned());
         }
         if let Some(helper) = self.loosened(name).filter(|_| file.is_typescript()) {
             return Target::Helper(helper, helper.name.to_owned());
@@ -67,7 +67,7 @@ impl Router {
             return Target::Helper(&helpers::EVENT_STORE, name.to_owned());
         }
         if name == "McpServer" && self.emulates_registration {
-            let server = &zod::helpers_for(cx, file).server;
+            let server = zod::server_for(cx, file);
             return Target::Helper(server, server.name.to_owned());
         }
         if file.is_typescript() && matches!(name, "IsomorphicHeaders" | "RequestInfo") {

@@ -2,7 +2,7 @@
 
 use super::helpers::ZodHelpers;
 use super::sdk::split_specifier;
-use super::{Context, Package, Zod, helpers};
+use super::{Context, Helper, Package, Zod, helpers};
 use crate::lang::typescript::{File, Node, Value, is_test_path, specifiers};
 use crate::workspace::paths;
 
@@ -16,6 +16,8 @@ pub(super) enum Flavour {
     V4,
     /// `zod/mini` and the zod 4 inside zod 3.25, whose schemas do not, and any that must not.
     PlainV4,
+    /// Only the running program can tell.
+    Any,
 }
 
 /// What the old SDK took at a place.
@@ -45,7 +47,7 @@ fn flavour_of(package: &Package, specifier: &str) -> Option<Flavour> {
     }
 }
 
-/// The flavour that a package's sources use, or `None` when they use several.
+/// The flavour that a package's sources use, or `None` when they import no zod.
 pub(super) fn prevailing(cx: &Context<'_>, package: &Package) -> Option<Flavour> {
     let files = package
         .files
@@ -55,46 +57,78 @@ pub(super) fn prevailing(cx: &Context<'_>, package: &Package) -> Option<Flavour>
     let texts: Vec<_> = files.filter(|file| file.contains("zod")).filter_map(|file| file.text().ok()).collect();
     let mut flavours =
         texts.iter().flat_map(|text| specifiers(text)).filter_map(|(_, module)| flavour_of(package, module));
-    let first = flavours.next().or_else(|| flavour_of(package, "zod"))?;
+    let first = flavours.next()?;
     let differs_by_draft = || texts.iter().any(|text| DRAFT_DEPENDENT.iter().any(|maker| text.contains(maker)));
-    match flavours.all(|other| other == first) {
-        true if first == Flavour::V4 && differs_by_draft() => Some(Flavour::PlainV4),
-        agree => agree.then_some(first),
-    }
+    let common = flavours.fold(first, |one, other| match (one, other) {
+        _ if one == other => one,
+        (Flavour::V4 | Flavour::PlainV4, Flavour::V4 | Flavour::PlainV4) => Flavour::PlainV4,
+        _ => Flavour::Any,
+    });
+    Some(if common == Flavour::V4 && differs_by_draft() { Flavour::PlainV4 } else { common })
 }
 
+/// The flavour in which the file writes its own schemas.
 pub(super) fn flavour_in(cx: &Context<'_>, file: &File) -> Flavour {
     let package = cx.package(file);
     let imported = || specifiers(file.text()).find_map(|(_, module)| flavour_of(package, module));
-    cx.zod_flavour(file).or_else(imported).or_else(|| flavour_of(package, "zod")).unwrap_or(Flavour::V3)
+    let agreed = cx.zod_flavour(file).filter(|flavour| *flavour != Flavour::Any);
+    agreed.or_else(imported).or_else(|| flavour_of(package, "zod")).unwrap_or(Flavour::V3)
 }
 
-fn flavour<'a>(cx: &Context<'a>, schema: Node<'a>) -> Flavour {
-    let traced = || {
-        let mut values = cx.program.values(schema);
-        for _ in 0..2 {
-            values.extend(cx.program.elements(&values));
-        }
-        values.iter().find_map(|value| {
-            if let Value::External { module, .. } = value {
-                flavour_of(cx.package(schema.file()), module)
-            } else {
-                None
-            }
-        })
+/// `schemas` are what is known of the schema, or of those in the configuration, that `expr` holds.
+fn flavour<'a>(cx: &Context<'a>, expr: Node<'a>, schemas: impl Fn() -> Vec<Value<'a>>) -> Flavour {
+    let is_empty = |value: &Value<'a>| matches!(value, Value::Object(shape) if shape.first().is_none());
+    let is_foreign = |value: &Value<'a>| matches!(value, Value::External { module, .. } if !module.is_empty() && !is_zod(module) && !cx.sdk.owns(module));
+    // One field stands for all, since the old SDK refused a shape that mixed the two versions.
+    let first_field = |value: &Value<'a>| match value {
+        Value::Object(shape) => shape.children().find(|it| it.is("pair")).map(Node::entry_value),
+        _ => None,
     };
-    cx.zod_flavour(schema.file()).or_else(traced).unwrap_or_else(|| flavour_in(cx, schema.file()))
+    let has_foreign_field =
+        |value: &Value<'a>| first_field(value).is_some_and(|field| cx.program.values(field).iter().any(is_foreign));
+    match cx.zod_flavour(expr.file()) {
+        None if schemas().iter().all(is_empty) => flavour_in(cx, expr.file()),
+        None => Flavour::Any,
+        // Tracing it would mean parsing a file of the project's own, for a schema that is nearly always written there.
+        Some(flavour) if is_own_import(expr) => flavour,
+        Some(_) if schemas().iter().any(|it| is_foreign(it) || has_foreign_field(it)) => Flavour::Any,
+        Some(flavour) => flavour,
+    }
+}
+
+fn is_own_import(expr: Node<'_>) -> bool {
+    let import = root_of(expr).binding().and_then(Node::statement).filter(|it| it.is("import_statement"));
+    import.and_then(|it| it.field("source")?.string()).is_some_and(|module| module.starts_with('.'))
+}
+
+/// The `a` of `a.b.c`.
+fn root_of(expr: Node<'_>) -> Node<'_> {
+    std::iter::successors(Some(expr), |it| it.member().map(|(object, _)| object)).last().unwrap_or(expr)
 }
 
 /// Whether the schemas of this file have to pass through a helper.
 pub(super) fn is_adapted(cx: &Context<'_>, file: &File) -> bool {
-    flavour_in(cx, file) != Flavour::V4
+    cx.zod_flavour(file) != Some(Flavour::V4)
 }
 
-/// The helpers for the zod that the file's package mainly uses.
-pub(super) fn helpers_for(cx: &Context<'_>, file: &File) -> &'static ZodHelpers {
-    let flavour = cx.zod_flavour(file).or_else(|| flavour_of(cx.package(file), "zod"));
-    if flavour == Some(Flavour::V3) { &helpers::ZOD3 } else { &helpers::ZOD4 }
+fn helpers_of(flavour: Flavour) -> &'static ZodHelpers {
+    match flavour {
+        Flavour::V3 => &helpers::ZOD3,
+        Flavour::V4 | Flavour::PlainV4 => &helpers::ZOD4,
+        Flavour::Any => &helpers::ANY_ZOD,
+    }
+}
+
+/// The subclass that adapts every schema of the file's package.
+pub(super) fn server_for(cx: &Context<'_>, file: &File) -> &'static Helper {
+    &helpers_of(cx.zod_flavour(file).unwrap_or(Flavour::Any)).server
+}
+
+/// The old SDK's types for schemas, in the zod that the file's package mainly uses.
+pub(super) fn types_for(cx: &Context<'_>, file: &File) -> &'static Helper {
+    let agreed = cx.zod_flavour(file).filter(|flavour| *flavour != Flavour::Any);
+    let flavour = agreed.or_else(|| flavour_of(cx.package(file), "zod"));
+    if flavour == Some(Flavour::V3) { &helpers::ZOD3_TYPES } else { &helpers::ZOD4_TYPES }
 }
 
 /// The function to pass `schema` through, if it needs one.
@@ -103,9 +137,7 @@ pub(super) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
     if schema.bare().is("undefined") {
         return None;
     }
-    let helper = match flavour(cx, schema) {
-        Flavour::V3 => &helpers::ZOD3.schema,
-        Flavour::PlainV4 => &helpers::ZOD4.schema,
+    let helper = match flavour(cx, schema, || cx.program.values(schema)) {
         Flavour::V4 => {
             invert_optional_completables(cx, schema);
             // The new SDK takes zod 4 shapes at run time, but its types reject many that the old one took.
@@ -125,13 +157,14 @@ pub(super) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
             }
             &helpers::ZOD4.schema
         }
+        other => &helpers_of(other).schema,
     };
     Some(cx.helper(file, helper))
 }
 
 /// Whether `expr` is a literal or a constant, and so neither optional nor of a generic type.
 fn is_always_given(expr: Node<'_>) -> bool {
-    let root = std::iter::successors(Some(expr), |it| it.member().map(|(object, _)| object)).last().unwrap_or(expr);
+    let root = root_of(expr);
     root.is("object")
         || root.binding().is_some_and(|name| {
             name.function().is_none() || name.inside("variable_declarator").is_some() && name.annotation().is_none()
@@ -170,23 +203,15 @@ fn z<'a>(cx: &mut Context<'a>, file: &'a File) -> String {
     if file.spelled("z").next().is_some_and(is_zod_itself) { "z".to_owned() } else { cx.import(file, "zod", "z") }
 }
 
-/// Whether a configuration has schemas that the new SDK would refuse, or send differently.
-pub(super) fn needs_adapting<'a>(cx: &Context<'a>, config: Node<'a>) -> bool {
+/// The helper for a configuration that has schemas which the new SDK would refuse, or send differently.
+pub(super) fn config_adapter<'a>(cx: &Context<'a>, config: Node<'a>) -> Option<&'static Helper> {
     let values = cx.program.values(config);
     let schemas: Vec<_> =
         ["inputSchema", "outputSchema", "argsSchema"].iter().flat_map(|key| cx.program.members(&values, key)).collect();
-    match flavour(cx, config) {
-        _ if schemas.is_empty() && !values.is_empty() => false,
-        Flavour::V4 => config.file().is_typescript() && !schemas.iter().all(is_object_schema),
-        _ => true,
-    }
-}
-
-/// Adapts a whole configuration whose schemas are written somewhere else.
-pub(super) fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>) {
-    if needs_adapting(cx, config) {
-        let helpers = if flavour(cx, config) == Flavour::V3 { &helpers::ZOD3 } else { &helpers::ZOD4 };
-        cx.adapt(config, &helpers.config);
+    match flavour(cx, config, || schemas.clone()) {
+        _ if schemas.is_empty() && !values.is_empty() => None,
+        Flavour::V4 if !config.file().is_typescript() || schemas.iter().all(is_object_schema) => None,
+        other => Some(&helpers_of(other).config),
     }
 }
 

@@ -31,6 +31,9 @@ impl<'a> Program<'a> {
             Value::External { site: Some(origin), .. } if self.is_collection(collection) => {
                 self.contents(origin, collection)
             }
+            Value::External { ref module, ref path, site } if !module.is_empty() => {
+                vec![Value::External { module: module.clone(), path: format!("{path}[]"), site }]
+            }
             Value::Module(file) => self.all_exports(file),
             Value::Type(written) => self.typed(vec![Value::Unknown], element_type(written)),
             _ => vec![Value::Unknown],

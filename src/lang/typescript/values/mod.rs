@@ -23,7 +23,7 @@ pub(crate) enum Value<'a> {
     External {
         module: String,
         /// The way there from the module, where `()` is a call, `new`, or "has this type": `McpServer().server`.
-        /// Default and namespace imports have the empty path.
+        /// `[]` is any element. Default and namespace imports have the empty path.
         path: String,
         /// The last call or `new` on that way; `None` when only a type tells.
         site: Option<Node<'a>>,

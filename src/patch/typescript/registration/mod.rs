@@ -156,11 +156,27 @@ fn configured<'a>(cx: &mut Context<'a>, call: &Call<'a>, is_emulated: bool) -> O
     let values = cx.program.values(config);
     let lacks = |key| config.bare().property(key).is_none() && cx.program.members(&values, key).is_empty();
     let position = usize::from(!(lacks("inputSchema") && lacks("argsSchema")));
+    if position == 1 {
+        lift_directive(cx, call, callback);
+    }
     if !is_emulated {
         cx.drop_type_arguments(call.node);
         adapt_config(cx, config, zod::Wanted::Either);
     }
     Some(Handler { callback, position })
+}
+
+/// The method has overloads now, so a callback's type error is reported at its name. The author's waiver goes with it.
+fn lift_directive<'a>(cx: &mut Context<'a>, call: &Call<'a>, callback: Node<'a>) {
+    let before = callback.parent().into_iter().flat_map(Node::parts).take_while(|part| *part != callback);
+    let is_waiver =
+        |it: &Node<'a>| ["// @ts-expect-error", "// @ts-ignore"].iter().any(|text| it.text().starts_with(text));
+    let Some(waiver) = before.last().filter(is_waiver).filter(|it| it.starts_line()) else { return };
+    let (file, text) = (callback.file(), callback.file().text());
+    let name_at = call.callee.end();
+    cx.edit(file, Edit::delete(lines::whole_lines(text, waiver.range())));
+    let line = format!("{}{}\n", lines::indentation(text, name_at), waiver.text());
+    cx.edit(file, Edit::insert(lines::line_start(text, name_at), line));
 }
 
 /// Adapts the schemas in a configuration, wherever it was written.
@@ -178,7 +194,7 @@ fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>, wanted: zod::Wanted)
     let spreads = entries.iter().filter(|it| it.is("spread_element")).filter_map(|it| it.first());
     let is_indirect = !object.is("object") || spreads.into_iter().any(carries_schema);
     if is_indirect {
-        return zod::adapt_config(cx, config);
+        return zod::config_adapter(cx, config).into_iter().for_each(|helper| cx.adapt(config, helper));
     }
     for entry in entries.into_iter().filter(|entry| entry.key().is_some_and(|key| SCHEMA_KEYS.contains(&key))) {
         let Some(adapter) = zod::adapter(cx, entry.entry_value(), wanted) else { continue };

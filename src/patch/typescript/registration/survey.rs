@@ -43,8 +43,7 @@ impl<'a> Survey<'a> {
             }
             let configured = survey.calls_on_server(cx, new);
             if configured.iter().any(|call| gives_a_shape(cx, call)) {
-                let readers = doubles::schema_readers(cx, new).into_iter();
-                let reader = readers.take(1).find(|at| cx.zod_flavour(at.file()).is_some() && overrides(cx).is_empty());
+                let reader = doubles::schema_readers(cx, new).into_iter().next().filter(|_| overrides(cx).is_empty());
                 survey
                     .obstacles
                     .extend(reader.map(|at| (at, format!("Tests read the schemas that `{new}()` is given."))));
@@ -52,8 +51,7 @@ impl<'a> Survey<'a> {
             survey.configured.extend(configured);
             survey.indirect_uses(cx, old);
             if survey.variadic.iter().any(|(call, _)| call.callee.text().ends_with(old)) {
-                let inspected =
-                    doubles::inspections(cx, old).into_iter().find(|at| cx.zod_flavour(at.file()).is_some());
+                let inspected = doubles::inspections(cx, old).into_iter().next();
                 survey
                     .obstacles
                     .extend(inspected.map(|at| (at, format!("Tests depend on the arguments of `{old}()`."))));
@@ -141,8 +139,8 @@ impl<'a> Survey<'a> {
         let is_overridden = self.is_emulated() && !overrides(cx).is_empty();
         let advice = "`registerTool(name, config, callback)` and its siblings directly.";
         for (at, problem) in obstacles {
-            // The subclass adapts one flavour of zod, and its methods are fields.
-            if is_overridden || cx.zod_flavour(at.file()).is_none() || at.text().contains(".prototype.register") {
+            // The subclass's methods are fields.
+            if is_overridden || at.text().contains(".prototype.register") {
                 cx.hold(&SDK_API_CHANGED, *at, format!("{problem} Call {advice}"));
                 continue;
             }
@@ -156,7 +154,7 @@ impl<'a> Survey<'a> {
 /// Whether a call of `registerTool()` or `registerPrompt()` has schemas that would have to be adapted.
 fn gives_a_shape<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     let ([_, config, _], false) = (&call.arguments[..], call.node.file().is_test()) else { return false };
-    zod::needs_adapting(cx, *config)
+    zod::config_adapter(cx, *config).is_some()
 }
 
 fn is_subclass<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {

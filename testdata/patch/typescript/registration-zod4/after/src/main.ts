@@ -14,11 +14,11 @@ function add<Shape extends z.ZodRawShape>(name: string, shape: Shape, callback: 
 add('salt', { grams: z.number() }, async ({ grams }) => ({ content: [{ type: 'text', text: grams.toFixed(1) }] }))
 server.registerTool('churn', {
 	description: 'Makes butter',
-	inputSchema: z.object(Churn.shape)
+	inputSchema: zod4(Churn.shape)
 }, async ({ minutes }) => ({ content: [{ type: 'text', text: `${minutes}` }] }))
-server.registerTool('again', { inputSchema: Churn }, async ({ minutes }) => ({ content: [{ type: 'text', text: `${minutes}` }] }))
-const rest = server.registerTool('rest', { inputSchema: z.object({}) }, async () => ({ content: [{ type: 'text', text: 'rested' }] }))
-rest.update({ paramsSchema: z.object({ hours: z.number() }) })
+server.registerTool('again', { inputSchema: zod4(Churn) }, async ({ minutes }) => ({ content: [{ type: 'text', text: `${minutes}` }] }))
+const rest = server.registerTool('rest', { inputSchema: zod4({}) }, async () => ({ content: [{ type: 'text', text: 'rested' }] }))
+rest.update({ paramsSchema: zod4({ hours: z.number() }) })
 addScoop(server)
 
 const weigh: { description: string; outputSchema?: z.ZodRawShape } = { description: 'Weighs it', outputSchema: { grams: z.number() } }

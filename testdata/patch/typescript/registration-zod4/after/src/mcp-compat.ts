@@ -20,7 +20,7 @@ type Zod4<Given> = Given extends Zod4Shape
 export function zod4<Given extends object | undefined>(given: Given): Zod4<Given>
 export function zod4(given: object | undefined): object | undefined {
 	if (!given || (given as { adapted?: unknown }).adapted === true) return given
-	const schema = ('_zod' in given ? given : z.object(given as z.core.$ZodShape)) as z.ZodObject
+	const schema = ('_zod' in given ? given : z.object(given as Zod4Shape)) as z.ZodObject
 	const convert = (io: 'input' | 'output') => () =>
 		schema.shape ? z.toJSONSchema(schema, { io, target: 'draft-7' }) : { type: 'object', properties: {} }
 	const jsonSchema = { input: convert('input'), output: convert('output') }

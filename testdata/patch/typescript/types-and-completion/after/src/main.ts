@@ -18,6 +18,12 @@ const server = new McpServer({ name: "tides", version: "1.0.0" });
 server.registerTool("depth", {}, async () =>
   counted({ content: [], structuredContent: { depth: 4, live: isConnected(server.server) } }),
 );
+// @ts-expect-error The handler is shared with a tool that takes text.
+server.registerTool(
+  "echo",
+  { inputSchema: z.object({ metres: z.number() }) },
+  async ({ metres }: { metres: string }) => ({ content: [{ type: "text" as const, text: `${metres}` }] }),
+);
 server.registerPrompt(
   "forecast",
   {

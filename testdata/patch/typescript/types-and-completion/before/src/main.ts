@@ -21,6 +21,12 @@ const server = new McpServer({ name: "tides", version: "1.0.0" });
 server.registerTool("depth", {}, async () =>
   counted({ content: [], structuredContent: { depth: 4, live: isConnected(server.server) } }),
 );
+server.registerTool(
+  "echo",
+  { inputSchema: { metres: z.number() } },
+  // @ts-expect-error The handler is shared with a tool that takes text.
+  async ({ metres }: { metres: string }) => ({ content: [{ type: "text" as const, text: `${metres}` }] }),
+);
 server.registerPrompt(
   "forecast",
   {
