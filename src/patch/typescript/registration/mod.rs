@@ -174,7 +174,19 @@ fn lift_directive<'a>(cx: &mut Context<'a>, call: &Call<'a>, callback: Node<'a>)
     let Some(waiver) = before.last().filter(is_waiver).filter(|it| it.starts_line()) else { return };
     let (file, text) = (callback.file(), callback.file().text());
     let name_at = call.callee.end();
-    cx.edit(file, Edit::delete(lines::whole_lines(text, waiver.range())));
+    // It may also cover an error inside a callback such as `wrap(handler)`, so the two share a line where they can.
+    let list = callback.parent().filter(|list| list.parts().filter(|part| part.is("comment")).count() == 1);
+    match list.filter(|_| callback.call().is_some() && call.arguments.iter().all(|it| !it.text().contains('\n'))) {
+        Some(list) => {
+            let starts = call.arguments.iter().map(|it| it.start()).chain([list.end() - 1]);
+            let ends = std::iter::once(list.start() + 1).chain(call.arguments.iter().map(|it| it.end()));
+            for (end, start) in ends.zip(starts) {
+                let is_inner = end > list.start() + 1 && start < list.end() - 1;
+                cx.edit(file, Edit::replace(end..start, if is_inner { ", " } else { "" }));
+            }
+        }
+        None => cx.edit(file, Edit::delete(lines::whole_lines(text, waiver.range()))),
+    }
     let line = format!("{}{}\n", lines::indentation(text, name_at), waiver.text());
     cx.edit(file, Edit::insert(lines::line_start(text, name_at), line));
 }

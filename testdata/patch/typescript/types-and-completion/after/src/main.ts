@@ -24,6 +24,9 @@ server.registerTool(
   { inputSchema: z.object({ metres: z.number() }) },
   async ({ metres }: { metres: string }) => ({ content: [{ type: "text" as const, text: `${metres}` }] }),
 );
+const timed = (handler: (given: { unit: string }) => CallToolResult) => handler;
+// @ts-expect-error Neither the wrapper nor the handler is typed for this tool.
+server.registerTool("timed", { inputSchema: z.object({ metres: z.number() }) }, timed((given: { feet: number }) => ({ content: [{ type: "text", text: JSON.stringify(given) }] })));
 server.registerPrompt(
   "forecast",
   {

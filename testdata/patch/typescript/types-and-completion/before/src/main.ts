@@ -27,6 +27,13 @@ server.registerTool(
   // @ts-expect-error The handler is shared with a tool that takes text.
   async ({ metres }: { metres: string }) => ({ content: [{ type: "text" as const, text: `${metres}` }] }),
 );
+const timed = (handler: (given: { unit: string }) => CallToolResult) => handler;
+server.registerTool(
+  "timed",
+  { inputSchema: { metres: z.number() } },
+  // @ts-expect-error Neither the wrapper nor the handler is typed for this tool.
+  timed((given: { feet: number }) => ({ content: [{ type: "text", text: JSON.stringify(given) }] })),
+);
 server.registerPrompt(
   "forecast",
   {
