@@ -240,8 +240,11 @@ fn namespace<'a>(
     let first = targets
         .iter()
         .find_map(|(.., target)| if let Target::Export { module, .. } = target { Some(module.clone()) } else { None });
-    let home = first.unwrap_or_else(|| cx.specifier(SERVER));
-    redirect(cx, load, &home);
+    let home = first.clone().unwrap_or_else(|| cx.specifier(SERVER));
+    match statement.filter(|_| first.is_none()) {
+        Some(idle) => cx.edit(file, Edit::delete(lines::whole_lines(file.text(), idle.range()))),
+        None => redirect(cx, load, &home),
+    }
     for (access, member, target) in targets {
         let is_type = access.is("nested_type_identifier");
         match target {

@@ -1,6 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { z as kit } from "toolkit";
+import { z as widgets } from "widgets";
 import { z } from "zod";
 import { anyZod, connectStdio } from "./mcp-compat.js";
 
@@ -15,5 +16,6 @@ server.registerTool("book", {
   description: "Books a crossing",
   inputSchema: anyZod(booking.shape)
 }, echo);
+server.registerTool("cabin", { inputSchema: anyZod({ deck: widgets.string() }) }, echo);
 
 await connectStdio(server, new StdioServerTransport());

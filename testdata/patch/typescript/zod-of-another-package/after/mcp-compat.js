@@ -18,9 +18,14 @@ export function anyZod(given) {
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = () => (isZod4 ? z4.object(given) : z3.object(given));
   const schema = (isSchema ? given : asObject());
+  // Each copy of zod 4 may keep descriptions in a registry of its own.
+  const override = ({ zodSchema, jsonSchema }) => {
+    const { description } = zodSchema;
+    if (description) Object.assign(jsonSchema, { description });
+  };
   const convert = (io) => () => {
     if (!schema.shape || parts.length === 0) return { type: "object", properties: {} };
-    if (isZod4) return z4.toJSONSchema(schema, { io, target: "draft-7" });
+    if (isZod4) return z4.toJSONSchema(schema, { io, target: "draft-7", override });
     return zodToJsonSchema(schema, { strictUnions: true, pipeStrategy: io });
   };
   const validate = async (value) => {

@@ -26,9 +26,14 @@ export function anyZod(given: object | undefined): object | undefined {
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = (): unknown => (isZod4 ? z4.object(given as never) : z3.object(given as never));
   const schema = (isSchema ? given : asObject()) as z3.AnyZodObject;
+  // Each copy of zod 4 may keep descriptions in a registry of its own.
+  const override = ({ zodSchema, jsonSchema }: { zodSchema: object; jsonSchema: object }): void => {
+    const { description } = zodSchema as { description?: string };
+    if (description) Object.assign(jsonSchema, { description });
+  };
   const convert = (io: "input" | "output") => (): unknown => {
     if (!schema.shape || parts.length === 0) return { type: "object", properties: {} };
-    if (isZod4) return z4.toJSONSchema(schema as unknown as z4.ZodType, { io, target: "draft-7" });
+    if (isZod4) return z4.toJSONSchema(schema as unknown as z4.ZodType, { io, target: "draft-7", override });
     return zodToJsonSchema(schema as never, { strictUnions: true, pipeStrategy: io });
   };
   const validate = async (value: unknown): Promise<StandardSchemaV1.Result<unknown>> => {
