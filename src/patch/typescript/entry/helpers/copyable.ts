@@ -19,7 +19,7 @@ export function copyable<Args extends unknown[], T extends McpServer | Server>(
     for (const name of methods) {
       const method: unknown = Reflect.get(target, name);
       if (typeof method !== "function") continue;
-      Reflect.set(target, name, (...values: unknown[]): unknown => {
+      const apply = (_method: unknown, _self: unknown, values: unknown[]): unknown => {
         depth += 1;
         try {
           const result: unknown = Reflect.apply(method, target, values);
@@ -30,7 +30,9 @@ export function copyable<Args extends unknown[], T extends McpServer | Server>(
         } finally {
           depth -= 1;
         }
-      });
+      };
+      // A proxy keeps the method's own properties, such as those of a test's spy.
+      Reflect.set(target, name, new Proxy(method, { apply }));
     }
   };
   const original = new Kind(...args);
