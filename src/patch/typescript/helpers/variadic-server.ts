@@ -23,6 +23,8 @@ type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext &
 type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod3<Args>>;
 type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
 type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
+/** No call matches this. It lets the subclass stand wherever an `McpServer` is expected. */
+type Inherited = [name: never, config: unknown, callback: unknown];
 
 /**
  * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
@@ -89,27 +91,29 @@ export class VariadicMcpServer extends McpServer {
     return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
   }
 
-  override registerTool: McpServer["registerTool"] & RegisterTool = (name: string, config: object, run: unknown) =>
-    addEntry<RegisteredTool>(this, "registerTool", name, config, run);
+  override registerTool(...args: Inherited): RegisteredTool;
+  override registerTool<
+    Output extends Zod3Shape | Zod3Schema,
+    Args extends Zod3Shape | Zod3Schema | undefined = undefined,
+  >(
+    name: string,
+    config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
+    callback: OnTool<Args>,
+  ): RegisteredTool;
+  override registerTool(name: string, config: unknown, callback: unknown): RegisteredTool {
+    return addEntry(this, "registerTool", name, config as object, callback);
+  }
 
-  override registerPrompt: McpServer["registerPrompt"] & RegisterPrompt = (name: string, config: object, run: unknown) =>
-    addEntry<RegisteredPrompt>(this, "registerPrompt", name, config, run);
+  override registerPrompt(...args: Inherited): RegisteredPrompt;
+  override registerPrompt<Args extends Zod3Shape>(
+    name: string,
+    config: Described & { argsSchema?: Args },
+    callback: OnPrompt<Args>,
+  ): RegisteredPrompt;
+  override registerPrompt(name: string, config: unknown, callback: unknown): RegisteredPrompt {
+    return addEntry(this, "registerPrompt", name, config as object, callback);
+  }
 }
-
-type RegisterTool = <
-  Output extends Zod3Shape | Zod3Schema,
-  Args extends Zod3Shape | Zod3Schema | undefined = undefined,
->(
-  name: string,
-  config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
-  callback: OnTool<Args>,
-) => RegisteredTool;
-
-type RegisterPrompt = <Args extends Zod3Shape>(
-  name: string,
-  config: Described & { argsSchema?: Args },
-  callback: OnPrompt<Args>,
-) => RegisteredPrompt;
 
 /** Goes straight to the SDK, so that a wrapper around both the old and the new method sees a call once. */
 function addEntry<Entry>(

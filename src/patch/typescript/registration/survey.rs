@@ -43,7 +43,7 @@ impl<'a> Survey<'a> {
             }
             let configured = survey.calls_on_server(cx, new);
             if configured.iter().any(|call| gives_a_shape(cx, call)) {
-                let reader = doubles::schema_readers(cx, new).into_iter().next().filter(|_| overrides(cx).is_empty());
+                let reader = doubles::schema_readers(cx, new).into_iter().next();
                 survey
                     .obstacles
                     .extend(reader.map(|at| (at, format!("Tests read the schemas that `{new}()` is given."))));
@@ -131,19 +131,13 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Says why the old methods stay, or holds the package where the subclass cannot stand in.
+    /// Says why the old methods stay.
     pub(super) fn report(&self, cx: &mut Context<'a>) {
         let mut obstacles: Vec<_> = self.obstacles.iter().collect();
         obstacles.sort();
         obstacles.dedup_by_key(|(at, _)| at.file());
-        let is_overridden = self.is_emulated() && !overrides(cx).is_empty();
         let advice = "`registerTool(name, config, callback)` and its siblings directly.";
         for (at, problem) in obstacles {
-            // The subclass's methods are fields.
-            if is_overridden || at.text().contains(".prototype.register") {
-                cx.hold(&SDK_API_CHANGED, *at, format!("{problem} Call {advice}"));
-                continue;
-            }
             let message = format!("{problem} The old registration methods are kept, in a generated subclass.");
             let finding = cx.finding(&SDK_API_CHANGED, *at, message).severity(Severity::Info);
             cx.add_finding(finding.remediation(format!("Nothing has to change. To drop the subclass, call {advice}")));
@@ -166,14 +160,6 @@ fn may_be_handed_on<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     let Some((receiver, _)) = call.method() else { return false };
     let is_rival = |value: &Value<'_>| matches!(value, Value::External { module, .. } if module.contains("mcp"));
     receiver.text().to_lowercase().contains("server") && !cx.program.values(receiver).iter().any(is_rival)
-}
-
-/// The subclasses' own `registerTool` and `registerPrompt`, which the generated class's fields would hide.
-fn overrides<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
-    let files = cx.program.files_containing_both(&["extends"], &["registerTool", "registerPrompt"]).into_iter();
-    let names = files.flat_map(|file| file.spelled("registerTool").chain(file.spelled("registerPrompt")));
-    let class_of = |name: &Node<'a>| name.inside("method_definition")?.inside("class_body")?.parent();
-    names.filter(|name| class_of(name).and_then(|class| cx.sdk_path(class)).as_deref() == Some("McpServer")).collect()
 }
 
 /// Whether the receiver is declared with a type of the project's own, which spells out the old method.

@@ -88,11 +88,13 @@ class VariadicMcpServer extends McpServer {
     return super.registerResource(name, uri, (rest[0] ?? {}), callback)
   }
 
-  registerTool = (name, config, run) =>
-    addEntry(this, 'registerTool', name, config, run)
+  registerTool(name, config, callback) {
+    return addEntry(this, 'registerTool', name, config, callback)
+  }
 
-  registerPrompt = (name, config, run) =>
-    addEntry(this, 'registerPrompt', name, config, run)
+  registerPrompt(name, config, callback) {
+    return addEntry(this, 'registerPrompt', name, config, callback)
+  }
 }
 
 /** Goes straight to the SDK, so that a wrapper around both the old and the new method sees a call once. */

@@ -1,8 +1,8 @@
-import type { VariadicMcpServer as McpServer } from "./mcp-compat.js";
-import type { RegisteredTool } from "@modelcontextprotocol/server";
+import { VariadicMcpServer as McpServer } from "./mcp-compat.js";
+import { type RegisteredTool } from "@modelcontextprotocol/server";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { addTools } from "./server.js";
+import { addTools, createServer } from "./server.js";
 
 const registered: RegisteredTool = {
   enabled: true,
@@ -18,4 +18,10 @@ test("the name has a default", () => {
   const registerTool = vi.fn((_name: string, _config: { inputSchema: z.ZodRawShape }) => registered);
   addTools({ registerTool } as unknown as McpServer);
   expect(z.object(registerTool.mock.calls[0][1].inputSchema).parse({})).toEqual({ name: "you" });
+});
+
+test("every tool is registered", () => {
+  const spy = vi.spyOn(McpServer.prototype, "registerTool");
+  createServer();
+  expect(spy).toHaveBeenCalledTimes(1);
 });
