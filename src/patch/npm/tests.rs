@@ -176,6 +176,13 @@ fn a_server_is_followed_through_a_configured_alias() {
 }
 
 #[test]
+fn a_typed_subclass_whose_method_now_clashes_holds_the_package() {
+    let class = "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+export class Kiosk extends McpServer { registerTool(tool: Tool): void {} }";
+    assert_held(&json!({"dependencies": {SDK: "1.8.0"}}), &[("kiosk.ts", class)], "sdk-api-changed");
+}
+
+#[test]
 fn a_file_that_cannot_be_rewritten_holds_the_package() {
     let page = "<script>import { Client } from '@modelcontextprotocol/sdk/client/index.js'</script>";
     assert_held(&json!({"dependencies": {SDK: "^1"}}), &[("App.vue", page)], "sdk-api-changed");

@@ -51,6 +51,8 @@ impl<'a> Survey<'a> {
             survey.configured.extend(configured);
             survey.indirect_uses(cx, old);
             if survey.variadic.iter().any(|(call, _)| call.callee.text().ends_with(old)) {
+                let problem = format!("`{old}()` never came through this `{new}`, and its replacement would.");
+                survey.obstacles.extend(subclass_members(cx, new).into_iter().map(|at| (at, problem.clone())));
                 let inspected = doubles::inspections(cx, old).into_iter().next();
                 survey
                     .obstacles
@@ -131,8 +133,15 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Says why the old methods stay.
+    /// Says why the old methods stay, and holds a subclass that has taken a name which is now the SDK's.
     pub(super) fn report(&self, cx: &mut Context<'a>) {
+        let is_clash = |name: &Node<'a>| name.file().is_typescript() && cx.package(name.file()).is_before(1, 12);
+        let members = VARIADIC.iter().flat_map(|(_, new)| subclass_members(cx, new));
+        for name in members.filter(is_clash).collect::<Vec<_>>() {
+            let message =
+                format!("`McpServer` now has a `{}` of its own, with another type. Rename this one.", name.text());
+            cx.hold(&SDK_API_CHANGED, name, message);
+        }
         let mut obstacles: Vec<_> = self.obstacles.iter().collect();
         obstacles.sort();
         obstacles.dedup_by_key(|(at, _)| at.file());
@@ -160,6 +169,14 @@ fn may_be_handed_on<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     let Some((receiver, _)) = call.method() else { return false };
     let is_rival = |value: &Value<'_>| matches!(value, Value::External { module, .. } if module.contains("mcp"));
     receiver.text().to_lowercase().contains("server") && !cx.program.values(receiver).iter().any(is_rival)
+}
+
+/// Where a subclass of `McpServer` declares a member of this name.
+fn subclass_members<'a>(cx: &Context<'a>, name: &str) -> Vec<Node<'a>> {
+    let files = cx.program.files_containing_both(&["extends"], &[name]).into_iter().filter(|file| !file.is_test());
+    let class_of = |key: &Node<'a>| key.parent().filter(|_| key.role() == "name")?.inside("class_body")?.parent();
+    let is_member = |key: &Node<'a>| class_of(key).and_then(|it| cx.sdk_path(it)).as_deref() == Some("McpServer");
+    files.flat_map(|file| file.spelled(name)).filter(is_member).collect()
 }
 
 /// Whether the receiver is declared with a type of the project's own, which spells out the old method.

@@ -1,0 +1,13 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { z } from "zod";
+
+class Kiosk extends McpServer {
+  registerTool({ name, fields, run }) {
+    this.tool(name, "Sold at the kiosk", fields, async (given) => ({ content: [{ type: "text", text: run(given) }] }));
+  }
+}
+
+const kiosk = new Kiosk({ name: "kiosk", version: "1.0.0" });
+kiosk.registerTool({ name: "stamp", fields: { count: z.number() }, run: ({ count }) => `${count} stamps` });
+await kiosk.connect(new StdioServerTransport());
