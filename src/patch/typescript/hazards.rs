@@ -44,6 +44,23 @@ pub(super) fn report<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
     }
     error_prefixes(cx);
     forwarded_request_info(cx);
+    shadowed_fallback(cx);
+}
+
+/// `McpServer` now answers for every capability that it declares, so those requests no longer fall through.
+fn shadowed_fallback(cx: &mut Context<'_>) {
+    let mut fallbacks = cx.program.accesses("fallbackRequestHandler");
+    fallbacks.retain(|access| access.assigned().is_some() && !access.file().is_test());
+    fallbacks.retain(|access| cx.sdk_path(*access).is_some_and(|path| path.starts_with("McpServer()")));
+    let declares_a_list = |call: &Call<'_>| {
+        let capabilities = call.argument(1).and_then(|options| options.property("capabilities"));
+        capabilities.is_some_and(|it| ["tools", "prompts", "resources"].iter().any(|name| it.entry(name).is_some()))
+    };
+    if !fallbacks.is_empty() && cx.constructions("McpServer").iter().any(declares_a_list) {
+        let message = "`McpServer` now answers for the capabilities that it declares, so this may stop being called. \
+            Use the low-level `Server`, or set a handler for each method.";
+        fallbacks.into_iter().for_each(|access| cx.hold(&SDK_API_CHANGED, access, message));
+    }
 }
 
 /// A transport of the project's own told handlers about the HTTP request through a field that is no longer read.

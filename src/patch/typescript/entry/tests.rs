@@ -364,6 +364,12 @@ fn content_that_only_early_releases_sent_holds_the_package() {
 fn what_the_new_sdk_would_silently_drop_holds_the_package() {
     let forwards = "function feed(to, message) { to.onmessage(message, { requestInfo }); }";
     patch(&format!("{BUILD}{forwards}\n{STDIO}")).is(Status::Held, "sdk-api-changed");
+    let proxy = |options: &str| {
+        let server = format!("const s = new McpServer(info, {options});\ns.server.fallbackRequestHandler = forward;");
+        patch(&format!("{server}\n{}", STDIO.replace("build()", "s")))
+    };
+    proxy("{ capabilities: { tools: {} } }").is(Status::Held, "sdk-api-changed");
+    proxy("{ capabilities: { logging: {} } }").shows("connectStdio(s, ");
     let mixed = "import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';\nimport { z } from 'zod';\nconst list = z.array(ToolSchema);";
     patch_on("1.12.0", &format!("{mixed}\n{BUILD}{STDIO}")).is(Status::Held, "sdk-api-changed");
 }
