@@ -173,3 +173,18 @@ fn the_helpers_work_as_commonjs_too() {
         }
     }
 }
+
+#[test]
+fn a_copy_has_the_tools_of_the_old_registration_methods_too() {
+    require!("node", "npm");
+    let project = Project::from_testdata("patch/typescript-entry/copied-subclass/before");
+    project.patch(&["--write"]).exits(0);
+    assert!(project.read("index.js").contains("copyOf(server)"));
+    project.install_npm();
+    let server = Server::start(|_| project.command("node", &["index.js"]));
+    for era in ERAS {
+        let mut client = Client::http(&server.url("/mcp"), &[], era);
+        let times = ["first", "last"].map(|tool| text(&client.call(tool, json!({}))).to_owned());
+        assert_eq!(times, ["05:30", "23:50"], "{era:?}");
+    }
+}

@@ -103,8 +103,9 @@ impl<'e> Editor<'e, '_> {
             ZOD if self.project.has_zod_3(self.member) => ZOD_3.to_owned(),
             ZOD => ZOD_4.to_owned(),
             _ if declared(name).is_some() => return declared(name),
-            ZOD_TO_JSON_SCHEMA => sdk::brought_version(name)?.to_owned(),
-            // The sources were written for the major version that they have been getting.
+            // Releases before 3.25 would load the project's zod 4 as if it were zod 3.
+            ZOD_TO_JSON_SCHEMA if !self.project.has_zod_3(self.member) => sdk::brought_version(name)?.to_owned(),
+            // The sources were written for the version that they have been getting.
             _ => self
                 .project
                 .hoisted(self.member, name)

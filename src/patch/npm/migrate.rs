@@ -117,6 +117,7 @@ impl<'w> Unit<'_, 'w> {
                 .iter()
                 .any(|it| it.key.trim_end_matches('/') == name && !(ships_sdk && it.section == Section::Development))
         };
+        let tsconfig = Tsconfig::of(project.workspace, member);
         typescript::Package {
             dir: member.folder.to_owned(),
             files: member.sources.iter().map(|file| file.path().to_owned()).collect(),
@@ -128,7 +129,8 @@ impl<'w> Unit<'_, 'w> {
             declared: declared.iter().map(|dependency| dependency.key.trim_end_matches('/').to_owned()).collect(),
             oldest_sdk: project.oldest_sdk(index),
             server_wrappers: frameworks::current_wrappers(project, index),
-            aliases: Tsconfig::of(project.workspace, member).aliases(member),
+            aliases: tsconfig.aliases(member),
+            compiles_for_node: tsconfig.follows_node(),
         }
     }
 

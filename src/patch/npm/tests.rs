@@ -183,6 +183,32 @@ export class Kiosk extends McpServer { registerTool(tool: Tool): void {} }";
 }
 
 #[test]
+fn a_converter_that_came_through_the_sdk_keeps_its_locked_release() {
+    let locked = |name: &str, version: &str| (format!("node_modules/{name}"), json!({"version": version}));
+    let packages = [locked(SDK, "1.20.0"), locked("zod", "3.25.76"), locked("zod-to-json-schema", "3.24.6")];
+    let lock = json!({"lockfileVersion": 3, "packages": serde_json::Map::from_iter(packages)}).to_string();
+    let files = [("package-lock.json", lock.as_str()), ("list.mjs", "import 'zod-to-json-schema';")];
+    assert_eq!(
+        migrated(&json!({"dependencies": {SDK: "^1"}}), &files)["dependencies"]["zod-to-json-schema"],
+        "^3.24.6"
+    );
+}
+
+#[test]
+fn the_helper_is_imported_as_the_compiler_demands_whatever_the_habit() {
+    let (manifest, main) = (json!({"type": "module", "dependencies": {SDK: "^1"}}), format!("import './b';\n{SERVER}"));
+    for (module, import) in [("NodeNext", "./mcp-compat.js\""), ("ESNext", "./mcp-compat\"")] {
+        let config = json!({"compilerOptions": {"module": module}}).to_string();
+        with_drafts(
+            &[("package.json", &manifest.to_string()), ("a.ts", &main), ("tsconfig.json", &config)],
+            |drafts| {
+                assert!(drafts[0].result("a.ts").unwrap().contains(import), "{module}");
+            },
+        );
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_rewritten_holds_the_package() {
     let page = "<script>import { Client } from '@modelcontextprotocol/sdk/client/index.js'</script>";
     assert_held(&json!({"dependencies": {SDK: "^1"}}), &[("App.vue", page)], "sdk-api-changed");

@@ -76,6 +76,11 @@ impl Tsconfig {
         aliases
     }
 
+    /// Whether the compiler treats modules as Node does, under `node16`, `nodenext` and the like.
+    pub(super) fn follows_node(&self) -> bool {
+        self.spelled("module").contains("node")
+    }
+
     /// Whether `tsc` would check the new SDK's declarations, and find errors in them.
     fn rejects_new_declarations(&self) -> bool {
         let is_whole = self.0.last().is_some_and(|layer| layer.root.get("extends").is_none());
@@ -85,7 +90,7 @@ impl Tsconfig {
             year.is_some_and(|year| year == "next" || year.parse().is_ok_and(|year: u32| year >= LIBRARY_NEEDED))
         };
         let has_interop = self.spelled("esModuleInterop") == "true"
-            || self.spelled("module").contains("node")
+            || self.follows_node()
             || self.spelled("moduleResolution").contains("bundler");
         is_whole && self.spelled("skipLibCheck") != "true" && !(has_interop && libraries.split('"').any(is_recent))
     }

@@ -15,7 +15,13 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
             cx.program.accesses(name).into_iter().filter(|access| cx.sdk_path(*access).as_ref() == Some(&path));
         let (compared, sent): (Vec<_>, Vec<_>) = accesses.partition(|access| comparison(*access).is_some());
         for access in &sent {
-            keep_number(cx, *access, name, number);
+            // A test stands in for the SDK, so it must raise what the code under test now looks for.
+            let raising =
+                access.passed().map(|(call, _)| call).filter(|_| access.file().is_test() && !compared.is_empty());
+            match raising.filter(|call| cx.sdk_path(call.callee).as_deref() == Some("McpError")) {
+                Some(call) => use_sdk_error(cx, *access, &[call.callee], name),
+                None => keep_number(cx, *access, name, number),
+            }
         }
         for access in compared {
             match sent.iter().any(|it| !it.file().is_test()) {
@@ -73,11 +79,17 @@ fn compare_with_sdk_code<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str)
         );
         return cx.hold(&SDK_API_CHANGED, access, message);
     }
+    use_sdk_error(cx, access, &guards, name);
+}
+
+/// Respells a code, and the classes that go with it.
+fn use_sdk_error<'a>(cx: &mut Context<'a>, access: Node<'a>, classes: &[Node<'a>], name: &str) {
+    let file = access.file();
     let home = if file.text().contains("/client") { CLIENT } else { SERVER };
-    for guard in guards {
+    for old in classes {
         let class = cx.import(file, home, "SdkError");
-        cx.release(guard);
-        cx.replace(guard, class);
+        cx.release(*old);
+        cx.replace(*old, class);
     }
     let codes = cx.import(file, home, "SdkErrorCode");
     cx.release(access);

@@ -162,6 +162,7 @@ fn import_suffix(cx: &Context<'_>, package: &Package, user: &File) -> String {
         }
         Some(module) if module.ends_with(".js") => format!(".{emitted}"),
         None if runs_uncompiled(cx, package) => format!(".{written}"),
+        _ if package.is_module && package.compiles_for_node => format!(".{emitted}"),
         None if package.is_module => format!(".{emitted}"),
         _ if written != "ts" => format!(".{emitted}"),
         _ => String::new(),

@@ -45,6 +45,8 @@ pub(crate) struct Package {
     pub(crate) name: Option<String>,
     /// Whether it has `"type": "module"`.
     pub(crate) is_module: bool,
+    /// Whether its compiler demands extensions in ES imports, and leaves `import()` in CommonJS output.
+    pub(crate) compiles_for_node: bool,
     pub(crate) zod: Zod,
     /// The old SDK's name, and its aliases.
     pub(crate) sdk_names: Vec<String>,

@@ -10,7 +10,6 @@ use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::typescript::{File, Form, Load, Loading, ModuleSystem, Node};
 use crate::patch::rules::SDK_API_CHANGED;
-use crate::workspace::paths;
 
 /// What one export of the old SDK becomes in one file.
 pub(super) enum Target {
@@ -133,19 +132,12 @@ fn loading(cx: &Context<'_>, load: &Load<'_>) -> Loading {
     let is_required = load.specifier.passed().is_some_and(|(call, _)| call.callee.text() == "require");
     let runs_as_module = matches!(file.extension(), "mts" | "mjs")
         || (cx.package(file).is_module && !matches!(file.extension(), "cts" | "cjs"));
-    // Only for these targets does the compiler leave `import()` in CommonJS output.
-    let keeps_dynamic = || {
-        let config =
-            cx.workspace.peek(&paths::join(&cx.package(file).dir, "tsconfig.json")).unwrap_or_default().to_lowercase();
-        ["nodenext", "node16", "node18", "node20"].iter().any(|target| config.contains(target))
-    };
+    let keeps_dynamic = cx.package(file).compiles_for_node;
     match cx.module_system(file) {
         ModuleSystem::CommonJs if is_dynamic => Loading::Required,
         ModuleSystem::Es if file.is_test() => Loading::AsWritten,
         ModuleSystem::Es if is_required && runs_as_module => Loading::Hoisted,
-        ModuleSystem::Es if is_dynamic && file.is_typescript() && !runs_as_module && keeps_dynamic() => {
-            Loading::Hoisted
-        }
+        ModuleSystem::Es if is_dynamic && file.is_typescript() && !runs_as_module && keeps_dynamic => Loading::Hoisted,
         _ => Loading::AsWritten,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::connection::Kind;
 use super::syntax::{self, MAX_HOPS, operator, plain};
-use crate::lang::typescript::Node;
+use crate::lang::typescript::{Call, Node};
 use crate::patch::typescript::Context;
 
 /// A POST, as the route sees it.
@@ -112,7 +112,7 @@ impl<'a> Conditions<'_, 'a> {
                         depth + 1,
                     )
                 };
-                stored().or_else(|| self.is_about_session(expr, 0).then_some(request.has_session))
+                stored().or_else(|| self.exists_with_session(expr).then_some(request.has_session))
             }
         }
     }
@@ -157,6 +157,19 @@ impl<'a> Conditions<'_, 'a> {
         } else {
             call.callee
         })
+    }
+
+    /// Whether `expr` is truthy only in a session. A verdict on the id and on more, as from `check(req, id)`, may be so without.
+    fn exists_with_session(&self, expr: Node<'a>) -> bool {
+        let root = syntax::root(expr);
+        let sources = [Some(expr), syntax::initializer(root).filter(|_| root.called().is_none())];
+        let weighs_more = |call: Call<'a>| {
+            let is_id = |it: &Node<'a>| self.0.program.string(*it).is_none() && self.is_about_session(*it, 1);
+            let is_request = |it: &Node<'a>| it.binding().and_then(syntax::parameter).is_some() && !is_id(it);
+            call.arguments.iter().any(is_id) && call.arguments.iter().any(is_request)
+        };
+        let is_verdict = sources.into_iter().flatten().filter_map(|it| plain(it).call()).any(weighs_more);
+        !is_verdict && self.is_about_session(expr, 0)
     }
 
     /// Whether `expr` is the session's id, or something that is looked up by it.

@@ -51,6 +51,7 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         has_modern_http: false,
         is_relayed: false,
         obstacles: Vec::new(),
+        unreached: Vec::new(),
         opened: BTreeSet::new(),
         wrapped: BTreeSet::new(),
     };
@@ -72,6 +73,9 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     entries.move_all(cx, &pending);
     if entries.has_modern_http || modern.iter().flat_map(Connection::kinds).any(Kind::is_streamable) {
         subscriptions::report_unheard(cx);
+    } else {
+        let message = "No request without a session was seen to reach this, so it serves only old clients.";
+        entries.obstacles.extend(entries.unreached.iter().map(|call| Obstacle::entry(*call, message)));
     }
     entries.finish(cx, &transports, &plain);
 }
@@ -84,6 +88,8 @@ struct Entries<'a> {
     /// Whether the stdio transports carry a handler, which `serveStdio` would replace.
     is_relayed: bool,
     obstacles: Vec<Obstacle<'a>>,
+    /// The HTTP connections that only the requests of an existing session seem to reach.
+    unreached: Vec<Node<'a>>,
     opened: BTreeSet<Guard<'a>>,
     /// The transports that are already made through a helper.
     wrapped: BTreeSet<Node<'a>>,
@@ -116,11 +122,13 @@ impl<'a> Entries<'a> {
             self.obstacles.extend(would_break.then(|| Obstacle::shared(connection.server, message).breaking()));
             return None;
         }
-        if route.kind.is_some()
-            && let Err(obstacle) = route.plan(cx, &self.requests, connection)
-        {
+        let was_streamable = route.kind.is_some();
+        if was_streamable && let Err(obstacle) = route.plan(cx, &self.requests, connection) {
             self.obstacles.push(if would_break { obstacle.breaking() } else { obstacle });
             return None;
+        }
+        if was_streamable && route.kind.is_none() {
+            self.unreached.push(connection.call);
         }
         (route.kind.is_some() || (would_break && !route.is_transport_shared)).then_some(route)
     }

@@ -176,6 +176,17 @@ fn a_route_that_cannot_move_is_partial_only_beside_one_that_can() {
     patch(&format!("{BUILD}{route}")).is(Status::Held, "legacy-entry-point");
     patch(&format!("{BUILD}{route}{STDIO}")).is(Status::Partial, "legacy-entry-point");
     patch_route("if (!id) return res.sendStatus(400);\nOPEN").is(Status::Held, "legacy-entry-point");
+    let in_session = self::route(&format!("if (!id) return res.sendStatus(400);\n{OPEN}"));
+    patch(&format!("{BUILD}{in_session}{STDIO}")).is(Status::Partial, "legacy-entry-point");
+}
+
+#[test]
+fn a_verdict_on_the_whole_request_is_not_a_session() {
+    for check in
+        ["const verdict = await screen(req, id);\nif (!verdict.allowed) return;", "if (!screen(req, id)) return;"]
+    {
+        patch_route(&format!("{check}\nif (!sessions[id]) {{ OPEN }}")).shows("connectHttp(");
+    }
 }
 
 #[test]

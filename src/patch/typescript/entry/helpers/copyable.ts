@@ -13,6 +13,7 @@ export function copyable<Args extends unknown[], T extends McpServer | Server>(
 ): T {
   const methods = ["registerTool", "registerPrompt", "registerResource", "registerCapabilities", "update"];
   methods.push("setRequestHandler", "removeRequestHandler", "setNotificationHandler", "removeNotificationHandler");
+  methods.push("tool", "prompt", "resource");
   const calls: { target: object; name: string; values: unknown[]; result: unknown }[] = [];
   let depth = 0;
   const watch = (target: object): void => {

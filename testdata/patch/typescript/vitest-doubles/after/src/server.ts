@@ -1,5 +1,5 @@
 import { VariadicMcpServer as McpServer } from "./mcp-compat.js";
-import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { ProtocolError, ProtocolErrorCode, SdkError, SdkErrorCode } from "@modelcontextprotocol/server";
 import { z } from "zod";
 
 export function addTools(server: McpServer): void {
@@ -16,3 +16,5 @@ export function createServer(): McpServer {
   addTools(server);
   return server;
 }
+
+export const isTimeout = (error: unknown) => error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;

@@ -1,8 +1,14 @@
 import { VariadicMcpServer as McpServer } from "./mcp-compat.js";
-import { type RegisteredTool } from "@modelcontextprotocol/server";
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  type RegisteredTool,
+  SdkError,
+  SdkErrorCode,
+} from "@modelcontextprotocol/server";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { addTools, createServer } from "./server.js";
+import { addTools, createServer, isTimeout } from "./server.js";
 
 const registered: RegisteredTool = {
   enabled: true,
@@ -24,4 +30,9 @@ test("every tool is registered", () => {
   const spy = vi.spyOn(McpServer.prototype, "registerTool");
   createServer();
   expect(spy).toHaveBeenCalledTimes(1);
+});
+
+test("a timeout is told from other errors", () => {
+  expect(isTimeout(new SdkError(SdkErrorCode.RequestTimeout, "Too slow"))).toBe(true);
+  expect(isTimeout(new ProtocolError(ProtocolErrorCode.InternalError, "Broken"))).toBe(false);
 });

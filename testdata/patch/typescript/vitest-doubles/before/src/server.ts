@@ -16,3 +16,5 @@ export function createServer(): McpServer {
   addTools(server);
   return server;
 }
+
+export const isTimeout = (error: unknown) => error instanceof McpError && error.code === ErrorCode.RequestTimeout;

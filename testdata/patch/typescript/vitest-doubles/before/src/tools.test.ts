@@ -1,7 +1,8 @@
 import { McpServer, type RegisteredTool } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { addTools, createServer } from "./server.js";
+import { addTools, createServer, isTimeout } from "./server.js";
 
 const registered: RegisteredTool = {
   enabled: true,
@@ -22,4 +23,9 @@ test("every tool is registered", () => {
   const spy = vi.spyOn(McpServer.prototype, "registerTool");
   createServer();
   expect(spy).toHaveBeenCalledTimes(1);
+});
+
+test("a timeout is told from other errors", () => {
+  expect(isTimeout(new McpError(ErrorCode.RequestTimeout, "Too slow"))).toBe(true);
+  expect(isTimeout(new McpError(ErrorCode.InternalError, "Broken"))).toBe(false);
 });

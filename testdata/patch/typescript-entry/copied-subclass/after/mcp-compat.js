@@ -1,0 +1,278 @@
+// Adapters between this project and version 2 of the MCP SDK.
+// Written by mcp-migrate, and yours to change: nothing regenerates this file.
+
+import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
+import { createMcpHandler, McpServer, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
+import { z as z4 } from "zod";
+import { zodToJsonSchema } from "zod-to-json-schema";
+import { z as z3 } from "zod/v3";
+
+/**
+ * Lets the SDK use a schema or shape of either zod 3 or zod 4, for those whose version another
+ * package decides. Clients see the JSON Schema and the validation that SDK 1.x gave them.
+ */
+function anyZod(given) {
+  if (!given || given.adapted === true) return given;
+  const isSchema = "_def" in given || "_zod" in given;
+  const parts = isSchema ? [given] : Object.values(given);
+  const isZod4 = parts.every((part) => "_zod" in part);
+  const asObject = () => (isZod4 ? z4.object(given) : z3.object(given));
+  const schema = (isSchema ? given : asObject());
+  // Each copy of zod 4 may keep descriptions in a registry of its own.
+  const override = ({ zodSchema, jsonSchema }) => {
+    const { description } = zodSchema;
+    if (description) Object.assign(jsonSchema, { description });
+  };
+  const convert = (io) => () => {
+    if (!schema.shape || parts.length === 0) return { type: "object", properties: {} };
+    if (isZod4) return z4.toJSONSchema(schema, { io, target: "draft-7", override });
+    return zodToJsonSchema(schema, { strictUnions: true, pipeStrategy: io });
+  };
+  const validate = async (value) => {
+    const parsed = await schema.safeParseAsync(value);
+    return parsed.success ? { value: parsed.data } : { issues: parsed.error.issues };
+  };
+  const jsonSchema = { input: convert("input"), output: convert("output") };
+  // The SDK looks for completable prompt arguments in `shape`.
+  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod", validate, jsonSchema } };
+}
+
+/** Applies `anyZod` to each schema in the configuration of a tool or a prompt. */
+function anyZodConfig(config) {
+  const { inputSchema, outputSchema, argsSchema } = config;
+  const schemas = { inputSchema: anyZod(inputSchema), outputSchema: anyZod(outputSchema), argsSchema: anyZod(argsSchema) };
+  return { ...config, ...schemas };
+}
+
+/** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
+function flatContext(context) {
+  const current = context;
+  if (!current?.mcpReq) return context;
+  const { mcpReq, http } = current;
+  const headers = {};
+  http?.req?.headers.forEach((value, name) => (headers[name] = value));
+  return {
+    signal: mcpReq.signal,
+    requestId: mcpReq.id,
+    _meta: mcpReq._meta,
+    sendNotification: mcpReq.notify,
+    sendRequest: mcpReq.send,
+    authInfo: http?.authInfo,
+    requestInfo: http?.req && { headers, url: new URL(http.req.url) },
+    closeSSEStream: http?.closeSSE,
+    closeStandaloneSSEStream: http?.closeStandaloneSSE,
+    ...current,
+  };
+}
+
+/** Gives a handler its context, which is the last argument, with the names of SDK 1.x. */
+function withFlatContext(handler) {
+  const call = handler;
+  return (...args) => call(...args.slice(0, -1), flatContext(args[args.length - 1]));
+}
+
+/**
+ * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
+ * their arguments at run time. Once all code calls the `register…` methods directly, it can go.
+ */
+export class VariadicMcpServer extends McpServer {
+  tool(name, ...rest) {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    const fields = Object.values(rest[0] ?? {});
+    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const inputSchema = isShape ? rest.shift() : undefined;
+    return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
+  }
+
+  prompt(name, ...rest) {
+    const callback = rest.pop();
+    const description = typeof rest[0] === "string" ? rest.shift() : undefined;
+    return addEntry(this, "registerPrompt", name, { description, argsSchema: rest[0] }, callback);
+  }
+
+  resource(name, uri, ...rest) {
+    const callback = withFlatContext(rest.pop());
+    return super.registerResource(name, uri, (rest[0] ?? {}), callback);
+  }
+
+  registerTool(name, config, callback) {
+    return addEntry(this, "registerTool", name, config, callback);
+  }
+
+  registerPrompt(name, config, callback) {
+    return addEntry(this, "registerPrompt", name, config, callback);
+  }
+}
+
+/** Goes straight to the SDK, so that a wrapper around both the old and the new method sees a call once. */
+function addEntry(
+  server,
+  method,
+  name,
+  config,
+  callback,
+) {
+  const register = McpServer.prototype[method];
+  return register.call(server, name, anyZodConfig(config), withFlatContext(callback));
+}
+
+/** The protocol-level server, which McpServer wraps. */
+function coreOf(server) {
+  return server instanceof McpServer ? server.server : server;
+}
+
+const copiers = new WeakMap();
+
+/**
+ * Like `new Kind(...args)`, and notes what is registered on the server, for `copyOf`. To do without
+ * the two, build the server and register on it in one function, and call that for each connection.
+ */
+export function copyable(
+  Kind,
+  ...args
+) {
+  const methods = ["registerTool", "registerPrompt", "registerResource", "registerCapabilities", "update"];
+  methods.push("setRequestHandler", "removeRequestHandler", "setNotificationHandler", "removeNotificationHandler");
+  methods.push("tool", "prompt", "resource");
+  const calls = [];
+  let depth = 0;
+  const watch = (target) => {
+    for (const name of methods) {
+      const method = Reflect.get(target, name);
+      if (typeof method !== "function") continue;
+      const apply = (_method, _self, values) => {
+        depth += 1;
+        try {
+          const result = Reflect.apply(method, target, values);
+          // The SDK's own calls happen again by themselves.
+          if (depth === 1) calls.push({ target, name, values, result });
+          if (result instanceof Object) watch(result);
+          return result;
+        } finally {
+          depth -= 1;
+        }
+      };
+      // A proxy keeps the method's own properties, such as those of a test's spy.
+      Reflect.set(target, name, new Proxy(method, { apply }));
+    }
+  };
+  const original = new Kind(...args);
+  const core = coreOf(original);
+  new Set([original, core]).forEach(watch);
+  const makeCopy = () => {
+    const copy = new Kind(...args);
+    const twins = new Map().set(original, copy).set(core, coreOf(copy));
+    for (const { target, name, values, result } of calls) {
+      const twin = twins.get(target);
+      twins.set(result, twin[name]?.(...values) ?? {});
+    }
+    const { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler } = core;
+    Object.assign(coreOf(copy), { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler });
+    return copy;
+  };
+  copiers.set(original, makeCopy).set(core, makeCopy);
+  return original;
+}
+
+/** A new server with the same handlers, and so the same state. One server holds only one connection. */
+export function copyOf(server) {
+  const makeCopy = copiers.get(server);
+  if (!makeCopy) throw new Error("Only a server that was made by copyable() can be copied");
+  return makeCopy();
+}
+
+/**
+ * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
+ * The close handlers of both still run once, when the transport closes.
+ */
+async function attach(server, transport) {
+  const ignore = () => undefined;
+  const { onclose = ignore } = transport;
+  let closing = onclose;
+  const own = (transport.onclose = () => closing());
+  const connected = server.connect(transport);
+  // A caller that does not wait may replace the handler that the server has just installed.
+  const installed = transport.onclose;
+  await connected;
+  const disconnect = installed === own ? transport.onclose : installed;
+  return () => {
+    const core = coreOf(server);
+    const { onclose: onServerClose = ignore } = core;
+    core.onclose = closing = ignore;
+    disconnect();
+    closing = () => {
+      core.onclose = onServerClose;
+      onclose();
+    };
+  };
+}
+
+/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+function namesRevision(message) {
+  const meta = message?.params?._meta;
+  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+}
+
+/** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
+function isModernRequest(request, body) {
+  const { headers } = request;
+  const name = "mcp-protocol-version";
+  const version = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name);
+  const initializes = body?.method === "initialize";
+  const announced = typeof version === "string" && version >= "2026-07-28" && !initializes;
+  return request.method === "POST" && (announced || namesRevision(body));
+}
+
+export const modernSettings = new WeakMap();
+
+/** A handler that takes an attached server off its transport, and lets it answer one 2026-07-28 request. */
+function modernHandler(
+  server,
+  transport,
+  attached,
+) {
+  return async (request, extra) => {
+    const settings = modernSettings.get(transport);
+    const handler = createMcpHandler(() => server, { ...settings?.options, legacy: "reject" });
+    const detach = await attached;
+    detach();
+    const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
+    const core = coreOf(server);
+    // No session follows, so the transport closes as soon as the reply is complete. What the
+    // server sends after that is dropped; without a connection it would throw.
+    const done = () => Promise.resolve();
+    const finish = async () => {
+      await transport.close();
+      await core.connect({ start: done, send: done, close: done });
+    };
+    if (core.transport) core.onclose = () => void finish().catch(done);
+    else await finish();
+    return response;
+  };
+}
+
+/**
+ * Like `server.connect(transport)`, for clients of every revision. If the first request given to
+ * `transport.handleRequest` is a 2026-07-28 one, the SDK's handler for that revision answers it, so
+ * every check made before that call covers both kinds of client. Use a new server each time.
+ */
+export async function connectHttp(server, transport) {
+  if (!(transport instanceof NodeStreamableHTTPServerTransport)) return server.connect(transport);
+  const attached = attach(server, transport);
+  const serveModern = toNodeHandler({ fetch: modernHandler(server, transport, attached) });
+  const serveLegacy = transport.handleRequest.bind(transport);
+  let opened = false;
+  transport.handleRequest = async (req, res, body) => {
+    if (opened) return serveLegacy(req, res, body);
+    opened = true;
+    const message = req;
+    if (body === undefined && req.method === "POST" && req.headers["mcp-method"]) {
+      body = await toWebRequest(message)
+        .then((request) => request.json())
+        .catch(() => null);
+    }
+    return isModernRequest(req, body) ? serveModern(message, res, body) : serveLegacy(req, res, body);
+  };
+  await attached;
+}
