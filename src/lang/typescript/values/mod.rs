@@ -58,6 +58,10 @@ impl<'a> Value<'a> {
 impl<'a> Program<'a> {
     /// Everything that `expr` may hold, apart from `null` and `undefined`.
     pub(crate) fn values(&self, expr: Node<'a>) -> Values<'a> {
+        // A variable's answer is kept with its declaration. Kept here too, one met inside a cycle would stay empty.
+        if matches!(expr.kind(), "identifier" | "shorthand_property_identifier") {
+            return self.named(expr);
+        }
         self.remembered(expr, Question::Value, || self.evaluate(expr))
     }
 
@@ -111,10 +115,7 @@ impl<'a> Program<'a> {
                     _ => vec![Value::Unknown],
                 }
             }
-            "identifier"
-            | "type_identifier"
-            | "shorthand_property_identifier"
-            | "shorthand_property_identifier_pattern" => self.named(expr),
+            "type_identifier" | "shorthand_property_identifier_pattern" => self.named(expr),
             "this" => self.this(expr),
             "super" => self.inherited(expr),
             "member_expression" | "nested_identifier" | "nested_type_identifier" | "subscript_expression" => {

@@ -47,7 +47,8 @@ fn subject<'a>(conditions: &Conditions<'_, 'a>, node: Node<'a>) -> Option<&'a st
     let subject = match node.call() {
         Some(call) => {
             let name = syntax::callee_name(&call).to_ascii_lowercase();
-            CHECKING_WORDS.iter().any(|word| name.contains(word)).then_some(node)?
+            let only_builds = ["create", "build", "make"].iter().any(|verb| name.starts_with(verb));
+            (!only_builds && CHECKING_WORDS.iter().any(|word| name.contains(word))).then_some(node)?
         }
         None if is_refusal_status(node) => node.ancestors().find_map(|outer| outer.field("condition"))?,
         None => return None,

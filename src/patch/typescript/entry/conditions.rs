@@ -100,6 +100,11 @@ impl<'a> Conditions<'_, 'a> {
             }
             "===" | "==" => self.equality(expr, request),
             "!==" | "!=" => self.equality(expr, request).map(|value| !value),
+            _ if expr.is("ternary_expression") => match part("condition") {
+                Some(is_met) => part(if is_met { "consequence" } else { "alternative" }),
+                None => part("consequence").filter(|value| part("alternative") == Some(*value)),
+            },
+            _ if matches!(expr.kind(), "undefined" | "null") && depth > 0 => Some(false),
             _ if self.tests_initialize(expr, 0) => Some(request.is_initialize),
             _ if expr.call().is_some_and(|call| ["isModernRequest", "namesRevision"].contains(&call.callee.text())) => {
                 Some(!request.is_initialize && !request.has_session)
@@ -177,6 +182,10 @@ impl<'a> Conditions<'_, 'a> {
         let is_header = |text: &str| text.eq_ignore_ascii_case("mcp-session-id");
         let from_session = |node: Node<'a>| match node.kind() {
             "string" | "template_string" => node.string().is_some_and(is_header),
+            // One name from a table of headers says nothing about the others in it.
+            "identifier" if node.accessed().is_some_and(|(access, _)| self.0.program.string(access).is_some()) => {
+                node.accessed().and_then(|(access, _)| self.0.program.string(access)).is_some_and(|it| is_header(&it))
+            }
             "identifier" if node.called().is_some() => {
                 let mut returned = self.0.program.functions(node).into_iter().flat_map(Node::returned).peekable();
                 returned.peek().is_some() && returned.any(|it| self.is_about_session(it, depth + 2))

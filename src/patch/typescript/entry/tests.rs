@@ -148,6 +148,10 @@ fn what_only_works_for_a_session_keeps_the_route_as_it_is() {
     for body in [&filed, &with_options("tokens.set(id, req.bearer);"), &connects_late] {
         patch_route(body).is(Status::Held, "legacy-entry-point");
     }
+    let reused = "let transport = table.get(id);
+if (!transport) { transport = new StreamableHTTPServerTransport({ sessionIdGenerator: newId }); table.set(newId(), transport);
+await build().connect(transport); }\nawait transport.handleRequest(req, res, req.body);";
+    patch(&format!("{BUILD}const table = new Map();\n{}", route(reused))).is(Status::Held, "legacy-entry-point");
     patch_route(&filed.replace("await", "transport.onclose = forget;\nawait")).shows("connectHttp(");
     patch_route(&with_options("sessions[id] = { transport, token };")).shows("connectHttp(");
 }
@@ -157,6 +161,7 @@ fn a_check_that_new_clients_would_skip_holds_the_package() {
     let later =
         |check: &str| format!("if (!id) {{ OPEN }}\n{check}\nawait sessions[id].handleRequest(req, res, req.body);");
     patch_route(&later("if (!req.user) return res.sendStatus(401);")).is(Status::Held, "legacy-entry-point");
+    patch_route(&later("renew(createOAuthClient(req));")).shows("connectHttp(");
     patch_route(&later("await verifyToken(req);")).is(Status::Held, "legacy-entry-point");
     patch_route(&later("if (sessions[id].user !== req.user) return res.sendStatus(403);")).shows("connectHttp(");
     let scoped = |scope: &str| {
@@ -178,6 +183,15 @@ fn a_route_that_cannot_move_is_partial_only_beside_one_that_can() {
     patch_route("if (!id) return res.sendStatus(400);\nOPEN").is(Status::Held, "legacy-entry-point");
     let in_session = self::route(&format!("if (!id) return res.sendStatus(400);\n{OPEN}"));
     patch(&format!("{BUILD}{in_session}{STDIO}")).is(Status::Partial, "legacy-entry-point");
+}
+
+#[test]
+fn conditions_are_read_through_a_choice_and_a_table_of_headers() {
+    let choice = "Array.isArray(req.body) ? isInitializeRequest(req.body[0]) : isInitializeRequest(req.body)";
+    patch_route(&format!("if ({choice}) {{ OPEN }}")).shows(&format!("({choice}) || isModernRequest("));
+    let table = "const NAMES = { session: 'mcp-session-id', token: 'authorization' };
+if (req.headers[NAMES.session]) return resume();\nif (!req.headers[NAMES.token]) return res.sendStatus(401);";
+    patch_route(&format!("{table}\nif (isInitializeRequest(req.body)) {{ OPEN }}")).shows("|| isModernRequest(");
 }
 
 #[test]
