@@ -184,7 +184,8 @@ impl<'w> Sources<'w> {
             let rest = specifier[name.len()..].trim_start_matches('/');
             return in_package(folder, rest.strip_prefix("dist/").or(rest.strip_prefix("build/")).unwrap_or(rest));
         }
-        // A bundler's aliases are not read. They nearly always map `@/x`, `~/x`, `#x` or `folder/x` onto the package or its `src`.
+        // A bundler's aliases are not read. They nearly always map `@/x`, `~/x`, `#x` or `folder/x`
+        // onto the package or its `src`.
         let rest = specifier.trim_start_matches(['@', '~', '#', '/']);
         let may_be_alias = specifier.contains('/') || specifier.starts_with(['#', '@']);
         paths::ancestors(folder).filter(|_| may_be_alias).find_map(|folder| in_package(folder, rest))

@@ -6,6 +6,8 @@ use crate::patch::rules::SDK_API_CHANGED;
 
 const RESULT_FIELDS: [&str; 4] = ["content", "isError", "structuredContent", "_meta"];
 const BLOCK_TYPES: [&str; 5] = ["text", "image", "audio", "resource", "resource_link"];
+/// How far into a list the text is searched, so that a file of unclosed brackets is still read in linear time.
+const MAX_LIST_BYTES: usize = 2000;
 
 pub(super) fn report(cx: &mut Context<'_>) {
     if !cx.packages.iter().any(|package| package.is_before(1, 24)) {
@@ -30,7 +32,7 @@ pub(super) fn report(cx: &mut Context<'_>) {
 fn has_unknown_block(text: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), "content:").any(|at| {
         let Some(list) = text[at + "content:".len()..].trim_start().strip_prefix('[') else { return false };
-        let list = &list[..list.find(']').unwrap_or(list.len())];
+        let list = list[..list.floor_char_boundary(MAX_LIST_BYTES)].split(']').next().unwrap_or_default();
         let mut types = list.split("type:").skip(1).filter_map(|rest| rest.trim_start().strip_prefix(['"', '\'']));
         types.any(|rest| !BLOCK_TYPES.contains(&rest.split(['"', '\'']).next().unwrap_or_default()))
     })

@@ -21,6 +21,8 @@ mod registration;
 mod results;
 mod routes;
 mod sdk;
+#[cfg(test)]
+mod tests;
 mod typings;
 mod zod;
 

@@ -48,6 +48,9 @@ pub(super) fn schema_readers<'a>(cx: &Context<'a>, method: &str) -> Vec<Node<'a>
 
 /// A test that looks a handler up by its schema must now use the method, as the code under test does.
 pub(super) fn rekey<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
+    if cx.program.tests_containing(&["setRequestHandler", "setNotificationHandler"]).is_empty() {
+        return;
+    }
     let is_key = |it: &Node<'a>| {
         let is_imported = it.binding().is_some_and(|declared| declared != *it);
         let is_compared = it
@@ -68,9 +71,6 @@ pub(super) fn rekey<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         keys.extend(names.filter_map(|name| Some((name, routes::method_of(&cx.sdk_path(name)?)?))));
     }
     keys.retain(|(_, method)| handlers.iter().any(|keyed| keyed.method == *method));
-    if cx.program.tests_containing(&["setRequestHandler", "setNotificationHandler"]).is_empty() {
-        return;
-    }
     for (name, method) in keys {
         cx.release(name);
         cx.replace(name, name.file().style().string(method));

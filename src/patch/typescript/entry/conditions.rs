@@ -164,7 +164,7 @@ impl<'a> Conditions<'_, 'a> {
         })
     }
 
-    /// Whether `expr` is truthy only in a session. A verdict on the id and on more, as from `check(req, id)`, may be so without.
+    /// Whether `expr` is truthy only in a session. A verdict, as from `check(req, id)`, may be so without one.
     fn exists_with_session(&self, expr: Node<'a>) -> bool {
         let root = syntax::root(expr);
         let sources = [Some(expr), syntax::initializer(root).filter(|_| root.called().is_none())];

@@ -212,6 +212,3 @@ impl<'a> Entries<'a> {
         self.obstacles.into_iter().for_each(|obstacle| obstacle.report(cx, can_move));
     }
 }
-
-#[cfg(test)]
-mod tests;

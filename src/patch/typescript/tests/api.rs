@@ -1,0 +1,44 @@
+use super::*;
+
+#[test]
+fn a_wrapper_that_takes_the_new_server_is_seen_through() {
+    let with = |version: &str| {
+        let build =
+            "const server = Sentry.wrapMcpServerWithSentry(new McpServer(info));\nserver.tool('a', () => run());";
+        let code = format!(
+            "import * as Sentry from '@sentry/node';\n{PRELUDE}{build}\n{}",
+            STDIO.replace("build()", "server")
+        );
+        let dependencies = format!(r#""@modelcontextprotocol/sdk": "^1.26.0", "@sentry/node": "{version}""#);
+        patch_with(&Options::default(), &dependencies, &code)
+    };
+    with("^10.48.0").shows("server.registerTool('a', {}, () => run());\nawait connectStdio(server, ");
+    with("^10.47.0").is(Status::Held, "framework-holds-sdk");
+}
+
+#[test]
+fn content_that_only_early_releases_sent_holds_the_package() {
+    let with =
+        |version: &str, result: &str| patch_on(version, &format!("{BUILD}const run = () => ({result});\n{STDIO}"));
+    let json = "{ content: [{ type: 'json', data }] }";
+    with("1.23.0", json).is(Status::Held, "sdk-api-changed");
+    with("1.24.0", json).shows(json);
+    for lookalike in ["{ role, content: [{ type: 'tool_use' }] }", "{ type: 'doc', content: [{ type: 'paragraph' }] }"]
+    {
+        with("1.23.0", lookalike).shows(lookalike);
+    }
+}
+
+#[test]
+fn what_the_new_sdk_would_silently_drop_holds_the_package() {
+    let forwards = "function feed(to, message) { to.onmessage(message, { requestInfo }); }";
+    patch(&format!("{BUILD}{forwards}\n{STDIO}")).is(Status::Held, "sdk-api-changed");
+    let proxy = |options: &str| {
+        let server = format!("const s = new McpServer(info, {options});\ns.server.fallbackRequestHandler = forward;");
+        patch(&format!("{server}\n{}", STDIO.replace("build()", "s")))
+    };
+    proxy("{ capabilities: { tools: {} } }").is(Status::Held, "sdk-api-changed");
+    proxy("{ capabilities: { logging: {} } }").shows("connectStdio(s, ");
+    let mixed = "import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';\nimport { z } from 'zod';\nconst list = z.array(ToolSchema);";
+    patch_on("1.12.0", &format!("{mixed}\n{BUILD}{STDIO}")).is(Status::Held, "sdk-api-changed");
+}
