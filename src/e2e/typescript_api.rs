@@ -66,6 +66,11 @@ fn a_server_from_the_first_releases_keeps_its_capabilities_and_its_lax_types() {
 }
 
 #[test]
+fn further_fields_on_the_protocols_objects_still_compile_and_are_still_sent() {
+    behaves_as_before("open-types");
+}
+
+#[test]
 fn a_subclass_keeps_its_own_method_with_a_new_name_of_the_sdk() {
     behaves_as_before("own-register-method");
 }

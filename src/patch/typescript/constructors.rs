@@ -4,16 +4,14 @@ use std::collections::BTreeSet;
 
 use super::Context;
 use super::handlers::Keyed;
+use super::open_types::cast;
+use super::protocol_types::Shape;
 use super::sdk::{CLIENT, SERVER};
 use crate::lang::typescript::{Call, Node};
 
-/// The fields of the SDK's `Implementation`.
-const IDENTITY: &[&str] = &["name", "version", "title", "description", "websiteUrl", "icons"];
 const SERVER_CAPABILITIES: &[&str] = &["tools", "prompts", "resources", "logging", "completions", "experimental"];
-const CLIENT_CAPABILITIES: &[&str] = &["roots", "sampling", "elicitation", "experimental"];
-/// The capabilities that have a list, and the fields that they may hold.
+/// The capabilities that have a list.
 const LISTS: [&str; 3] = ["tools", "prompts", "resources"];
-const LIST_FIELDS: &[&str] = &["listChanged", "subscribe"];
 
 pub(super) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     for class in ["McpServer", "Server", "Client"] {
@@ -30,30 +28,16 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
 
 /// The old types let these objects carry any other field. A cast keeps what is sent as it was.
 fn allow_other_fields<'a>(cx: &mut Context<'a>, call: &Call<'a>, is_client: bool) {
-    let (module, name, known) = match is_client {
-        true => (CLIENT, "ClientCapabilities", CLIENT_CAPABILITIES),
-        false => (SERVER, "ServerCapabilities", SERVER_CAPABILITIES),
-    };
-    if let Some(identity) = call.argument(0).filter(|it| it.is("object") && has_other_keys(*it, IDENTITY)) {
+    let (module, name) = if is_client { (CLIENT, "ClientCapabilities") } else { (SERVER, "ServerCapabilities") };
+    if let Some(identity) = call.argument(0).filter(|it| Shape("Implementation").refuses(*it)) {
         cast(cx, identity, module, "Implementation");
     }
     let is_loose = |all: &Node<'_>| {
-        let mut lists = LISTS.into_iter().filter_map(|name| all.property(name));
-        has_other_keys(*all, known) || lists.any(|it| !it.is("object") || has_other_keys(it, LIST_FIELDS))
+        Shape(name).refuses_any(*all) || LISTS.into_iter().filter_map(|it| all.property(it)).any(|it| !it.is("object"))
     };
-    let capabilities = call.argument(1).and_then(|options| options.property("capabilities"));
-    if let Some(capabilities) = capabilities.filter(|it| it.is("object")).filter(is_loose) {
+    if let Some(capabilities) = call.argument(1).and_then(|options| options.property("capabilities")).filter(is_loose) {
         cast(cx, capabilities, module, name);
     }
-}
-
-fn has_other_keys(object: Node<'_>, known: &[&str]) -> bool {
-    object.children().any(|entry| !entry.is("spread_element") && entry.key().is_none_or(|key| !known.contains(&key)))
-}
-
-fn cast<'a>(cx: &mut Context<'a>, expr: Node<'a>, module: &str, name: &str) {
-    let name = cx.import_type(expr.file(), module, name);
-    cx.after(expr, format!(" as {name}"));
 }
 
 /// Until 0.5 a server's capabilities followed from its handlers. Now setting a handler without one throws.

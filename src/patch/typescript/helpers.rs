@@ -17,8 +17,66 @@ pub(super) static WITH_FLAT_CONTEXT: Helper =
     helper("withFlatContext", include_str!("helpers/with-flat-context.ts"), &[&FLAT_CONTEXT]);
 
 pub(super) static LOOSE_TOOL: Helper = helper("LooseTool", include_str!("helpers/loose-tool.ts"), &[]);
-pub(super) static OPEN_TOOL: Helper = helper("OpenTool", include_str!("helpers/open-tool.ts"), &[&LOOSE_TOOL]);
-pub(super) static OPEN_RESULT: Helper = helper("OpenCallToolResult", include_str!("helpers/open-result.ts"), &[]);
+static OPEN: Helper = helper("Open", include_str!("helpers/open.ts"), &[]);
+
+/// `OpenName`, which stands for the old SDK's type `Name`. The new SDK's name follows if it differs.
+macro_rules! open {
+    ($old:literal) => {
+        open!($old, $old)
+    };
+    ($old:literal, $new:literal) => {
+        helper(
+            concat!("Open", $old),
+            concat!(
+                "import type { ",
+                $new,
+                " } from \"@modelcontextprotocol/server\";\n",
+                "import type { Open } from \"./open.js\";\n\n",
+                "export type Open",
+                $old,
+                " = Open<",
+                $new,
+                ">;\n"
+            ),
+            &[&OPEN],
+        )
+    };
+}
+
+static OPEN_TYPES: [Helper; 27] = [
+    helper("OpenTool", include_str!("helpers/open-tool.ts"), &[&OPEN, &LOOSE_TOOL]),
+    open!("ResourceTemplate", "ResourceTemplateType"),
+    open!("AudioContent"),
+    open!("BlobResourceContents"),
+    open!("CallToolResult"),
+    open!("ClientCapabilities"),
+    open!("ContentBlock"),
+    open!("EmbeddedResource"),
+    open!("GetPromptResult"),
+    open!("ImageContent"),
+    open!("Implementation"),
+    open!("ListPromptsResult"),
+    open!("ListResourceTemplatesResult"),
+    open!("ListResourcesResult"),
+    open!("ListToolsResult"),
+    open!("Prompt"),
+    open!("PromptArgument"),
+    open!("PromptMessage"),
+    open!("ReadResourceResult"),
+    open!("Resource"),
+    open!("ResourceContents"),
+    open!("ResourceLink"),
+    open!("ResourceMetadata"),
+    open!("ServerCapabilities"),
+    open!("TextContent"),
+    open!("TextResourceContents"),
+    open!("ToolAnnotations"),
+];
+
+/// The stand-in for a type of the old SDK that allows further fields.
+pub(super) fn opened(name: &str) -> Option<&'static Helper> {
+    OPEN_TYPES.iter().find(|helper| helper.name.strip_prefix("Open") == Some(name))
+}
 
 /// The helpers for one major version of zod, or for both. Those that build on its adapter are written once, for zod 3.
 pub(super) struct ZodHelpers {

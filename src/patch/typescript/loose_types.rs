@@ -1,27 +1,26 @@
-//! Finds code that relies on `Tool` or `CallToolResult` being as lax as they were, and picks a type that still is.
+//! Finds code that relies on the SDK's types being as lax as they were, and picks a type that still is.
 
+use super::open_types::{self, was_open};
+use super::protocol_types::Shape;
 use super::{Context, Helper, helpers};
 use crate::lang::typescript::{File, Node, Value};
 
-const TOOL_FIELDS: [&str; 9] =
-    ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "execution", "icons", "_meta"];
-
 /// The SDK's types that have to be replaced, each with its replacement.
-pub(super) fn needed(cx: &Context<'_>) -> Vec<(&'static str, &'static Helper)> {
+pub(super) fn needed(cx: &Context<'_>) -> Vec<(String, &'static Helper)> {
     let typed = |name: &'static str| {
         cx.old_files.iter().copied().filter(move |file| file.is_typescript() && imports(cx, file, name))
     };
-    let was_open = |file: &&File| cx.package(file).is_before(1, 24);
-    let mut needed = Vec::new();
-    if typed("Tool").filter(was_open).flat_map(tool_literals).any(has_other_fields) {
-        needed.push(("Tool", &helpers::OPEN_TOOL));
-    } else if typed("Tool").flat_map(tool_literals).any(|tool| !has_json_type(cx, tool)) {
-        needed.push(("Tool", &helpers::LOOSE_TOOL));
+    let mut open = open_types::relied_on(cx);
+    // These two travel further than annotations show, so their looks count too.
+    if typed("Tool").filter(|file| was_open(cx, file)).flat_map(tool_literals).any(|it| Shape("Tool").refuses(it)) {
+        open.insert("Tool".to_owned());
     }
-    if typed("CallToolResult").any(|file| was_open(&file)) && relies_on_open_content(cx) {
-        needed.push(("CallToolResult", &helpers::OPEN_RESULT));
+    if typed("CallToolResult").any(|file| was_open(cx, file)) && relies_on_open_content(cx) {
+        open.insert("CallToolResult".to_owned());
     }
-    needed
+    let is_loose = !open.contains("Tool") && typed("Tool").flat_map(tool_literals).any(|it| !has_json_type(cx, it));
+    let opened = open.into_iter().filter_map(|name| helpers::opened(&name).map(|helper| (name, helper)));
+    opened.chain(is_loose.then(|| ("Tool".to_owned(), &helpers::LOOSE_TOOL))).collect()
 }
 
 fn imports<'a>(cx: &Context<'a>, file: &'a File, name: &str) -> bool {
@@ -32,10 +31,6 @@ fn imports<'a>(cx: &Context<'a>, file: &'a File, name: &str) -> bool {
 fn tool_literals(file: &File) -> impl Iterator<Item = Node<'_>> {
     let entries = file.spelled("inputSchema").map(|key| key.inside("pair").unwrap_or(key));
     entries.filter_map(|entry| entry.inside("object")).filter(|object| object.entry("name").is_some())
-}
-
-fn has_other_fields(tool: Node<'_>) -> bool {
-    tool.children().filter_map(Node::key).any(|key| !TOOL_FIELDS.contains(&key))
 }
 
 /// Whether the compiler will surely see the tool's input schema as JSON.
@@ -81,11 +76,7 @@ fn relies_on_open_content(cx: &Context<'_>) -> bool {
     };
     let has_own_field = |block: Node<'_>| {
         let is_text = block.property("type").is_some_and(|it| it.bare().string() == Some("text"));
-        is_text
-            && block
-                .children()
-                .filter_map(Node::key)
-                .any(|key| !matches!(key, "type" | "text" | "annotations" | "_meta"))
+        is_text && Shape("TextContent").refuses(block)
     };
     let readers =
         cx.program.files_containing(&[".content[0].text", ".content[0]?.text", ".content[1].text"]).into_iter();

@@ -16,6 +16,9 @@ mod loose_types;
 mod manual;
 mod mentions;
 mod modules;
+mod open_types;
+mod params;
+mod protocol_types;
 mod receivers;
 mod registration;
 mod results;
@@ -152,6 +155,8 @@ fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<handlers::Keyed<'a>> {
         handlers::type_results(cx, &keyed, router.loosened("Tool").is_some());
         handlers::drop_result_schemas(cx);
         callbacks.extend(registration::rewrite(cx, &survey));
+        open_types::cast_arguments(cx, &survey);
+        open_types::cast_client_reads(cx);
         errors::rewrite(cx);
         typings::rewrite(cx);
         constructors::rewrite(cx, &keyed);
@@ -166,6 +171,7 @@ fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<handlers::Keyed<'a>> {
     if !loads.is_empty() {
         hazards::report(cx, &flow);
         content::report(cx);
+        params::report(cx, &keyed);
     }
     modules::complete(cx, &router, &loads);
     doubles::rewrite_module_mocks(cx, &router, &loads);

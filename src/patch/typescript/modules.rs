@@ -5,7 +5,7 @@
 use super::helper_module::PLACEHOLDER;
 use super::routes::{self, Home};
 use super::sdk::{CLIENT, CORE, SERVER};
-use super::{Context, Helper, flow, helpers, loose_types, typings, zod};
+use super::{Context, Helper, flow, helpers, loose_types, open_types, typings, zod};
 use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::typescript::{File, Form, Load, Loading, ModuleSystem, Node};
@@ -26,7 +26,7 @@ pub(super) struct Router {
     /// Whether `McpServer` is to be a subclass with the old registration methods.
     emulates_registration: bool,
     /// The SDK's types that a laxer one replaces.
-    loose_types: Vec<(&'static str, &'static Helper)>,
+    loose_types: Vec<(String, &'static Helper)>,
 }
 
 impl Router {
@@ -41,7 +41,7 @@ impl Router {
     }
 
     pub(super) fn loosened(&self, name: &str) -> Option<&'static Helper> {
-        self.loose_types.iter().find(|(old, _)| *old == name).map(|(_, helper)| *helper)
+        self.loose_types.iter().find(|(old, _)| old == name).map(|(_, helper)| *helper)
     }
 
     pub(super) fn module(&self, cx: &Context<'_>, file: &File, home: Home) -> Result<String, &'static str> {
@@ -59,7 +59,8 @@ impl Router {
         if file.is_typescript() && helpers::SCHEMA_TYPES.contains(&name) {
             return Target::Helper(zod::types_for(cx, file), name.to_owned());
         }
-        if let Some(helper) = self.loosened(name).filter(|_| file.is_typescript()) {
+        let is_type = file.is_typescript() && open_types::is_protocol_type(module, name);
+        if let Some(helper) = self.loosened(name).filter(|_| is_type) {
             return Target::Helper(helper, helper.name.to_owned());
         }
         if name == helpers::EVENT_STORE.name && module.starts_with("examples/") {

@@ -36,15 +36,15 @@ fn keep_structured_content_open(cx: &mut Context<'_>) {
         let whole = read.inside("non_null_expression").unwrap_or(read);
         let Some(outer) = whole.parent() else { continue };
         let is_optional = outer.field("optional_chain").or(outer.token("?.")).or(outer.token("??")).is_some();
-        let cast = format!(" as Record<string, unknown>{}", if is_optional { " | undefined" } else { "" });
+        let record = format!("Record<string, unknown>{}", if is_optional { " | undefined" } else { "" });
         match outer.kind() {
-            "member_expression" | "subscript_expression" | "spread_element" => cx.wrap(whole, "(", format!("{cast})")),
+            "member_expression" | "subscript_expression" | "spread_element" => cx.cast_in_parentheses(whole, &record),
             "binary_expression" if is_optional || outer.token("||").or(outer.token("in")).is_some() => {
-                cx.wrap(whole, "(", format!("{cast})"));
+                cx.cast_in_parentheses(whole, &record);
             }
-            "variable_declarator" | "return_statement" => cx.after(whole, cast),
+            "variable_declarator" | "return_statement" => cx.after(whole, format!(" as {record}")),
             "arguments" if !whole.passed().is_some_and(|(call, _)| TAKES_ANYTHING.contains(&call.callee.text())) => {
-                cx.after(whole, cast);
+                cx.after(whole, format!(" as {record}"));
             }
             _ => {}
         }

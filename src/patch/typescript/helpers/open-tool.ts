@@ -1,4 +1,4 @@
 import type { LooseTool } from "./loose-tool.js";
+import type { Open } from "./open.js";
 
-/** Until SDK 1.24, a tool could have any further field. */
-export type OpenTool = LooseTool & Record<string, unknown>;
+export type OpenTool = Open<LooseTool>;

@@ -65,6 +65,18 @@ impl<'a> Survey<'a> {
         survey
     }
 
+    /// The annotations and the metadata that are registered, each with the SDK's name for its type.
+    pub(in crate::patch::typescript) fn described(&self) -> Vec<(Node<'a>, &'static str)> {
+        let described = |call: &Call<'a>, roles: &[Role]| match (call.method()?.1, &call.arguments[..]) {
+            ("resource" | "registerResource", [_, _, metadata, _]) => Some((*metadata, "ResourceMetadata")),
+            ("registerTool", [_, config, _]) => Some((config.property("annotations")?, "ToolAnnotations")),
+            ("tool", [.., last, _]) if roles.ends_with(&[Role::Annotations]) => Some((*last, "ToolAnnotations")),
+            _ => None,
+        };
+        let variadic = self.variadic.iter().filter_map(|(call, roles)| described(call, roles));
+        variadic.chain(self.configured.iter().filter_map(|call| described(call, &[]))).collect()
+    }
+
     pub(in crate::patch::typescript) fn is_emulated(&self) -> bool {
         !self.obstacles.is_empty()
     }

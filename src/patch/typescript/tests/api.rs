@@ -42,3 +42,38 @@ fn what_the_new_sdk_would_silently_drop_holds_the_package() {
     let mixed = "import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';\nimport { z } from 'zod';\nconst list = z.array(ToolSchema);";
     patch_on("1.12.0", &format!("{mixed}\n{BUILD}{STDIO}")).is(Status::Held, "sdk-api-changed");
 }
+
+#[test]
+fn a_parameter_outside_the_protocol_holds_a_package_that_still_gets_it() {
+    let with = |version: &str, handler: &str| {
+        let code = format!(
+            "import {{ CallToolRequestSchema }} from '@modelcontextprotocol/sdk/types.js';
+            const s = new McpServer(info);\ns.server.setRequestHandler(CallToolRequestSchema, {handler});\n{}",
+            STDIO.replace("build()", "s")
+        );
+        patch_on(
+            version,
+            &format!("{code}function own(p) {{ return p.input; }}\nfunction mixed(p) {{ p.b; }}\nmixed(info);"),
+        )
+    };
+    for reader in [
+        "(request) => request.params.input",
+        "(request) => request.params?.['input']",
+        "({ params }) => params.input",
+        "({ params: { name, input = {} } }) => input",
+        "(request) => { const { input: given } = request.params ?? {}; }",
+        "(request) => { const all = request.params; return all.input; }",
+        "(request) => own(request.params)",
+    ] {
+        with("1.24.3", reader).is(Status::Held, "sdk-api-changed");
+        with("1.25.0", reader).shows(reader);
+    }
+    for harmless in [
+        "({ params: { name, arguments: args, _meta, ...rest } }) => args.input",
+        "(request) => own(request.params.arguments)",
+        "(request) => request.params.hasOwnProperty('name') && mixed(request.params)",
+        "(request) => { const args = request.params.arguments || request.params; return request.params._meta.input; }",
+    ] {
+        with("1.24.3", harmless).shows(harmless);
+    }
+}

@@ -1,21 +1,24 @@
 // Adapters between this project and version 2 of the MCP SDK.
 // Written by mcp-migrate, and yours to change: nothing regenerates this file.
 
-import { type CallToolResult, type ContentBlock, McpServer, PROTOCOL_VERSION_META_KEY, type Server, type Tool, type Transport } from "@modelcontextprotocol/server";
+import { type CallToolResult, McpServer, PROTOCOL_VERSION_META_KEY, type Server, type Tool, type Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
-/** Until SDK 1.24, any field of a content block could be read or set without checking its `type`. */
-export type OpenCallToolResult = { [Key in keyof CallToolResult as Exclude<Key, "content">]: CallToolResult[Key] } & {
-  content: (ContentBlock & Record<string, unknown>)[];
-};
+/** Until SDK 1.24, any further field of a protocol object could be read or set, at any depth. */
+type Open<T> = T extends (infer Item)[]
+  ? Open<Item>[]
+  : T extends object
+    ? { [Key in keyof T]: Open<T[Key]> } & Record<string, unknown>
+    : T;
+
+export type OpenCallToolResult = Open<CallToolResult>;
 
 /** A tool as SDK 1.x typed it. The new `Tool` takes only plain JSON types in `properties`. */
 type LooseTool = Omit<Tool, "inputSchema"> & {
   inputSchema: { type: "object"; properties?: Record<string, unknown>; required?: string[]; [key: string]: unknown };
 };
 
-/** Until SDK 1.24, a tool could have any further field. */
-export type OpenTool = LooseTool & Record<string, unknown>;
+export type OpenTool = Open<LooseTool>;
 
 /**
  * Keeps the typing of SDK 1.x, where a request handler could return any object.
