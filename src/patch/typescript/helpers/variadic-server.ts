@@ -23,8 +23,12 @@ type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext &
 type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod3<Args>>;
 type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
 type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
-/** No call matches this. It lets the subclass stand wherever an `McpServer` is expected. */
-type Inherited = [name: never, config: unknown, callback: unknown];
+type ShapeOrSchema = Zod3Shape | Zod3Schema;
+/**
+ * No call matches an overload with this, which lets the subclass stand wherever an `McpServer` is expected.
+ * It has the real one's type parameters, so that the parameters of a wrapper are still inferred.
+ */
+type Inherited<Generics> = Generics & never;
 
 /**
  * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
@@ -91,11 +95,12 @@ export class VariadicMcpServer extends McpServer {
     return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
   }
 
-  override registerTool(...args: Inherited): RegisteredTool;
-  override registerTool<
-    Output extends Zod3Shape | Zod3Schema,
-    Args extends Zod3Shape | Zod3Schema | undefined = undefined,
-  >(
+  override registerTool<Output extends ShapeOrSchema, Args extends ShapeOrSchema | undefined = undefined>(
+    name: never,
+    config: Inherited<[Output, Args]>,
+    callback: never,
+  ): RegisteredTool;
+  override registerTool<Output extends ShapeOrSchema, Args extends ShapeOrSchema | undefined = undefined>(
     name: string,
     config: Described & { inputSchema?: Args; outputSchema?: Output; annotations?: ToolAnnotations },
     callback: OnTool<Args>,
@@ -104,7 +109,11 @@ export class VariadicMcpServer extends McpServer {
     return addEntry(this, "registerTool", name, config as object, callback);
   }
 
-  override registerPrompt(...args: Inherited): RegisteredPrompt;
+  override registerPrompt<Args extends Zod3Shape>(
+    name: never,
+    config: Inherited<Args>,
+    callback: never,
+  ): RegisteredPrompt;
   override registerPrompt<Args extends Zod3Shape>(
     name: string,
     config: Described & { argsSchema?: Args },

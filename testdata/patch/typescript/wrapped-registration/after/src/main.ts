@@ -19,6 +19,13 @@ function add<Args extends z.ZodRawShape>(name: string, shape: Args, callback: To
 const register = server.registerTool.bind(server);
 register("bound", { inputSchema: { axles: z.number() } }, async ({ axles }, extra) => say([axles, extra.signal.aborted]));
 server.registerTool("direct", { inputSchema: { axles: z.number() } }, async ({ axles }) => say(axles + 1));
+const noted: McpServer["registerTool"] = (name, config, callback) => {
+  seen.push(`${name}: ${config.description}`);
+  return server.registerTool(name, config, callback);
+};
+noted("noted", { description: "Noted", inputSchema: { axles: z.number() } }, async ({ axles }) => say(axles + 2));
+const prompted: McpServer["registerPrompt"] = (name, config, callback) => server.registerPrompt(name, config, callback);
+prompted("lane", { argsSchema: { lane: z.string() } }, ({ lane }) => ({ description: lane, messages: [] }));
 server.tool("seen", { readOnlyHint: true }, async () => say(seen));
 add("fee", { axles: z.number() }, async ({ axles }) => say(axles * 2));
 server.prompt("sign", { text: z.string() }, ({ text }) => ({ messages: [{ role: "user", content: { type: "text", text } }] }));
