@@ -56,15 +56,22 @@ impl<'a> Node<'a> {
 
     /// The statement that holds this node, or is this node.
     pub(crate) fn statement(self) -> Option<Self> {
-        let is_statement = |node: &Self| {
-            let in_list = |parent: Self| match parent.kind() {
-                "program" | "statement_block" => true,
-                "switch_case" | "switch_default" => node.role() == "body",
-                _ => false,
-            };
-            node.kind().ends_with("_statement") || node.parent().is_some_and(in_list)
-        };
+        let is_statement = |node: &Self| node.kind().ends_with("_statement") || node.is_in_statement_list();
         std::iter::once(self).chain(self.ancestors()).find(is_statement)
+    }
+
+    fn is_in_statement_list(self) -> bool {
+        self.parent().is_some_and(|parent| match parent.kind() {
+            "program" | "statement_block" => true,
+            "switch_case" | "switch_default" => self.role() == "body",
+            _ => false,
+        })
+    }
+
+    /// The `(` to put before this expression. Without semicolons, it must not continue the line above.
+    pub(crate) fn opening_parenthesis(self) -> &'static str {
+        let leads = self.statement().is_some_and(|it| it.is_in_statement_list() && it.start() == self.start());
+        if leads && self.file().style().semicolon.is_empty() { ";(" } else { "(" }
     }
 
     pub(crate) fn is_function(self) -> bool {
@@ -151,6 +158,12 @@ impl<'a> Node<'a> {
     /// What an entry of an object holds: a pair's value, or the shorthand or method itself.
     pub(crate) fn entry_value(self) -> Self {
         self.field("value").unwrap_or(self)
+    }
+
+    /// The name or pattern that an entry of a pattern fills.
+    pub(crate) fn entry_target(self) -> Self {
+        let value = self.entry_value();
+        value.field("left").unwrap_or(value)
     }
 
     /// The entry for `name` in an object literal or pattern.

@@ -4,12 +4,10 @@ use std::collections::BTreeSet;
 
 use super::Context;
 use super::handlers::Keyed;
-use super::open_types::cast;
 use super::protocol_types::Shape;
 use super::sdk::{CLIENT, SERVER};
 use crate::lang::typescript::{Call, Node};
 
-const SERVER_CAPABILITIES: &[&str] = &["tools", "prompts", "resources", "logging", "completions", "experimental"];
 /// The capabilities that have a list.
 const LISTS: [&str; 3] = ["tools", "prompts", "resources"];
 
@@ -30,13 +28,13 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
 fn allow_other_fields<'a>(cx: &mut Context<'a>, call: &Call<'a>, is_client: bool) {
     let (module, name) = if is_client { (CLIENT, "ClientCapabilities") } else { (SERVER, "ServerCapabilities") };
     if let Some(identity) = call.argument(0).filter(|it| Shape("Implementation").refuses(*it)) {
-        cast(cx, identity, module, "Implementation");
+        cx.cast(identity, module, "Implementation");
     }
     let is_loose = |all: &Node<'_>| {
         Shape(name).refuses_any(*all) || LISTS.into_iter().filter_map(|it| all.property(it)).any(|it| !it.is("object"))
     };
     if let Some(capabilities) = call.argument(1).and_then(|options| options.property("capabilities")).filter(is_loose) {
-        cast(cx, capabilities, module, name);
+        cx.cast(capabilities, module, name);
     }
 }
 
@@ -45,7 +43,7 @@ fn declare_capabilities<'a>(cx: &mut Context<'a>, call: &Call<'a>, handlers: &[K
     let is_early = cx.package(call.node.file()).is_before(1, 0);
     let [identity] = call.arguments[..] else { return };
     let groups = handlers.iter().filter_map(|keyed| keyed.method.split('/').next());
-    let needed: BTreeSet<_> = groups.filter(|group| SERVER_CAPABILITIES.contains(group)).collect();
+    let needed: BTreeSet<_> = groups.filter(|group| Shape("ServerCapabilities").may_have(group)).collect();
     if is_early && !needed.is_empty() {
         let entries: Vec<_> = needed.iter().map(|group| format!("{group}: {{}}")).collect();
         cx.after(identity, format!(", {{ capabilities: {{ {} }} }}", entries.join(", ")));

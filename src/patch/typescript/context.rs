@@ -138,16 +138,15 @@ impl<'a> Context<'a> {
         self.changes(node.file()).edits.insert(0, Edit::insert(node.end(), after));
     }
 
-    /// Makes `(node as Type)`, which without semicolons must not continue the line above.
+    /// Casts `node` to a type of the SDK.
+    pub(super) fn cast(&mut self, node: Node<'a>, module: &str, name: &str) {
+        let name = self.import_type(node.file(), module, name);
+        self.wrap(node, "", format!(" as {name}"));
+    }
+
+    /// Makes `(node as Type)`.
     pub(super) fn cast_in_parentheses(&mut self, node: Node<'a>, written: &str) {
-        let in_block = |statement: &Node<'_>| {
-            statement
-                .parent()
-                .is_some_and(|it| matches!(it.kind(), "program" | "statement_block" | "switch_case" | "switch_default"))
-        };
-        let leads = node.statement().filter(in_block).is_some_and(|it| it.start() == node.start());
-        let guard = if leads && node.file().style().semicolon.is_empty() { ";" } else { "" };
-        self.wrap(node, format!("{guard}("), format!(" as {written})"));
+        self.wrap(node, node.opening_parenthesis(), format!(" as {written})"));
     }
 
     /// Passes `node` through a helper.

@@ -106,16 +106,14 @@ fn receiving<'a>(cx: &Context<'a>, expr: Node<'a>) -> Vec<Value<'a>> {
         "as_expression" | "satisfies_expression" => told(outer.children().nth(1)),
         "return_statement" | "arrow_function" => told(expr.function().and_then(|it| it.field("return_type")?.first())),
         "assignment_expression" => outer.field("left").map(|it| cx.program.values(it)).unwrap_or_default(),
-        "arguments" => match expr.passed() {
-            Some((call, _)) if matches!(call.method(), Some((_, "push" | "unshift" | "add" | "set"))) => {
-                call.method().map(|(list, _)| cx.program.elements(&declared(cx, list))).unwrap_or_default()
+        "arguments" => {
+            let Some((call, position)) = expr.passed() else { return Vec::new() };
+            if let Some((list, "push" | "unshift" | "add" | "set")) = call.method() {
+                return cx.program.elements(&declared(cx, list));
             }
-            Some((call, position)) => {
-                let parameter = |function: Node<'a>| function.parameters().get(position)?.annotation();
-                cx.program.functions(call.callee).into_iter().flat_map(|it| told(parameter(it))).collect()
-            }
-            None => Vec::new(),
-        },
+            let parameter = |function: Node<'a>| function.parameters().get(position)?.annotation();
+            cx.program.functions(call.callee).into_iter().flat_map(|it| told(parameter(it))).collect()
+        }
         _ => told(outer.field("type").and_then(Node::first)),
     }
 }
@@ -131,7 +129,7 @@ pub(super) fn cast_arguments<'a>(cx: &mut Context<'a>, survey: &Survey<'a>) {
     checked.extend(logs.filter_map(|call| Some((call.argument(0)?, "LoggingMessageNotificationParams"))));
     for (object, name) in checked {
         if was_open(cx, object.file()) && Shape(name).refuses(object) {
-            cast(cx, object, SERVER, name);
+            cx.cast(object, SERVER, name);
         }
     }
 }
@@ -162,9 +160,4 @@ pub(super) fn cast_client_reads(cx: &mut Context<'_>) {
             cx.cast_in_parentheses(owner, &format!("Record<string, unknown>{absent}"));
         }
     }
-}
-
-pub(super) fn cast<'a>(cx: &mut Context<'a>, expr: Node<'a>, module: &str, name: &str) {
-    let name = cx.import_type(expr.file(), module, name);
-    cx.wrap(expr, "", format!(" as {name}"));
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Context;
+use super::flow::receiving;
 use super::handlers::Keyed;
 use crate::lang::typescript::Node;
 use crate::patch::rules::SDK_API_CHANGED;
@@ -28,7 +29,7 @@ pub(super) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         let Some(handler) = keyed.handler().filter(|_| !file.is_test() && cx.package(file).is_before(1, 25)) else {
             continue;
         };
-        let requests = cx.program.functions(handler.callback).into_iter().filter_map(|it| parameter(it, 0));
+        let requests = cx.program.functions(handler.callback).into_iter().filter_map(|it| receiving(it, 0));
         let params = reads(cx, requests.collect()).into_iter().filter(|(_, name)| *name == "params");
         for (read, name) in reads(cx, params.map(|(read, _)| read).collect()) {
             // A function that serves several methods reads the parameters of each.
@@ -44,10 +45,6 @@ pub(super) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     }
 }
 
-fn parameter(function: Node<'_>, position: usize) -> Option<Node<'_>> {
-    function.parameters().get(position).copied()
-}
-
 /// The fields that are read from what these names, patterns or expressions hold, each with the holder of its value.
 fn reads<'a>(cx: &Context<'a>, mut pending: Vec<Node<'a>>) -> Vec<(Node<'a>, &'a str)> {
     let mut seen = BTreeSet::new();
@@ -58,7 +55,7 @@ fn reads<'a>(cx: &Context<'a>, mut pending: Vec<Node<'a>>) -> Vec<(Node<'a>, &'a
         }
         let outer = holder.wrapped();
         if holder.is("object_pattern") {
-            found.extend(holder.children().filter_map(|entry| Some((target(entry), entry.key()?))));
+            found.extend(holder.children().filter_map(|entry| Some((entry.entry_target(), entry.key()?))));
         } else if holder.binding() == Some(holder) {
             pending.extend(holder.references());
         } else if let Some(read) = holder.accessed() {
@@ -67,7 +64,7 @@ fn reads<'a>(cx: &Context<'a>, mut pending: Vec<Node<'a>>) -> Vec<(Node<'a>, &'a
             // What other callers pass may well have other fields.
             let own =
                 cx.program.functions(call.callee).into_iter().filter(|it| is_only_given(cx, *it, position, outer));
-            pending.extend(own.filter_map(|function| parameter(function, position)));
+            pending.extend(own.filter_map(|function| receiving(function, position)));
         } else if let Some(declarator) = outer.inside("variable_declarator") {
             pending.extend(declarator.field("name"));
         } else if let Some(either) = outer.inside("binary_expression") {
@@ -81,10 +78,4 @@ fn reads<'a>(cx: &Context<'a>, mut pending: Vec<Node<'a>>) -> Vec<(Node<'a>, &'a
 fn is_only_given<'a>(cx: &Context<'a>, function: Node<'a>, position: usize, argument: Node<'a>) -> bool {
     let mut callers = cx.program.callers(function).into_iter().filter(|call| !call.node.file().is_test());
     callers.all(|call| call.argument(position).is_none_or(|it| it.text() == argument.text()))
-}
-
-/// The name or pattern that an entry of a pattern fills.
-fn target(entry: Node<'_>) -> Node<'_> {
-    let value = entry.entry_value();
-    value.field("left").unwrap_or(value)
 }

@@ -245,7 +245,7 @@ impl<'a> Flow<'a> {
 }
 
 /// The parameter of `function` that receives the argument at `position`.
-fn receiving(function: Node<'_>, position: usize) -> Option<Node<'_>> {
+pub(super) fn receiving(function: Node<'_>, position: usize) -> Option<Node<'_>> {
     let parameters = function.parameters();
     parameters.get(position).or(parameters.last().filter(|last| last.is("rest_pattern"))).copied()
 }
