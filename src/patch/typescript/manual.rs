@@ -106,7 +106,7 @@ fn client_calls<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
 /// The expressions that hold what an access or a pattern's entry reads.
 fn uses_of(read: Node<'_>) -> Vec<Node<'_>> {
     let holder = match read.inside("object_pattern") {
-        Some(_) => Some(read.field("left").unwrap_or(read.local())),
+        Some(_) => Some(read.entry_target()),
         None => read
             .ancestors()
             .find(|it| !matches!(it.kind(), "binary_expression" | "non_null_expression" | "as_expression"))

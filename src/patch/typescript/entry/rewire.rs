@@ -60,8 +60,7 @@ pub(super) fn rewire<'a>(cx: &mut Context<'a>, connection: &Connection<'a>, has_
     }
     if is_compound && !call.parent().is_some_and(|it| matches!(it.kind(), "expression_statement" | "return_statement"))
     {
-        let opens_statement = call.statement().is_some_and(|it| it.start() == call.start());
-        text = format!("{}({text})", if opens_statement && file.style().semicolon.is_empty() { ";" } else { "" });
+        text = format!("{}{text})", call.opening_parenthesis());
     }
     cx.take(file, call.range());
     cx.edit(file, Edit::insert(call.start(), text));

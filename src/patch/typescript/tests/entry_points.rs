@@ -288,3 +288,13 @@ fn subscriptions_are_relayed_only_on_stdio_and_without_a_context() {
     with("request, extra", STDIO).is(Status::Partial, "list-changed-delivered");
     with("request", &format!("{STDIO}{}", route(OPEN))).is(Status::Partial, "list-changed-delivered");
 }
+
+#[test]
+fn a_guarding_semicolon_never_ends_the_body_of_an_if() {
+    let connect = "server?.connect(new StdioServerTransport()).catch(report)";
+    let source =
+        format!("{PRELUDE}const server = new McpServer(info)\nif (wanted) {connect}\n{connect}\n").replace(';', "");
+    let patched = patch_with(&Options::default(), r#""@modelcontextprotocol/sdk": "^1.26.0""#, &source);
+    patched.shows("\nif (wanted) (server && connectStdio(");
+    patched.shows("\n;(server && connectStdio(");
+}
