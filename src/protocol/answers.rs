@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::json::{elements, members};
-use super::{code, message, method};
+use super::{code, message, method, schema};
 
 const PLACEHOLDER: &str = "mcp-migrate";
 
@@ -49,14 +49,15 @@ fn fill(form: &Value) -> Map<String, Value> {
 
 /// A boolean is always false, so that "Are you sure?" is never answered with yes.
 pub(crate) fn placeholder(field: &Value) -> Value {
-    if field["type"] == "boolean" {
+    let kind = schema::main_type(field);
+    if kind == Some("boolean") {
         return json!(false);
     }
     if let Some(value) = field.get("default").filter(|value| !value.is_null()).or(choices(field).next()) {
         return value.clone();
     }
     let count = |keyword: &str| field[keyword].as_u64().map(|count| count.min(1024) as usize);
-    match (field["type"].as_str(), field["format"].as_str()) {
+    match (kind, field["format"].as_str()) {
         (Some("number" | "integer"), _) => field.get("minimum").or(field.get("maximum")).cloned().unwrap_or(json!(1)),
         (Some("array"), _) => choices(&field["items"]).take(count("minItems").unwrap_or(0)).cloned().collect(),
         (_, Some("email")) => json!("user@example.invalid"),

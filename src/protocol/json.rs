@@ -85,6 +85,14 @@ pub(crate) fn descendants(value: &Value) -> impl Iterator<Item = &Value> {
     })
 }
 
+/// Roughly the bytes that copying or comparing `value` touches, for code that must bound such work.
+pub(crate) fn weight(value: &Value) -> usize {
+    const EACH_VALUE: usize = 32;
+    let text =
+        |value: &Value| value.as_str().map_or(0, str::len) + members(value).map(|(key, _)| key.len()).sum::<usize>();
+    descendants(value).map(|inner| EACH_VALUE + text(inner)).sum()
+}
+
 /// Whether `value` is a whole number. As in JSON Schema, `1.0` is one.
 pub(crate) fn is_integer(value: &Value) -> bool {
     value.as_f64().is_some_and(|number| number.fract() == 0.0)

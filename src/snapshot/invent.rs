@@ -2,12 +2,15 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::protocol::json::{elements, members};
+use crate::protocol::json::{elements, members, weight};
+use crate::protocol::schema::{References, main_type};
 use crate::protocol::{Call, answers};
 
 const MAX_TOOLS: usize = 100;
 const MAX_DEPTH: usize = 5;
 const MAX_ITEMS: u64 = 3;
+/// References multiply at every level. A tool whose arguments would weigh more than this is not called.
+const MAX_WEIGHT: usize = 256 << 10;
 
 /// Calls to those of `tools` that say they change nothing.
 pub(super) fn calls(tools: &[Value]) -> Vec<Call> {
@@ -19,7 +22,8 @@ pub(super) fn calls(tools: &[Value]) -> Vec<Call> {
 
 /// Valid arguments; then the same with a required one missing, and with one of the wrong type.
 fn arguments(schema: &Value) -> Vec<Map<String, Value>> {
-    let valid = object(schema, schema, 0);
+    let mut sampler = Sampler { references: References::of(schema), budget: MAX_WEIGHT };
+    let Some(valid) = sampler.object(schema, 0) else { return Vec::new() };
     let missing = valid.keys().next().map(|name| {
         let mut arguments = valid.clone();
         arguments.shift_remove(name);
@@ -38,37 +42,56 @@ fn arguments(schema: &Value) -> Vec<Map<String, Value>> {
     [Some(valid), missing, mistyped].into_iter().flatten().collect()
 }
 
-fn object(schema: &Value, root: &Value, depth: usize) -> Map<String, Value> {
-    // Each level multiplies the size, so only the top one takes any number of fields.
-    let required = elements(&schema["required"]).iter().take(if depth == 0 { usize::MAX } else { 8 });
-    let sampled = |name: &str| (name.to_owned(), sample(&schema["properties"][name], root, depth + 1));
-    required.filter_map(Value::as_str).map(sampled).collect()
+/// Its methods give `None` once the budget is spent.
+struct Sampler<'a> {
+    references: References<'a>,
+    budget: usize,
 }
 
-fn sample(schema: &Value, root: &Value, depth: usize) -> Value {
-    if depth > MAX_DEPTH {
-        return Value::Null;
-    }
-    if let Some(given) = schema.get("const").or(elements(&schema["examples"]).first()) {
-        return given.clone();
-    }
-    let referred = schema["$ref"].as_str().and_then(|target| root.pointer(target.strip_prefix('#')?));
-    let mut branches = ["anyOf", "oneOf", "allOf"].into_iter().flat_map(|keyword| elements(&schema[keyword]));
-    if let Some(inner) = referred.or(branches.find(|branch| branch["type"] != "null")) {
-        return sample(inner, root, depth + 1);
-    }
-    let kind = elements(&schema["type"]).iter().find(|kind| *kind != "null").unwrap_or(&schema["type"]);
-    match kind.as_str() {
-        Some("object") => object(schema, root, depth).into(),
-        Some("array") => {
-            let length = schema["minItems"].as_u64().unwrap_or(1).min(MAX_ITEMS);
-            (0..length).map(|_| sample(&schema["items"], root, depth + 1)).collect()
+impl Sampler<'_> {
+    fn object(&mut self, schema: &Value, depth: usize) -> Option<Map<String, Value>> {
+        // Each level multiplies the size, so only the top one takes any number of fields.
+        let required = elements(&schema["required"]).iter().take(if depth == 0 { usize::MAX } else { 8 });
+        let mut fields = Map::new();
+        for name in required.filter_map(Value::as_str) {
+            self.spend(name.len())?;
+            fields.insert(name.to_owned(), self.sample(&schema["properties"][name], depth + 1)?);
         }
-        _ => {
-            let mut field = schema.as_object().cloned().unwrap_or_default();
-            field.insert("type".to_owned(), kind.clone());
-            answers::placeholder(&field.into())
+        Some(fields)
+    }
+
+    fn sample(&mut self, schema: &Value, depth: usize) -> Option<Value> {
+        if depth > MAX_DEPTH {
+            return self.paid_for(Value::Null);
         }
+        if let Some(given) = schema.get("const").or(elements(&schema["examples"]).first()) {
+            return self.paid_for(given.clone());
+        }
+        let branches = ["anyOf", "oneOf", "allOf"].map(|keyword| elements(&schema[keyword]));
+        let searched = branches.iter().map(|list| list.len()).sum::<usize>() + elements(&schema["type"]).len();
+        self.spend(1 + searched + schema["$ref"].as_str().map_or(0, str::len))?;
+        let branch = branches.into_iter().flatten().find(|branch| branch["type"] != "null");
+        if let Some(inner) = self.references.target(schema).or(branch) {
+            return self.sample(inner, depth + 1);
+        }
+        match main_type(schema) {
+            Some("object") => self.object(schema, depth).map(Value::from),
+            Some("array") => {
+                let length = schema["minItems"].as_u64().unwrap_or(1).min(MAX_ITEMS);
+                (0..length).map(|_| self.sample(&schema["items"], depth + 1)).collect()
+            }
+            _ => self.paid_for(answers::placeholder(schema)),
+        }
+    }
+
+    fn paid_for(&mut self, value: Value) -> Option<Value> {
+        self.spend(weight(&value))?;
+        Some(value)
+    }
+
+    fn spend(&mut self, cost: usize) -> Option<()> {
+        self.budget = self.budget.checked_sub(cost)?;
+        Some(())
     }
 }
 
@@ -91,6 +114,23 @@ mod tests {
         let expected =
             [json!({"days": 2, "at": at}), json!({"at": at}), json!({"days": {"unexpected": true}, "at": at})];
         assert_eq!(calls(&tools), expected.map(|arguments| Call::tool("forecast", arguments)));
+    }
+
+    #[test]
+    fn references_that_multiply_get_no_call() {
+        let fanning_out = |width: usize, target: &str| {
+            let names: Vec<String> = (0..width).map(|n| format!("p{n}")).collect();
+            let properties: Value = names.iter().map(|name| (name.clone(), json!({"$ref": target}))).collect();
+            json!({"type": "object", "required": names, "properties": properties})
+        };
+        for (leaf, calls) in
+            [(json!({"type": "integer"}), 2), (json!({"const": "x".repeat(100_000)}), 0), (fanning_out(8, "#leaf"), 0)]
+        {
+            let mut schema = fanning_out(1000, "#leaf");
+            schema["$defs"] = json!({"leaf": leaf});
+            schema["$defs"]["leaf"]["$anchor"] = json!("leaf");
+            assert_eq!(arguments(&schema).len(), calls);
+        }
     }
 
     #[test]

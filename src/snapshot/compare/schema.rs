@@ -3,26 +3,29 @@
 use serde_json::{Map, Value, json};
 
 use super::change::Change;
-use crate::protocol::json::elements;
+use crate::protocol::json::{elements, weight};
+use crate::protocol::schema::References;
 
 /// Keywords whose keys are names that the author chose.
 const NAME_MAPS: [&str; 5] = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
 /// Keywords whose values are data, in which `title` or `default` is just a key.
 const DATA: [&str; 4] = ["default", "const", "enum", "examples"];
 const MAX_DEPTH: usize = 64;
-/// References can multiply a schema at every level.
-const MAX_SUBSCHEMAS: usize = 20_000;
+/// References can multiply a schema at every level. What they add may weigh this many times the schema itself.
+const MAX_GROWTH: usize = 200;
+const MAX_ADDED_WEIGHT: usize = 16 << 20;
 
 pub(super) const RESPELT: &str = "a schema is spelt another way (references, tuples, the order of `required`)";
 
 /// `schema` with local references written out, and one spelling for what has several.
 pub(super) fn canonical(schema: &Value) -> Value {
-    let mut writer = Canonical { root: schema, open: Vec::new(), budget: MAX_SUBSCHEMAS };
+    let budget = (weight(schema) * MAX_GROWTH).min(MAX_ADDED_WEIGHT);
+    let mut writer = Canonical { references: References::of(schema), open: Vec::new(), budget };
     writer.schema(schema, 0).unwrap_or_else(|| schema.clone())
 }
 
 struct Canonical<'a> {
-    root: &'a Value,
+    references: References<'a>,
     /// The references being written out, to notice one that contains itself.
     open: Vec<&'a str>,
     budget: usize,
@@ -31,7 +34,9 @@ struct Canonical<'a> {
 impl<'a> Canonical<'a> {
     /// `None` when the schema is too large to write out.
     fn schema(&mut self, schema: &'a Value, depth: usize) -> Option<Value> {
-        self.budget = self.budget.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
+        if depth >= MAX_DEPTH {
+            return None;
+        }
         let fields = match schema {
             Value::Array(branches) => return branches.iter().map(|branch| self.schema(branch, depth + 1)).collect(),
             Value::Object(fields) => fields,
@@ -42,7 +47,7 @@ impl<'a> Canonical<'a> {
             let (keyword, value) = match (keyword.as_str(), value) {
                 ("$defs" | "definitions", _) => continue,
                 ("$ref", Value::String(target)) => {
-                    for (keyword, value) in self.reference(target, depth)? {
+                    for (keyword, value) in self.reference(schema, target, depth)? {
                         written.entry(keyword).or_insert(value);
                     }
                     continue;
@@ -66,11 +71,12 @@ impl<'a> Canonical<'a> {
         Some(written.into())
     }
 
-    fn reference(&mut self, target: &'a str, depth: usize) -> Option<Map<String, Value>> {
-        let referred = target.strip_prefix('#').and_then(|pointer| self.root.pointer(pointer));
+    fn reference(&mut self, holder: &Value, target: &'a str, depth: usize) -> Option<Map<String, Value>> {
+        let referred = self.references.target(holder);
         let Some(referred) = referred.filter(|referred| referred.is_object() && !self.open.contains(&target)) else {
             return Some(Map::from_iter([("$ref".to_owned(), target.replace("/definitions/", "/$defs/").into())]));
         };
+        self.budget = self.budget.checked_sub(weight(referred))?;
         self.open.push(target);
         let written = self.schema(referred, depth + 1);
         self.open.pop();

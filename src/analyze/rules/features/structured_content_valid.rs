@@ -1,10 +1,7 @@
 //! Output that contradicts the tool's own schema.
 
-use boon::{Compiler, Schemas, SchemeUrlLoader};
-
-use super::json_schema_tools::deepest_failure;
 use crate::analyze::rules::prelude::*;
-use crate::protocol::schema::is_affordable;
+use crate::protocol::schema::{Unusable, misfit};
 
 static RULE: Rule = Rule {
     id: "structured-content-valid",
@@ -43,8 +40,8 @@ fn fault(tool: &Value, result: &Value) -> Result<Option<Fault>, Unjudged> {
     let Some(output) = result.get("structuredContent") else {
         return Ok(Some(Fault::new(format!("{name} has an `outputSchema`, and returned no `structuredContent`"))));
     };
-    let unusable = || Unjudged::Indeterminate(format!("the `outputSchema` of {name} could not be compiled"));
-    if let Some(place) = misfit(&tool["outputSchema"], output).ok_or_else(unusable)? {
+    let unusable = |why: Unusable| Unjudged::Indeterminate(format!("the `outputSchema` of {name} {why}"));
+    if let Some(place) = misfit(&tool["outputSchema"], output).map_err(unusable)? {
         return Ok(Some(Fault::new(format!(
             "the output of {name} does not fit its `outputSchema` at {}",
             quoted(&place)
@@ -54,15 +51,4 @@ fn fault(tool: &Value, result: &Value) -> Result<Option<Fault>, Unjudged> {
         .weighing(Severity::Warning, Level::Should)
         .remediation("Also return the JSON in a text block, for clients that do not read structured output.");
     Ok(elements(&result["content"]).is_empty().then_some(fault))
-}
-
-/// Where `output` does not fit; the outer `None` if the schema cannot be used.
-fn misfit(schema: &Value, output: &Value) -> Option<Option<String>> {
-    const LOCATION: &str = "https://mcp-migrate.invalid/output.json";
-    let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
-    // The default loader would read any `file://` reference.
-    compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-    compiler.add_resource(LOCATION, is_affordable(schema).then(|| schema.clone())?).ok()?;
-    let index = compiler.compile(LOCATION, &mut schemas).ok()?;
-    Some(schemas.validate(output, index).err().as_ref().and_then(deepest_failure))
 }
