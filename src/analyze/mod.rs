@@ -6,6 +6,7 @@ mod check;
 mod comparison;
 mod deprecation;
 mod evidence;
+mod fleet;
 mod listing;
 mod probe;
 mod rules;
@@ -17,6 +18,7 @@ mod verdict;
 use url::Url;
 
 pub(crate) use deprecation::{FeatureUse, Usage};
+pub(crate) use fleet::{Fleet, Member};
 
 pub(crate) use crate::finding::{Era, Verdict};
 use crate::finding::{Finding, Redactor, Rule, RuleOutcome, Selection};

@@ -6,11 +6,11 @@ use super::baseline::Sight;
 use super::gate::{Gate, GateArgs};
 use super::others::{OthersArgs, parse_host};
 use super::output::{OutputArgs, say};
-use super::servers::{self, Fleet};
+use super::servers;
 use super::snapshot::{SnapshotArgs, Task};
 use super::target::{TargetArgs, read_calls};
 use super::{Exit, rules};
-use crate::analyze::{self, Analysis, MAX_CALLS, Options, Others, Verdict};
+use crate::analyze::{self, Analysis, MAX_CALLS, Options, Others};
 use crate::finding::{SPEC_TARGET, Selection};
 use crate::process::block_on;
 use crate::report::{Format, Report};
@@ -123,30 +123,28 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let (snapshot, analysis) =
         block_on(async { (task.run(&target, &options).await, analyze::run(&target, &options).await) })?;
     show_diagnostics(&analysis, args.verbose);
-    let mut report = super::analysis_report::of(&analysis, args.verbose);
+    let mut report = Report { verbose: args.verbose, ..Report::of_analysis(&analysis) };
     let compared = snapshot.map(|seen| seen.add_to(&mut report, &gate.selection));
     let name = args.target.names().first();
     report.findings.iter_mut().for_each(|finding| finding.server = name.cloned());
     let sight = if analysis.verdict.is_settled() { Sight::Peer(name.map(String::as_str)) } else { Sight::Lost };
-    Ok(conclude(&args, &gate, report, &sight, analysis.verdict)?.max(compared?))
+    Ok(conclude(&args, &gate, report, &sight)?.max(compared?))
 }
 
 fn run_many(args: &Args, gate: &Gate, options: &Options) -> anyhow::Result<Exit> {
     let (list, names) = (args.servers.as_deref(), args.target.names());
     let listed = servers::choose(list, names, &gate.config)?;
-    let fleet = Fleet::probe(listed, &args.target, options, args.jobs.into(), args.verbose)?;
-    let report = fleet.report(list.map_or_else(|| names.join(", "), |list| list.display().to_string()));
-    conclude(args, gate, Report { verbose: args.verbose, ..report }, &fleet.sight(), fleet.verdict())
+    let fleet = servers::probe(listed, &args.target, options, args.jobs.into(), args.verbose)?;
+    let target = list.map_or_else(|| names.join(", "), |list| list.display().to_string());
+    let report = Report { verbose: args.verbose, ..Report::of_fleet(&fleet, target) };
+    let seen = fleet.settled().map(|member| (member.name.as_str(), member.rules.as_slice()));
+    conclude(args, gate, report, &Sight::Servers(seen.collect()))
 }
 
-fn conclude(args: &Args, gate: &Gate, mut report: Report, sight: &Sight, verdict: Verdict) -> anyhow::Result<Exit> {
+fn conclude(args: &Args, gate: &Gate, mut report: Report, sight: &Sight) -> anyhow::Result<Exit> {
     let settled = gate.settle(&mut report, sight);
     args.output.deliver(&report, Format::Jsonl).and(settled)?;
-    Ok(match verdict.is_settled() {
-        false => Exit::NoVerdict,
-        true if gate.fails(&report.findings) => Exit::Failed,
-        true => Exit::Passed,
-    })
+    Ok(gate.exit(&report))
 }
 
 /// The server's own words, which help the person at the terminal and belong in no report.

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::Exit;
 use crate::finding::{Finding, Outcome, Rule, RuleOutcome, Selection, Severity};
-use crate::report::{Report, Section, Tone, count};
+use crate::report::{Conclusion, Report, Section, count};
 use crate::snapshot::{Comparison, Difference, rules};
 
 /// How many entries of a list are shown without `--verbose`.
@@ -21,7 +21,7 @@ pub(super) fn add(report: &mut Report, mut comparison: Comparison, selection: &S
 
     let breaking = comparison.differences.iter().filter(|found| found.rule.severity == Severity::Breaking).count();
     // Without new clients the server is not ready, which is a verdict.
-    let is_incomplete = !comparison.not_compared.is_empty() && report.tone != Tone::Bad;
+    let is_incomplete = !comparison.not_compared.is_empty() && report.conclusion != Conclusion::Faulty;
     let (verdict, words) = match (breaking, is_incomplete) {
         (0, false) => ("same", format!("SAME for {}", clients(&comparison.clients))),
         (0, true) => (
@@ -35,12 +35,12 @@ pub(super) fn add(report: &mut Report, mut comparison: Comparison, selection: &S
     match (breaking, is_incomplete) {
         (0, false) => Exit::Passed,
         (0, true) => {
-            report.tone = Tone::Unsure;
+            report.conclusion = Conclusion::Unsettled;
             Exit::NoVerdict
         }
         // Whether these fail the run is for the gate to say.
         _ => {
-            report.tone = Tone::Bad;
+            report.conclusion = report.conclusion.max(Conclusion::Faulty);
             Exit::Passed
         }
     }

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::Exit;
 use super::survey::{Survey, SurveyArgs};
 use crate::planning::{self, Deprecation, FEATURES, InUse};
-use crate::report::{Section, Tone, count};
+use crate::report::{Conclusion, Section, count};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,8 +31,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let as_of = args.as_of.unwrap_or_else(|| TimeZone::UTC.to_datetime(Timestamp::now()).date());
     let survey = Survey::take(args.survey)?;
     let features = planning::deprecations(survey.evidence(), as_of);
-    let (tone, headline) = headline(&features);
-    let mut report = survey.report("deprecations", "mcp-migrate/deprecations/v1", tone, headline);
+    let (conclusion, headline) = headline(&features);
+    let mut report = survey.report("deprecations", "mcp-migrate/deprecations/v1", conclusion, headline);
     let is_listed = |id: &str| FEATURES.iter().any(|feature| feature.rule == id);
     report.findings.retain(|finding| is_listed(finding.rule.id));
     report.rules.retain(|result| is_listed(result.rule.id));
@@ -60,16 +60,16 @@ fn having(features: &[Deprecation], status: InUse) -> impl Iterator<Item = &Depr
     features.iter().filter(move |feature| feature.status == status)
 }
 
-fn headline(features: &[Deprecation]) -> (Tone, String) {
+fn headline(features: &[Deprecation]) -> (Conclusion, String) {
     let unknown = match having(features, InUse::Unknown).count() {
         0 => String::new(),
         number => format!(" {number} unknown."),
     };
     let Some(soonest) = having(features, InUse::Yes).next() else {
-        return (Tone::Good, format!("No deprecated feature was seen in use.{unknown}"));
+        return (Conclusion::Clear, format!("No deprecated feature was seen in use.{unknown}"));
     };
     let in_use = count(having(features, InUse::Yes).count(), "deprecated feature");
-    (Tone::Caution, format!("{in_use} in use; the earliest removal is {}.{unknown}", removal(soonest)))
+    (Conclusion::Caution, format!("{in_use} in use; the earliest removal is {}.{unknown}", removal(soonest)))
 }
 
 fn removal(feature: &Deprecation) -> String {

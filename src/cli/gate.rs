@@ -10,7 +10,7 @@ use super::output::say;
 use crate::catalog;
 use crate::config::{self, Config, FailOn, Strictness, Threshold};
 use crate::finding::{Finding, Outcome, RuleOutcome, Selection};
-use crate::report::Report;
+use crate::report::{Exit, Report};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Rules")]
@@ -102,6 +102,10 @@ impl Gate {
     pub(super) fn settle(&self, report: &mut Report, sight: &Sight) -> anyhow::Result<()> {
         self.explain_skips(report);
         self.known.as_ref().map_or(Ok(()), |known| known.apply(report, sight))
+    }
+
+    pub(super) fn exit(&self, report: &Report) -> Exit {
+        report.exit(|finding| self.threshold.is_failed_by(finding))
     }
 
     pub(super) fn fails<'f>(&self, findings: impl IntoIterator<Item = &'f Finding>) -> bool {

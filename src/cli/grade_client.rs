@@ -14,11 +14,11 @@ use super::baseline::Sight;
 use super::gate::GateArgs;
 use super::output::{OutputArgs, say};
 use super::target::{parse_duration, parse_url};
-use crate::finding::{Outcome, SPEC_TARGET, Selection, Verdict, count, shorten};
+use crate::finding::{Selection, shorten};
 use crate::grade::serve::{self, Listener, Session};
 use crate::grade::{Ending, Grade, Recorder, Scenario};
 use crate::process::{self, Launch};
-use crate::report::{Format, Report, Section, Tone};
+use crate::report::{Format, Report};
 use crate::transcript::Transport;
 
 const EXAMPLES: &str = "\
@@ -97,11 +97,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let settled = gate.settle(&mut report, &if verdict.is_settled() { Sight::Peer(None) } else { Sight::Lost });
     args.output.deliver(&report, Format::Jsonl)?;
     settled?;
-    Ok(match verdict.is_settled() {
-        false => Exit::NoVerdict,
-        true if gate.fails(&report.findings) => Exit::Failed,
-        true => Exit::Passed,
-    })
+    Ok(gate.exit(&report))
 }
 
 impl Args {
@@ -131,31 +127,7 @@ impl Args {
     }
 
     fn report(&self, grade: Grade) -> Report {
-        let (tone, headline) = headline(&grade);
-        let mut report = Report::new("grade-client", "mcp-migrate/report/v1", grade.target, tone, headline);
-        report.set("verdict", grade.verdict);
-        report.set("era", grade.era);
-        report.set("transport", grade.transport);
-        report.set("problem", grade.problem);
-        report.set("scenarios", &self.scenario);
-        if !grade.notes.is_empty() {
-            let lines = grade.notes.into_iter().map(str::to_owned).collect();
-            report.sections.push(Section::Notes { title: "Not judged".to_owned(), lines });
-        }
-        Report { findings: grade.findings, rules: grade.outcomes, verbose: self.verbose, ..report }
-    }
-}
-
-fn headline(grade: &Grade) -> (Tone, String) {
-    let blocking = grade.findings.iter().filter(|finding| finding.is_blocking()).count();
-    let skipped = grade.outcomes.iter().filter(|rule| rule.outcome == Outcome::Skipped).count();
-    match grade.verdict {
-        Verdict::Ready if skipped > 0 => (Tone::Good, format!("READY for {SPEC_TARGET}, in what the client exercised")),
-        Verdict::Ready => (Tone::Good, format!("READY for {SPEC_TARGET}")),
-        Verdict::NotReady => {
-            (Tone::Bad, format!("NOT READY for {SPEC_TARGET}: {}", count(blocking, "breaking finding")))
-        }
-        _ => (Tone::Unsure, format!("INCOMPLETE: {}", grade.problem.as_deref().unwrap_or_default())),
+        Report { verbose: self.verbose, ..Report::of_grade(grade, &self.scenario) }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Arguments, a file per subcommand, and the only code that prints.
 
-mod analysis_report;
 mod analyze;
 mod baseline;
 mod comparison;
@@ -23,6 +22,8 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::report::Exit;
 
 /// Moves MCP servers to protocol revision 2026-07-28, and proves that nothing broke.
 #[derive(Debug, Parser)]
@@ -59,14 +60,6 @@ enum Command {
     GradeClient(Box<grade_client::Args>),
     /// Print shell completions or the man page
     Completions(Box<completions::Args>),
-}
-
-/// How a command ended. An error is [`Exit::NoVerdict`] too. The order is from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Passed = 0,
-    Failed = 1,
-    NoVerdict = 2,
 }
 
 pub(crate) fn run() -> ExitCode {

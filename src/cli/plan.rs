@@ -3,7 +3,7 @@
 use super::Exit;
 use super::survey::{Survey, SurveyArgs};
 use crate::planning::{self, Evidence, Hours, Progress, State};
-use crate::report::{Section, Tone, count, nonzero};
+use crate::report::{Conclusion, Section, count, nonzero};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,8 +27,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let survey = Survey::take(args.survey)?;
     let steps = planning::progress(survey.evidence());
     let hours: Hours = steps.iter().filter_map(|step| step.estimated_hours).sum();
-    let (tone, headline) = headline(&steps, hours);
-    let mut report = survey.report("plan", "mcp-migrate/plan/v1", tone, headline);
+    let (conclusion, headline) = headline(&steps, hours);
+    let mut report = survey.report("plan", "mcp-migrate/plan/v1", conclusion, headline);
     report.set("steps", &steps);
     report.set("estimated_hours", hours);
     report.set("estimate_basis", BASIS);
@@ -57,7 +57,7 @@ fn name(state: State) -> &'static str {
     }
 }
 
-fn headline(steps: &[Progress], hours: Hours) -> (Tone, String) {
+fn headline(steps: &[Progress], hours: Hours) -> (Conclusion, String) {
     let states = [State::Done, State::FixedByPatch, State::Manual, State::NotCheckable];
     let tally = nonzero(states.map(|state| (having(steps, state), name(state))));
     let estimate = match hours.high > 0.0 {
@@ -66,7 +66,10 @@ fn headline(steps: &[Progress], hours: Hours) -> (Tone, String) {
     };
     let is_clear =
         having(steps, State::Done) > 0 && having(steps, State::Manual) + having(steps, State::FixedByPatch) == 0;
-    (if is_clear { Tone::Good } else { Tone::Caution }, format!("{}: {tally}.{estimate}", count(steps.len(), "step")))
+    (
+        if is_clear { Conclusion::Clear } else { Conclusion::Caution },
+        format!("{}: {tally}.{estimate}", count(steps.len(), "step")),
+    )
 }
 
 fn table(steps: &[Progress]) -> Section {

@@ -12,7 +12,7 @@ use crate::analyze::{self, Analysis, Era};
 use crate::finding::RuleOutcome;
 use crate::planning::{Evidence, Look, Site};
 use crate::process::block_on;
-use crate::report::{Format, Report, Section, Tone};
+use crate::report::{Conclusion, Format, Report, Section};
 
 /// How many sites are listed under one heading without `--verbose`.
 const LISTED: usize = 10;
@@ -67,15 +67,21 @@ impl Survey {
     }
 
     /// A report with everything that was found, for the command to add its sections to.
-    pub(super) fn report(&self, command: &'static str, schema: &'static str, tone: Tone, headline: String) -> Report {
+    pub(super) fn report(
+        &self,
+        command: &'static str,
+        schema: &'static str,
+        conclusion: Conclusion,
+        headline: String,
+    ) -> Report {
         let names =
             self.source.iter().map(|source| &*source.report.target).chain(self.live.iter().map(|live| &*live.target));
         let errors = self.errors();
-        let (tone, headline) = match errors.first() {
-            Some(error) => (Tone::Unsure, format!("INCOMPLETE: {error}\n{headline}")),
-            None => (tone, headline),
+        let (conclusion, headline) = match errors.first() {
+            Some(error) => (Conclusion::Unsettled, format!("INCOMPLETE: {error}\n{headline}")),
+            None => (conclusion, headline),
         };
-        let mut report = Report::new(command, schema, names.collect::<Vec<_>>().join(" and "), tone, headline);
+        let mut report = Report::new(command, schema, names.collect::<Vec<_>>().join(" and "), conclusion, headline);
         report.set("errors", errors);
         if let Some(DryRun { report: source, .. }) = &self.source {
             (report.base, report.suppressions) = (source.base.clone(), source.suppressions.clone());
@@ -102,7 +108,7 @@ impl Survey {
 
     pub(super) fn deliver(&self, report: &Report) -> anyhow::Result<Exit> {
         self.args.output.deliver(report, Format::Text)?;
-        Ok(if self.errors().is_empty() { Exit::Passed } else { Exit::NoVerdict })
+        Ok(self.gate.exit(report))
     }
 
     fn errors(&self) -> Vec<&String> {

@@ -13,7 +13,7 @@ use crate::finding::{Outcome, RuleOutcome, Selection, Source};
 use crate::patch::rules::LEGACY_ENTRY_POINT;
 use crate::patch::{self, Package};
 use crate::process::block_on;
-use crate::report::{Format, Report, Tone, count};
+use crate::report::{Conclusion, Format, Report, count};
 use crate::snapshot::Script;
 use crate::snapshot::rules::TESTS_REGRESSED;
 use crate::verify::{self, Request, Tests, Verification};
@@ -125,8 +125,8 @@ fn patch_request(gate: &Gate) -> anyhow::Result<patch::Request> {
 
 /// The report, and the exit code apart from the gate.
 fn report(verification: Verification, request: &Request, verbose: bool) -> (Report, Exit) {
-    let (tone, headline) = readiness(&verification);
-    let mut report = Report::new("verify", "mcp-migrate/verify/v1", request.target.label(), tone, headline);
+    let (conclusion, headline) = readiness(&verification);
+    let mut report = Report::new("verify", "mcp-migrate/verify/v1", request.target.label(), conclusion, headline);
     report.verbose = verbose;
     report.sections.push(comparison::notes("What was compared", provenance(&verification), true));
     let Verification { comparison, analysis, packages, manual_work, changed, base, tests, .. } = verification;
@@ -155,19 +155,19 @@ fn report(verification: Verification, request: &Request, verbose: bool) -> (Repo
     (report, compared.max(if analysis.verdict.is_settled() { Exit::Passed } else { Exit::NoVerdict }))
 }
 
-fn readiness(verification: &Verification) -> (Tone, String) {
-    let (tone, headline) = match verification.analysis.verdict {
-        Verdict::Ready => (Tone::Good, "READY for 2026-07-28".to_owned()),
-        Verdict::NotReady => (Tone::Bad, "NOT READY for 2026-07-28".to_owned()),
+fn readiness(verification: &Verification) -> (Conclusion, String) {
+    let (conclusion, headline) = match verification.analysis.verdict {
+        Verdict::Ready => (Conclusion::Clear, "READY for 2026-07-28".to_owned()),
+        Verdict::NotReady => (Conclusion::Faulty, "NOT READY for 2026-07-28".to_owned()),
         Verdict::Incomplete | Verdict::Unreachable => {
             let problem = verification.analysis.problem.as_deref().unwrap_or_default();
-            return (Tone::Unsure, format!("NO VERDICT on readiness: {problem}"));
+            return (Conclusion::Unsettled, format!("NO VERDICT on readiness: {problem}"));
         }
     };
     match verification.manual_work.len() {
-        0 => (tone, format!("{headline}.")),
+        0 => (conclusion, format!("{headline}.")),
         sites => (
-            if tone == Tone::Good { Tone::Unsure } else { tone },
+            if conclusion == Conclusion::Clear { Conclusion::Caution } else { conclusion },
             format!("{headline}, and `patch` leaves {} for a person.", count(sites, "site")),
         ),
     }

@@ -1,5 +1,7 @@
 //! The result of any command, and the formats that it can be written in.
 
+mod commands;
+mod conclusion;
 mod groups;
 mod html;
 mod json;
@@ -14,6 +16,7 @@ mod text;
 
 use serde_json::{Map, Value, json};
 
+pub(crate) use conclusion::{Conclusion, Exit};
 pub(crate) use prose::{count, nonzero};
 pub(crate) use sarif::Placement;
 pub(crate) use text::Screen;
@@ -40,17 +43,6 @@ pub(crate) enum Format {
     Diff,
 }
 
-/// How the run ended, which picks the headline's colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tone {
-    Good,
-    Bad,
-    /// Nothing failed, and something needs attention.
-    Caution,
-    /// There is no verdict.
-    Unsure,
-}
-
 /// Content beyond findings. All of it is plain text, which each format escapes.
 #[derive(Clone, Debug)]
 pub(crate) enum Section {
@@ -75,7 +67,8 @@ pub(crate) struct Report {
     pub(crate) schema: &'static str,
     /// What was examined, free of secrets.
     pub(crate) target: String,
-    pub(crate) tone: Tone,
+    /// The colour of the headline and the exit code follow from this.
+    pub(crate) conclusion: Conclusion,
     /// The verdict in one line, such as "NOT READY: 2 breaking findings".
     pub(crate) headline: String,
     /// The command's own JSON fields, beside `schema`, `target`, `findings` and `rules`.
@@ -99,14 +92,14 @@ impl Report {
         command: &'static str,
         schema: &'static str,
         target: String,
-        tone: Tone,
+        conclusion: Conclusion,
         headline: String,
     ) -> Self {
         Self {
             command,
             schema,
             target,
-            tone,
+            conclusion,
             headline,
             fields: Map::new(),
             findings: Vec::new(),

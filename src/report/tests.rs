@@ -19,7 +19,7 @@ pub(super) fn change(path: &str, text: &str, edit: Edit) -> FileChange {
 }
 
 pub(super) fn sample() -> Report {
-    let mut report = Report::new("analyze", "s/v1", "node server.js".into(), Tone::Bad, "NOT READY".into());
+    let mut report = Report::new("analyze", "s/v1", "node server.js".into(), Conclusion::Faulty, "NOT READY".into());
     report.findings = vec![
         Finding::in_source(&ROOTS_DEPRECATED, at("app/server.py", 12), "The tool asks for roots."),
         Finding::live(&INITIALIZE_HANDSHAKE_REMOVED, "node server.js", "`tools/list` was refused.")
@@ -39,7 +39,7 @@ pub(super) fn filled_with(text: &str) -> Report {
     let owned = || text.to_owned();
     let place = Location { path: owned(), line: 2, column: 1, excerpt: owned(), highlight: (1, 3) };
     let live = Finding { server: Some(owned()), ..Finding::live(&LOGGING_DEPRECATED, text, text) };
-    let mut report = Report::new("patch", "s/v1", owned(), Tone::Unsure, owned());
+    let mut report = Report::new("patch", "s/v1", owned(), Conclusion::Unsettled, owned());
     report.findings = vec![
         Finding::in_source(&ROOTS_DEPRECATED, place, text).remediation(text),
         live.clone().observed(format!("{text}!")),

@@ -7,7 +7,7 @@ use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_C
 use crate::finding::{Outcome, Rule, RuleOutcome, shared_rules, shell_word};
 use crate::patch::rules::SOURCE_UNREADABLE;
 use crate::patch::{self, Package, Plan, Request, Status};
-use crate::report::{Report, Section, Tone, count};
+use crate::report::{Conclusion, Report, Section, count};
 use crate::workspace::{Workspace, paths, repository_root};
 
 pub(super) struct Summary<'a> {
@@ -21,8 +21,9 @@ pub(super) struct Summary<'a> {
 impl Summary<'_> {
     pub(super) fn report(&self, mut plan: Plan) -> Report {
         let view = View::new(self.workspace, plan.groups.iter().flatten().map(|change| change.path.as_str()));
-        let (tone, headline) = self.headline(&plan);
-        let mut report = Report::new("patch", "mcp-migrate/patch/v1", self.path.display().to_string(), tone, headline);
+        let (conclusion, headline) = self.headline(&plan);
+        let mut report =
+            Report::new("patch", "mcp-migrate/patch/v1", self.path.display().to_string(), conclusion, headline);
         report.rules = self.rule_outcomes(&plan);
         report.suppressions = ignores::account(self.workspace, self.request, &plan, &view);
         report.base = view.foreign_base().map(str::to_owned);
@@ -49,7 +50,7 @@ impl Summary<'_> {
         report
     }
 
-    fn headline(&self, plan: &Plan) -> (Tone, String) {
+    fn headline(&self, plan: &Plan) -> (Conclusion, String) {
         let files = plan.groups.iter().map(Vec::len).sum();
         let manual = plan.findings.iter().filter(|finding| finding.is_blocking() && !finding.autofix).count();
         let mut parts = vec![match (files, self.written) {
@@ -69,12 +70,13 @@ impl Summary<'_> {
         });
         parts.extend((manual > 0).then(|| format!("{} to change by hand", count(manual, "site"))));
         parts.extend((!plan.problems.is_empty()).then(|| count(plan.problems.len(), "error")));
-        let tone = match (plan.problems.is_empty(), manual, plan.packages.len() + files) {
-            (false, ..) | (true, 0, 0) => Tone::Unsure,
-            (true, 0, _) => Tone::Good,
-            _ => Tone::Bad,
+        let conclusion = match (plan.problems.is_empty(), manual, plan.packages.len() + files) {
+            (false, ..) => Conclusion::Unsettled,
+            (true, 0, 0) => Conclusion::Caution,
+            (true, 0, _) => Conclusion::Clear,
+            _ => Conclusion::Faulty,
         };
-        (tone, parts.join("; "))
+        (conclusion, parts.join("; "))
     }
 
     fn rule_outcomes(&self, plan: &Plan) -> Vec<RuleOutcome> {

@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::prose::{DiffLine, Span, diff_lines, diff_size, shareable_diff, spans};
-use super::{Report, Section, Tone, groups, tally};
+use super::{Conclusion, Report, Section, groups, tally};
 use crate::finding::{SPEC_TARGET, printable};
 
 const STYLE: &str = include_str!("report.css");
@@ -51,13 +51,13 @@ pub(super) fn report(report: &Report) -> String {
 }
 
 fn verdict(report: &Report) -> Markup {
-    let tone = match report.tone {
-        Tone::Good => "good",
-        Tone::Bad => "bad",
-        Tone::Caution | Tone::Unsure => "caution",
+    let conclusion = match report.conclusion {
+        Conclusion::Clear => "good",
+        Conclusion::Faulty => "bad",
+        Conclusion::Caution | Conclusion::Unsettled => "caution",
     };
     html! {
-        header class=(tone) {
+        header class=(conclusion) {
             p.subject { "mcp-migrate " (report.command) " " code { (printable(&report.target)) } }
             h1 { (prose(&report.headline)) }
             @for sentence in tally::sentences(report) { p { (sentence) } }

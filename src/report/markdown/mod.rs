@@ -6,7 +6,7 @@ use escape::{cell, code, fenced, inline};
 
 use super::groups::{self, Group};
 use super::prose::{capitalised, count, diff_size, one_line, shareable_diff};
-use super::{Report, Section, Tone, tally};
+use super::{Conclusion, Report, Section, tally};
 use crate::finding::{Outcome, shorten};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is room for a heading of the user's own.
@@ -56,10 +56,10 @@ fn fit(blocks: Vec<String>) -> String {
 }
 
 fn opening(report: &Report) -> String {
-    let mark = match report.tone {
-        Tone::Good => "✅",
-        Tone::Bad => "❌",
-        Tone::Caution | Tone::Unsure => "⚠️",
+    let mark = match report.conclusion {
+        Conclusion::Clear => "✅",
+        Conclusion::Faulty => "❌",
+        Conclusion::Caution | Conclusion::Unsettled => "⚠️",
     };
     let target = code(&shorten(&report.target, LONGEST_TEXT));
     let counts = tally::sentences(report).join(" ");

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::Report;
 use super::markdown::escape::inline;
 use super::tally::Tally;
-use super::{Report, Tone};
 use crate::finding::{Enforcement, Finding, Rule, Severity, Source};
 
 /// GitHub rejects a run with more.
@@ -65,7 +65,7 @@ pub(super) fn report(report: &Report, placement: &Placement) -> String {
 
 /// A run with no verdict says so, or its missing results would read as fixed alerts.
 fn invocation(report: &Report) -> Value {
-    let has_verdict = report.tone != Tone::Unsure;
+    let has_verdict = report.is_settled();
     let notice = |level: &str, text: &str| json!({"level": level, "message": message(text)});
     let mut notices = Vec::from_iter((!has_verdict).then(|| notice("error", &report.headline)));
     if report.findings.len() > MAX_RESULTS {

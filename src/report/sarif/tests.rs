@@ -1,6 +1,7 @@
 use super::*;
 use crate::edit::Edit;
 use crate::finding::shared_rules::{RESOURCE_NOT_FOUND_CODE, ROOTS_DEPRECATED};
+use crate::report::Conclusion;
 use crate::report::tests::{at, change, sample};
 
 fn run(of: &Report) -> Value {
@@ -47,9 +48,11 @@ fn each_edit_goes_to_the_nearest_fixed_finding() {
 
 #[test]
 fn a_run_with_no_verdict_is_not_a_success() {
-    let unsure = Report { tone: Tone::Unsure, ..sample() };
+    let unsure = Report { conclusion: Conclusion::Unsettled, ..sample() };
     assert_eq!(run(&unsure)["invocations"][0]["executionSuccessful"], false);
-    assert_eq!(run(&sample())["invocations"][0]["executionSuccessful"], true);
+    for conclusion in [Conclusion::Clear, Conclusion::Caution, Conclusion::Faulty] {
+        assert_eq!(run(&Report { conclusion, ..sample() })["invocations"][0]["executionSuccessful"], true);
+    }
 }
 
 #[test]

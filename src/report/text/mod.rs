@@ -9,7 +9,7 @@ pub(crate) use page::Screen;
 use page::{BOLD, DIM, PLAIN, Page};
 
 use super::prose::{count, diff_size};
-use super::{Report, Section, Tone, groups, tally};
+use super::{Conclusion, Report, Section, groups, tally};
 use crate::finding::{Finding, Outcome};
 
 /// How many entries of a list are shown without `--verbose`.
@@ -71,10 +71,10 @@ fn write_ending(page: &mut Page, report: &Report) {
 }
 
 fn write_verdict(page: &mut Page, report: &Report) {
-    let colour = match report.tone {
-        Tone::Good => AnsiColor::Green,
-        Tone::Bad => AnsiColor::Red,
-        Tone::Caution | Tone::Unsure => AnsiColor::Yellow,
+    let colour = match report.conclusion {
+        Conclusion::Clear => AnsiColor::Green,
+        Conclusion::Faulty => AnsiColor::Red,
+        Conclusion::Caution | Conclusion::Unsettled => AnsiColor::Yellow,
     };
     page.gap();
     page.hanging((PLAIN, ""), 2, (colour.on_default().bold(), &report.headline));

@@ -1,0 +1,5 @@
+//! Each engine's result as a report.
+
+mod analysis;
+mod fleet;
+mod grade;
