@@ -75,6 +75,12 @@ fn a_long_pattern_does_not_slow_or_hide_a_metaschema_fault() {
     assert_eq!(Metaschemas::default().misfit(&schema), Some(("draft-07", "#/required".to_owned())));
 }
 
+#[test]
+fn the_deepest_schema_that_json_allows_is_checked() {
+    let schema = (0..125).fold(json!({"type": 1}), |inner, _| json!({"not": inner}));
+    assert!(Metaschemas::default().misfit(&schema).unwrap().1.ends_with("/not/type"));
+}
+
 fn any_value() -> impl Strategy<Value = Value> {
     let leaf = prop::sample::select(vec![json!(1), json!("a"), json!("b"), json!(null)]);
     leaf.prop_recursive(3, 12, 3, |inner| {

@@ -36,7 +36,18 @@ pub(crate) fn misfit(schema: &Value, value: &Value) -> Result<Option<String>, Un
     compiler.use_loader(Box::new(SchemeUrlLoader::new()));
     compiler.add_resource(LOCATION, bundle).or(Err(Unusable::Invalid))?;
     let index = compiler.compile(LOCATION, &mut schemas).or(Err(Unusable::Invalid))?;
-    Ok(schemas.validate(value, index).err().as_ref().and_then(deepest_failure))
+    failure(&schemas, index, value)
+}
+
+/// Validates on a thread of its own, since the validator takes a large frame for each level that it descends.
+fn failure(schemas: &Schemas, index: SchemaIndex, value: &Value) -> Result<Option<String>, Unusable> {
+    const STACK_BYTES: usize = 128 << 20;
+
+    let validate = || schemas.validate(value, index).err().as_ref().and_then(deepest_failure);
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, validate);
+        thread.or(Err(Unusable::TooCostly))?.join().or(Err(Unusable::Invalid))
+    })
 }
 
 /// Each is compiled when a schema first needs it.
@@ -53,7 +64,7 @@ impl Metaschemas {
         let (name, url) = DIALECTS.into_iter().find(|(name, _)| declared.contains(name))?;
         let index =
             (*self.compiled.entry(name).or_insert_with(|| Compiler::new().compile(url, &mut self.schemas).ok()))?;
-        let place = deepest_failure(&self.schemas.validate(&bundle::without_patterns(schema), index).err()?)?;
+        let place = failure(&self.schemas, index, &bundle::without_patterns(schema)).ok()??;
         Some((name, place))
     }
 }
