@@ -6,10 +6,20 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::copy::walk;
+use super::copy::{link, remove, walk};
 
-/// A file's size and time of last change; `None` for a folder or a link.
-type Stamp = Option<(u64, SystemTime)>;
+/// Enough of an entry to tell whether it has changed.
+#[derive(Debug, PartialEq, Eq)]
+enum Stamp {
+    File {
+        size: u64,
+        modified: SystemTime,
+    },
+    Folder,
+    Link(PathBuf),
+    /// A socket or a pipe, which cannot be put back.
+    Other,
+}
 
 pub(super) struct Checkpoint {
     folder: PathBuf,
@@ -24,41 +34,59 @@ impl Checkpoint {
         let stamps = stamps(folder)?;
         for (path, stamp) in &stamps {
             match stamp {
-                Some(_) => drop(fs::copy(folder.join(path), store.join(path))?),
-                None => fs::create_dir_all(store.join(path))?,
+                Stamp::File { .. } => drop(fs::copy(folder.join(path), store.join(path))?),
+                Stamp::Folder => fs::create_dir_all(store.join(path))?,
+                Stamp::Link(_) | Stamp::Other => {}
             }
         }
         Ok(Self { folder: folder.to_owned(), store, stamps })
     }
 
+    /// A server may have put a link where a file or a folder was, so nothing is written before its place is cleared.
     pub(super) fn restore(&self) -> io::Result<()> {
-        let now = stamps(&self.folder)?;
-        for path in now.keys().rev().filter(|path| !self.stamps.contains_key(*path)) {
-            let path = self.folder.join(path);
-            if path.symlink_metadata()?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }?;
+        if self.folder.is_symlink() {
+            return Err(io::Error::other("the copy was replaced by a link"));
         }
-        for (path, stamp) in self.stamps.iter().filter(|(path, stamp)| now.get(*path) != Some(stamp)) {
-            let file = self.folder.join(path);
-            match stamp {
-                Some((_, modified)) => {
-                    fs::copy(self.store.join(path), &file)?;
-                    File::open(file)?.set_modified(*modified)?;
+        for path in stamps(&self.folder)?.keys().filter(|path| !self.stamps.contains_key(*path)) {
+            remove(&self.folder.join(path))?;
+        }
+        for (path, saved) in &self.stamps {
+            let place = self.folder.join(path);
+            if stamp(&place).is_ok_and(|now| now == *saved) {
+                continue;
+            }
+            remove(&place)?;
+            match saved {
+                Stamp::File { modified, .. } => {
+                    fs::copy(self.store.join(path), &place)?;
+                    File::open(place)?.set_modified(*modified)?;
                 }
-                None => fs::create_dir_all(file)?,
+                Stamp::Folder => fs::create_dir(place)?,
+                Stamp::Link(target) => link(target, &place)?,
+                Stamp::Other => {}
             }
         }
         Ok(())
     }
 }
 
+fn stamp(path: &Path) -> io::Result<Stamp> {
+    let metadata = path.symlink_metadata()?;
+    Ok(match metadata.file_type() {
+        kind if kind.is_file() => Stamp::File { size: metadata.len(), modified: metadata.modified()? },
+        kind if kind.is_dir() => Stamp::Folder,
+        kind if kind.is_symlink() => Stamp::Link(fs::read_link(path)?),
+        _ => Stamp::Other,
+    })
+}
+
 fn stamps(folder: &Path) -> io::Result<BTreeMap<PathBuf, Stamp>> {
-    let stamp = |entry: Result<ignore::DirEntry, ignore::Error>| {
+    let mut stamps = BTreeMap::new();
+    for entry in walk(folder).build() {
         let path = entry.map_err(io::Error::other)?.into_path();
-        let metadata = path.symlink_metadata()?;
-        let stamp = if metadata.is_file() { Some((metadata.len(), metadata.modified()?)) } else { None };
-        Ok((path.strip_prefix(folder).unwrap_or(&path).to_owned(), stamp))
-    };
-    walk(folder).build().map(stamp).collect()
+        stamps.insert(path.strip_prefix(folder).unwrap_or(&path).to_owned(), stamp(&path)?);
+    }
+    Ok(stamps)
 }
 
 #[cfg(test)]
@@ -77,5 +105,24 @@ mod tests {
         checkpoint.restore().unwrap();
         assert_eq!(stamps(folder).unwrap(), checkpoint.stamps);
         assert_eq!(fs::read_to_string(folder.join("notes.json")).unwrap(), "[]");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn nothing_is_put_back_through_a_link_that_the_server_made() {
+        let (folder, _) = Workspace::of(&[("notes.json", "[]"), ("data/seed", "1"), ("cache/seed", "1")]);
+        let (outside, _) = Workspace::of(&[("seed", "mine"), ("tagged/seed", "mine"), ("tagged/CACHEDIR.TAG", "")]);
+        let (folder, outside, store) = (folder.path(), outside.path(), tempfile::tempdir().unwrap());
+        let checkpoint = Checkpoint::take(folder, store.path().join("saved")).unwrap();
+        for (name, target) in [("notes.json", "seed"), ("data", ""), ("cache", "tagged")] {
+            remove(&folder.join(name)).unwrap();
+            link(&outside.join(target), &folder.join(name)).unwrap();
+        }
+
+        checkpoint.restore().unwrap();
+        assert_eq!(stamps(folder).unwrap(), checkpoint.stamps);
+        for file in ["seed", "tagged/seed"] {
+            assert_eq!(fs::read_to_string(outside.join(file)).unwrap(), "mine");
+        }
     }
 }

@@ -1,101 +1,168 @@
 //! Copies a project as a fresh checkout would hold it, with its local settings and what it refers to outside itself.
+//!
+//! No link in a copy leads out of it. Installs, builds and servers write wherever a link takes them, so what a link
+//! names outside the project is copied in its place.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use ignore::WalkBuilder;
 
-use crate::workspace::{Project, is_generated, repository_root};
+use super::original::{Original, normal};
+use crate::workspace::{is_generated, repository_root};
 
 const MAX_FILES: usize = 200_000;
 const MAX_BYTES: u64 = 2 << 30;
-const MAX_NEIGHBOURS: usize = 100;
 
 /// Left out when git ignores them: a stale build would stand in for the source that is under test.
 const OUTPUT_FOLDERS: [&str; 3] = ["dist", "build", "out"];
-/// The files that can name a path outside the project, by how their names start.
-const REFERRING_FILES: [&str; 7] =
-    ["package.json", "tsconfig", "pnpm-workspace", "pyproject.toml", "requirements", "go.mod", "go.work"];
 
-/// The folders and files of the user's that a copy is made of. All paths are absolute and canonical.
-pub(super) struct Original {
-    pub(super) root: PathBuf,
-    /// The root, and what its manifests name outside it.
-    pub(super) parts: Vec<PathBuf>,
-    /// The folder that holds all the parts.
-    top: PathBuf,
+/// What a copy of one folder holds.
+pub(super) struct Listing {
+    pub(super) files: Vec<PathBuf>,
+    bytes: u64,
 }
 
-impl Original {
-    pub(super) fn of(project: &Project) -> anyhow::Result<Self> {
-        let mut parts = vec![project.root.clone()];
-        let mut searched = 0;
-        while let Some(part) = parts.get(searched).filter(|_| searched < MAX_NEIGHBOURS) {
-            for neighbour in list(part)?.iter().flat_map(|file| references(file)) {
-                if !parts.iter().any(|part| neighbour.starts_with(part)) {
-                    parts.push(neighbour);
-                }
-            }
-            searched += 1;
+/// Makes one copy.
+pub(super) struct Copier<'a> {
+    original: &'a Original,
+    /// Where the project's own files come from: its root, or the folder of an older version.
+    source: &'a Path,
+    folder: &'a Path,
+    /// Each folder or file that the copy holds, with its place there.
+    places: Vec<(PathBuf, PathBuf)>,
+    /// How much has been copied from behind links, which share one limit.
+    linked_files: usize,
+    linked_bytes: u64,
+    /// The targets of the links that the copy lacks.
+    pub(super) left_out: BTreeSet<PathBuf>,
+}
+
+impl<'a> Copier<'a> {
+    pub(super) fn new(original: &'a Original, source: &'a Path, folder: &'a Path) -> Self {
+        let mut places = Vec::new();
+        for part in &original.parts {
+            let place = original.place(part, folder);
+            places.push((Self::source_of(part, original, source), place.clone()));
+            places.push((part.clone(), place));
         }
-        let holds_all = |folder: &&Path| parts.iter().all(|part| part.starts_with(folder));
-        let top = project.root.ancestors().find(holds_all).unwrap_or(&project.root).to_owned();
-        Ok(Self { root: project.root.clone(), parts, top })
+        Self { original, source, folder, places, linked_files: 0, linked_bytes: 0, left_out: BTreeSet::new() }
     }
 
-    pub(super) fn holds(&self, path: &Path) -> bool {
-        self.parts.iter().any(|part| path.starts_with(part))
+    fn source_of(part: &Path, original: &Original, source: &Path) -> PathBuf {
+        part.strip_prefix(&original.root).map_or_else(|_| part.to_owned(), |inner| normal(&source.join(inner)))
     }
 
-    /// Where `path` is in the copy made at `folder`. Folder names are kept, since some tools name things after them.
-    pub(super) fn place(&self, path: &Path, folder: &Path) -> PathBuf {
-        let base = self.top.parent().unwrap_or(&self.top);
-        folder.join(path.strip_prefix(base).unwrap_or(path)).components().collect()
+    pub(super) fn copy_parts(&mut self) -> anyhow::Result<()> {
+        let original = self.original;
+        for part in &original.parts {
+            let source = Self::source_of(part, original, self.source);
+            // An older version may lack a part.
+            if !source.exists() {
+                continue;
+            }
+            let mut files = list(&source)?.files;
+            if !part.starts_with(&original.root) {
+                files.retain(|file| !file.starts_with(&original.root));
+            }
+            self.copy_files(&files, &source, &original.place(part, self.folder))?;
+        }
+        Ok(())
     }
 
-    /// Copies every part into `folder`, taking the project's own files from `root`.
-    pub(super) fn copy(&self, root: &Path, folder: &Path) -> anyhow::Result<()> {
-        for part in &self.parts {
-            let source = if *part == self.root { root } else { part };
-            for file in list(source)? {
-                let home: PathBuf = part.join(file.strip_prefix(source)?).components().collect();
-                if *part == self.root || !home.starts_with(&self.root) {
-                    self.copy_entry(&file, &home, folder).with_context(|| format!("cannot copy {}", file.display()))?;
-                }
+    /// Treats the links that git has checked out into the copy as if they had been copied.
+    pub(super) fn confine_links(&mut self) -> anyhow::Result<()> {
+        let root = self.original.place(&self.original.root, self.folder);
+        let entries = WalkBuilder::new(&root).standard_filters(false).build().collect::<Result<Vec<_>, _>>()?;
+        for place in entries.iter().filter(|entry| entry.path_is_symlink()).map(ignore::DirEntry::path) {
+            let written = fs::read_link(place)?;
+            if normal(&written).starts_with(self.folder) {
+                continue;
+            }
+            let home = self.original.root.join(place.strip_prefix(&root)?);
+            let is_installed = is_generated(place);
+            fs::remove_file(place)?;
+            if !is_installed {
+                self.copy_link(&home.with_file_name("").join(written), place)?;
             }
         }
         Ok(())
     }
 
-    fn copy_entry(&self, file: &Path, home: &Path, folder: &Path) -> io::Result<()> {
-        let (copy, kind) = (self.place(home, folder), file.symlink_metadata()?.file_type());
-        fs::create_dir_all(if kind.is_dir() { &copy } else { copy.parent().unwrap_or(folder) })?;
-        if kind.is_dir() || copy.symlink_metadata().is_ok() {
+    fn copy_files(&mut self, files: &[PathBuf], from: &Path, to: &Path) -> anyhow::Result<()> {
+        for file in files {
+            let place = normal(&to.join(file.strip_prefix(from)?));
+            self.copy_entry(file, &place).with_context(|| format!("cannot copy {}", file.display()))?;
+        }
+        Ok(())
+    }
+
+    fn copy_entry(&mut self, file: &Path, place: &Path) -> io::Result<()> {
+        if place.symlink_metadata().is_ok() {
             return Ok(());
         }
+        let kind = file.symlink_metadata()?.file_type();
+        if kind.is_dir() {
+            return fs::create_dir_all(place);
+        }
+        fs::create_dir_all(place.with_file_name(""))?;
         if kind.is_symlink() {
-            let target = normal(&home.parent().unwrap_or(home).join(fs::read_link(file)?));
-            if self.holds(&target) {
-                return link(&self.place(&target, folder), &copy);
-            } else if !file.is_file() {
-                return link(&target, &copy);
-            }
+            return self.copy_link(&file.with_file_name("").join(fs::read_link(file)?), place);
         }
         // Sockets and pipes belong to a running program.
-        if file.is_file() { copy_writable(file, &copy) } else { Ok(()) }
+        if kind.is_file() { copy_writable(file, place) } else { Ok(()) }
+    }
+
+    /// Puts at `place` a link to the copy of `target`, or else that copy itself.
+    fn copy_link(&mut self, target: &Path, place: &Path) -> io::Result<()> {
+        let real = target.canonicalize().unwrap_or_else(|_| normal(target));
+        if let Some(copied) = self.place_of(&normal(target)).or_else(|| self.place_of(&real)) {
+            return link(&copied, place);
+        }
+        let known = self.places.len();
+        if self.copy_linked(&real, place).is_err() {
+            self.places.truncate(known);
+            remove(place)?;
+            self.left_out.insert(real);
+        }
+        Ok(())
+    }
+
+    fn copy_linked(&mut self, real: &Path, place: &Path) -> anyhow::Result<()> {
+        let is_above = self.original.root.starts_with(real) || self.folder.starts_with(real);
+        ensure!(!is_above && (real.is_dir() || real.is_file()), "it is nothing that can be copied");
+        let listing = list(real)?;
+        self.linked_files += listing.files.len();
+        self.linked_bytes += listing.bytes;
+        ensure!(self.linked_files <= MAX_FILES && self.linked_bytes <= MAX_BYTES, "it is too much to copy");
+        self.places.push((real.to_owned(), place.to_owned()));
+        self.copy_files(&listing.files, real, place)
+    }
+
+    fn place_of(&self, path: &Path) -> Option<PathBuf> {
+        self.places.iter().find_map(|(source, place)| Some(normal(&place.join(path.strip_prefix(source).ok()?))))
+    }
+}
+
+/// Removes whatever is at `path`. Of a link, that is the link alone.
+pub(super) fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
     }
 }
 
 #[cfg(unix)]
-fn link(target: &Path, at: &Path) -> io::Result<()> {
+pub(super) fn link(target: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, at)
 }
 
 #[cfg(not(unix))]
-fn link(_: &Path, _: &Path) -> io::Result<()> {
+pub(super) fn link(_: &Path, _: &Path) -> io::Result<()> {
     Err(io::Error::other("symbolic links are copied only on Unix"))
 }
 
@@ -121,7 +188,7 @@ pub(super) fn walk(root: &Path) -> WalkBuilder {
 }
 
 /// What a copy of `root` holds. Ignored files such as `.env` are in it; ignored build output is not.
-fn list(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+pub(super) fn list(root: &Path) -> anyhow::Result<Listing> {
     let in_repository = repository_root(root).is_some();
     let unignored = walk(root).git_ignore(true).require_git(in_repository).parents(in_repository).build();
     let unignored: BTreeSet<_> = unignored.flatten().take(MAX_FILES).map(ignore::DirEntry::into_path).collect();
@@ -146,45 +213,13 @@ fn list(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
             MAX_BYTES >> 30
         );
     }
-    Ok(files)
+    Ok(Listing { files, bytes })
 }
 
 fn is_output_folder(folder: &Path) -> bool {
     // Python's usual `.gitignore` lists `lib` too, where it is more often source.
     let is_node_output = folder.ends_with("lib") && folder.with_file_name("package.json").is_file();
     is_node_output || OUTPUT_FOLDERS.iter().any(|name| folder.ends_with(name))
-}
-
-/// What a manifest names with a path that starts with `../`, such as `file:../lib` or a Go `replace`.
-fn references(file: &Path) -> Vec<PathBuf> {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    if !REFERRING_FILES.iter().any(|start| name.starts_with(start)) || !file.is_file() {
-        return Vec::new();
-    }
-    let text = crate::workspace::read(file).unwrap_or_default();
-    let words =
-        text.split(|c: char| c.is_whitespace() || "\"':=,[]*".contains(c)).filter(|word| word.starts_with("../"));
-    let found = words.filter_map(|word| file.parent()?.join(word).canonicalize().ok());
-    // A folder above this one is a dependency only if it is a package; otherwise it is an output or a search path.
-    let is_package =
-        |folder: &Path| ["package.json", "pyproject.toml", "go.mod"].iter().any(|name| folder.join(name).is_file());
-    found
-        .filter(|path| {
-            !path.ancestors().any(|path| path.ends_with("node_modules"))
-                && (!file.starts_with(path) || is_package(path))
-        })
-        .collect()
-}
-
-/// `path` with `.` and `..` resolved by their spelling, since it may not exist yet.
-pub(super) fn normal(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut normal, component| {
-        match component {
-            Component::ParentDir => drop(normal.pop()),
-            other => normal.push(other),
-        }
-        normal
-    })
 }
 
 #[cfg(test)]
@@ -194,9 +229,9 @@ mod tests {
 
     fn copied(files: &[(&str, &str)], path: &str) -> Vec<String> {
         let (source, _) = Workspace::of(files);
-        let original = Original::of(&Project::around(&source.path().join(path)).unwrap()).unwrap();
+        let original = Original::of(&source.path().join(path).canonicalize().unwrap()).unwrap();
         let folder = tempfile::tempdir().unwrap();
-        original.copy(&original.root, folder.path()).unwrap();
+        Copier::new(&original, &original.root, folder.path()).copy_parts().unwrap();
         let top = original.place(&original.top, folder.path());
         let files = WalkBuilder::new(&top).standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
         files

@@ -9,6 +9,8 @@ use anyhow::{Context, ensure};
 
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
+    // A repository's own settings must not get to run a program, and its hooks are not for our copies.
+    command.args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false"]);
     command.current_dir(folder).stdin(Stdio::null()).env("GIT_OPTIONAL_LOCKS", "0");
     command
 }

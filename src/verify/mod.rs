@@ -3,6 +3,7 @@
 mod checkpoint;
 mod copy;
 mod git;
+mod original;
 mod prepare;
 mod side;
 mod sources;
@@ -23,7 +24,7 @@ use crate::patch::{self, Package};
 use crate::snapshot::{Comparison, Script};
 use crate::transport::{Target, Timeouts};
 use crate::workspace::Project;
-use copy::Original;
+use original::Original;
 use side::{Age, Side};
 use start::Start;
 use step::Steps;
@@ -84,7 +85,7 @@ async fn verify(request: &Request, steps: &Steps<'_>) -> anyhow::Result<Verifica
     let launch =
         request.target.launch().context("add the command that starts the server, as in `-- node dist/index.js`")?;
     let project = Project::around(&request.path)?;
-    let original = Original::of(&project)?;
+    let original = Original::of(&project.root)?;
     let start =
         Start::read(launch, &original, &request.path.canonicalize()?, &std::env::current_dir()?.canonicalize()?)?;
     start.check_source(&original)?;
@@ -95,7 +96,7 @@ async fn verify(request: &Request, steps: &Steps<'_>) -> anyhow::Result<Verifica
         if request.keep { format!(", in {}, which is kept", work.display()) } else { String::new() }
     ));
     let [old, migrated] = [Age::Old, Age::Migrated].map(|age| Side::new(age, &original, &work));
-    let sources = sources::copy(request, &project, &old, &migrated)?;
+    let sources = sources::copy(request, &project, &old, &migrated, steps)?;
     Trial { request, start: &start, sources: &sources, steps }.run(old, migrated).await
 }
 

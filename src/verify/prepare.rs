@@ -5,6 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::checkpoint::Checkpoint;
+use super::copy::remove;
 use super::side::{Age, Side};
 use super::start::check_program;
 use super::step::{Failure, Steps};
@@ -83,9 +84,7 @@ impl Prepared<'_> {
     /// Undoes what the last run of the server wrote to the copy and to the scratch folder.
     pub(super) fn reset(&self) -> io::Result<()> {
         self.checkpoint.restore()?;
-        if self.side.scratch.exists() {
-            fs::remove_dir_all(&self.side.scratch)?;
-        }
+        remove(&self.side.scratch)?;
         fs::create_dir(&self.side.scratch)
     }
 

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::copy::Original;
+use super::original::Original;
 use crate::process::Launch;
 
 /// In the command, its environment and the calls: a folder that is empty at every start of the server.
@@ -79,8 +79,21 @@ impl<'a> Side<'a> {
         let path = env::join_paths(self.search_path()).unwrap_or_default().to_string_lossy().into_owned();
         // Python's sets would otherwise iterate in another order on every run.
         let fixed = [("PATH", path), ("PWD", text(folder)), ("PYTHONHASHSEED", "0".into()), ("NO_COLOR", "1".into())];
-        let env = inherited.chain(fixed.map(|(name, value)| (name.to_owned(), value))).chain(self.variables.clone());
+        let fixed = fixed.map(|(name, value)| (name.to_owned(), value));
+        let env = inherited.chain(fixed).chain(self.git_variables()).chain(self.variables.clone());
         Launch { cwd: Some(folder.to_owned()), env: env.collect(), ..Launch::new(words) }
+    }
+
+    /// Keeps an install script that sets up git hooks from finding a repository of the user's.
+    fn git_variables(&self) -> Vec<(String, String)> {
+        let mut variables = vec![("GIT_CEILING_DIRECTORIES".to_owned(), text(&self.folder))];
+        // These are set when `verify` itself runs from a hook.
+        for name in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            if env::var_os(name).is_some() {
+                variables.push((name.to_owned(), text(&self.folder.join(name))));
+            }
+        }
+        variables
     }
 
     /// A command line of the user's, run by the shell.

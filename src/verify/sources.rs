@@ -5,7 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 
+use super::copy::Copier;
 use super::side::Side;
+use super::step::Steps;
 use super::{Request, git};
 use crate::patch::{self, Plan};
 use crate::workspace::{Project, Workspace};
@@ -24,7 +26,13 @@ impl Sources {
     }
 }
 
-pub(super) fn copy(request: &Request, project: &Project, old: &Side, migrated: &Side) -> anyhow::Result<Sources> {
+pub(super) fn copy(
+    request: &Request,
+    project: &Project,
+    old: &Side,
+    migrated: &Side,
+    steps: &Steps,
+) -> anyhow::Result<Sources> {
     // Planned in place, so that the edits are exactly those that `patch` shows there.
     let workspace = Workspace::open(project);
     let mut plan = plan(&workspace, &request.patch, request.base.is_some())?;
@@ -33,7 +41,11 @@ pub(super) fn copy(request: &Request, project: &Project, old: &Side, migrated: &
         plan.groups.clear();
     }
     let original = migrated.original;
-    original.copy(&original.root, &migrated.folder)?;
+    let mut copier = Copier::new(original, &original.root, &migrated.folder);
+    copier.copy_parts()?;
+    for target in &copier.left_out {
+        steps.announce(&format!("note: the copies lack the link to {}, since that cannot be copied", target.display()));
+    }
     for change in plan.groups.iter().flatten() {
         let file = migrated.root().join(&change.path);
         let written = fs::create_dir_all(file.parent().unwrap_or(&file)).and_then(|()| fs::write(&file, &change.after));
@@ -43,7 +55,7 @@ pub(super) fn copy(request: &Request, project: &Project, old: &Side, migrated: &
     // After `patch --write` the old server is only in the last commit.
     let is_written = || plan.groups.is_empty() && git::has_edits(&original.root);
     let Some(base) = request.base.clone().or_else(|| is_written().then(|| "HEAD".to_owned())) else {
-        original.copy(&original.root, &old.folder)?;
+        Copier::new(original, &original.root, &old.folder).copy_parts()?;
         return Ok(Sources { plan, base: None });
     };
     match Path::new(&base).canonicalize().ok().filter(|folder| folder.is_dir() && request.base.is_some()) {
@@ -51,11 +63,13 @@ pub(super) fn copy(request: &Request, project: &Project, old: &Side, migrated: &
             // It may name the counterpart of --path, or of the whole project.
             let scope = Path::new(workspace.scope());
             let depth = if folder.ends_with(scope) { scope.components().count() } else { 0 };
-            original.copy(folder.ancestors().nth(depth).unwrap_or(&folder), &old.folder)?;
+            Copier::new(original, folder.ancestors().nth(depth).unwrap_or(&folder), &old.folder).copy_parts()?;
         }
         None => {
-            original.copy(&original.root, &old.folder)?;
+            let mut copier = Copier::new(original, &original.root, &old.folder);
+            copier.copy_parts()?;
             git::rewind(&original.root, &base, &old.root(), &old.folder.with_extension("index"))?;
+            copier.confine_links()?;
         }
     }
     let old_workspace = Workspace::open(&Project::around(&old.root())?);

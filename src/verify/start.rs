@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 
-use super::copy::{Original, normal};
+use super::original::{Original, normal};
 use super::side::{Side, text};
 use crate::process::Launch;
 
@@ -237,14 +237,14 @@ pub(super) fn check_program(launch: &Launch, side: &Side) -> anyhow::Result<()> 
 mod tests {
     use super::*;
     use crate::verify::side::Age;
-    use crate::workspace::{Project, Workspace};
+    use crate::workspace::Workspace;
 
     /// The command for the old copy, typed in the folder above the project. `~` stands for that folder.
     fn in_copy(command: &str) -> anyhow::Result<String> {
         let (top, _) =
             Workspace::of(&[("srv/package.json", "{}"), ("srv/main.js", ""), ("keys.json", ""), ("srv2/x.js", "")]);
         let top = top.path().canonicalize().unwrap();
-        let original = Original::of(&Project::around(&top.join("srv")).unwrap()).unwrap();
+        let original = Original::of(&top.join("srv")).unwrap();
         let launch = Launch::new(shlex::split(&command.replace('~', &text(&top))).unwrap());
         let start = Start::read(&launch, &original, &original.root, &top)?;
         start.check_source(&original)?;

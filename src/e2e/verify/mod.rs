@@ -2,6 +2,7 @@
 
 mod command;
 mod guide;
+mod links;
 mod regressions;
 mod snapshots;
 mod toolchains;

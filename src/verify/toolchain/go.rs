@@ -7,7 +7,7 @@ use anyhow::Context as _;
 
 use super::{Context, Toolchain, nearest, require};
 use crate::process::Launch;
-use crate::verify::copy::normal;
+use crate::verify::original::normal;
 use crate::verify::side::{Age, Side, text};
 use crate::verify::start::file_name;
 

@@ -1,0 +1,80 @@
+//! Which of the user's folders and files a copy is made of, and where each stands in it.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::copy::list;
+
+const MAX_NEIGHBOURS: usize = 100;
+
+/// The files that can name a path outside the project, by how their names start.
+const REFERRING_FILES: [&str; 7] =
+    ["package.json", "tsconfig", "pnpm-workspace", "pyproject.toml", "requirements", "go.mod", "go.work"];
+
+/// The folders and files of the user's that a copy is made of. All paths are absolute and canonical.
+pub(super) struct Original {
+    pub(super) root: PathBuf,
+    /// The root, and what its manifests name outside it.
+    pub(super) parts: Vec<PathBuf>,
+    /// The folder that holds all the parts.
+    pub(super) top: PathBuf,
+}
+
+impl Original {
+    pub(super) fn of(root: &Path) -> anyhow::Result<Self> {
+        let mut parts = vec![root.to_owned()];
+        let mut searched = 0;
+        while let Some(part) = parts.get(searched).filter(|_| searched < MAX_NEIGHBOURS) {
+            for neighbour in list(part)?.files.iter().flat_map(|file| references(file)) {
+                if !parts.iter().any(|part| neighbour.starts_with(part)) {
+                    parts.push(neighbour);
+                }
+            }
+            searched += 1;
+        }
+        let holds_all = |folder: &&Path| parts.iter().all(|part| part.starts_with(folder));
+        let top = root.ancestors().find(holds_all).unwrap_or(root).to_owned();
+        Ok(Self { root: root.to_owned(), parts, top })
+    }
+
+    pub(super) fn holds(&self, path: &Path) -> bool {
+        self.parts.iter().any(|part| path.starts_with(part))
+    }
+
+    /// Where `path` is in the copy made at `folder`. Folder names are kept, since some tools name things after them.
+    pub(super) fn place(&self, path: &Path, folder: &Path) -> PathBuf {
+        let base = self.top.parent().unwrap_or(&self.top);
+        folder.join(path.strip_prefix(base).unwrap_or(path)).components().collect()
+    }
+}
+
+/// What a manifest names with a path that starts with `../`, such as `file:../lib` or a Go `replace`.
+fn references(file: &Path) -> Vec<PathBuf> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    if !REFERRING_FILES.iter().any(|start| name.starts_with(start)) || !file.is_file() {
+        return Vec::new();
+    }
+    let text = crate::workspace::read(file).unwrap_or_default();
+    let words =
+        text.split(|c: char| c.is_whitespace() || "\"':=,[]*".contains(c)).filter(|word| word.starts_with("../"));
+    let found = words.filter_map(|word| file.parent()?.join(word).canonicalize().ok());
+    // A folder above this one is a dependency only if it is a package; otherwise it is an output or a search path.
+    let is_package =
+        |folder: &Path| ["package.json", "pyproject.toml", "go.mod"].iter().any(|name| folder.join(name).is_file());
+    found
+        .filter(|path| {
+            !path.ancestors().any(|path| path.ends_with("node_modules"))
+                && (!file.starts_with(path) || is_package(path))
+        })
+        .collect()
+}
+
+/// `path` with `.` and `..` resolved by their spelling, since it may not exist yet.
+pub(super) fn normal(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut normal, component| {
+        match component {
+            Component::ParentDir => drop(normal.pop()),
+            other => normal.push(other),
+        }
+        normal
+    })
+}
