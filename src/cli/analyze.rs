@@ -143,7 +143,7 @@ fn run_many(args: &Args, gate: &Gate, options: &Options) -> anyhow::Result<Exit>
 
 fn conclude(args: &Args, gate: &Gate, mut report: Report, sight: &Sight) -> anyhow::Result<Exit> {
     let settled = gate.settle(&mut report, sight);
-    args.output.deliver(&report, Format::Jsonl).and(settled)?;
+    args.output.deliver(&mut report, Format::Jsonl).and(settled)?;
     Ok(gate.exit(&report))
 }
 

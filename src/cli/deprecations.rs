@@ -49,7 +49,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         let lines = having(&features, status).map(|feature| format!("{}: {}", feature.name, feature.reason));
         report.sections.push(Section::Notes { title: title.to_owned(), lines: lines.collect() });
     }
-    survey.deliver(&report)
+    survey.deliver(report)
 }
 
 fn parse_date(text: &str) -> Result<Date, &'static str> {

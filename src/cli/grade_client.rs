@@ -95,7 +95,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     let mut report = args.report(grade);
     let settled = gate.settle(&mut report, &if verdict.is_settled() { Sight::Peer(None) } else { Sight::Lost });
-    args.output.deliver(&report, Format::Jsonl)?;
+    args.output.deliver(&mut report, Format::Jsonl)?;
     settled?;
     Ok(gate.exit(&report))
 }
@@ -104,8 +104,8 @@ impl Args {
     /// A client may kill its server outright, and an earlier run's report must not then pass for this one's.
     fn claim_report_file(&self, session: &Session, selection: &Selection) -> anyhow::Result<()> {
         ensure!(self.output.file().is_some(), "--stdio needs --output FILE, because stdout carries the protocol");
-        let unfinished = self.report(session.recorder().grade(None, Ending::Interrupted, selection));
-        self.output.save(&unfinished, Format::Jsonl)
+        let mut unfinished = self.report(session.recorder().grade(None, Ending::Interrupted, selection));
+        self.output.save(&mut unfinished, Format::Jsonl)
     }
 
     /// How it ended, and what the client printed.

@@ -23,6 +23,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::finding::Redactor;
 use crate::report::Exit;
 
 /// Moves MCP servers to protocol revision 2026-07-28, and proves that nothing broke.
@@ -63,7 +64,11 @@ enum Command {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let result = match Cli::parse().command {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => return refuse(&error),
+    };
+    let result = match command {
         Command::Analyze(args) => analyze::run(*args),
         Command::Patch(args) => patch::run(*args),
         Command::Verify(args) => verify::run(*args),
@@ -78,4 +83,14 @@ pub(crate) fn run() -> ExitCode {
         Exit::NoVerdict
     });
     ExitCode::from(exit as u8)
+}
+
+/// Ends the run as clap would, unless its message quotes an argument that holds a secret.
+fn refuse(error: &clap::Error) -> ExitCode {
+    let message = error.to_string();
+    if !error.use_stderr() || Redactor::default().mask(&message) == message {
+        error.exit();
+    }
+    output::say(message.trim_end());
+    ExitCode::from(Exit::NoVerdict as u8)
 }

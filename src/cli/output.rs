@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use clap::{ColorChoice, ValueEnum};
 
 use super::folders::{absolute, current_folder, slashed};
-use crate::finding::printable;
+use crate::finding::Redactor;
 use crate::report::{Format, Placement, Report, Screen};
 use crate::workspace::{paths, repository_root};
 
@@ -65,7 +65,7 @@ impl OutputArgs {
 
     /// Writes the report as the flags ask. Without `--format` it is `piped`, or text on a terminal.
     /// When the result is not for a person, the summary also goes to stderr.
-    pub(super) fn deliver(&self, report: &Report, piped: Format) -> anyhow::Result<()> {
+    pub(super) fn deliver(&self, report: &mut Report, piped: Format) -> anyhow::Result<()> {
         let format = self.format(piped);
         let outcome = self.save(report, piped);
         if format != Format::Text || self.file().is_some() {
@@ -75,7 +75,8 @@ impl OutputArgs {
     }
 
     /// As [`Self::deliver`], without the summary.
-    pub(super) fn save(&self, report: &Report, piped: Format) -> anyhow::Result<()> {
+    pub(super) fn save(&self, report: &mut Report, piped: Format) -> anyhow::Result<()> {
+        report.mask_secrets();
         let (format, placement) = (self.format(piped), self.placement(report));
         let render = |format, screen| report.render(format, screen, &placement);
         // One file that cannot be written must not cost the others.
@@ -161,5 +162,5 @@ pub(super) fn to_stdout(bytes: &[u8]) -> anyhow::Result<()> {
 
 /// A line for the person, on stderr.
 pub(super) fn say(line: &str) {
-    let _ = writeln!(io::stderr(), "{}", printable(line));
+    let _ = writeln!(io::stderr(), "{}", Redactor::default().scrub(line));
 }

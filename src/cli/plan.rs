@@ -41,7 +41,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     report.sections.push(without_sites(&steps, State::Manual, "Waiting"));
     report.sections.push(without_sites(&steps, State::NotCheckable, "Not checkable from here"));
     report.sections.push(notes(&steps, survey.evidence(), hours));
-    survey.deliver(&report)
+    survey.deliver(report)
 }
 
 fn having(steps: &[Progress], state: State) -> usize {

@@ -95,5 +95,5 @@ async fn compare(before: &Snapshot, target: &Target, options: &Options) -> anyho
         script.calls = before.calls_with(options.calls.clone(), &observer.scrubber);
     }
     let visits = observer.visit_as_all(&mut script, |_| {}).await.context("nothing was compared with the snapshot")?;
-    Ok(snapshot::compare(before, &visits, target.transport()))
+    Ok(snapshot::compare(&before.masked_again(&observer.scrubber)?, &visits, target.transport()))
 }

@@ -106,9 +106,9 @@ impl Survey {
         }
     }
 
-    pub(super) fn deliver(&self, report: &Report) -> anyhow::Result<Exit> {
-        self.args.output.deliver(report, Format::Text)?;
-        Ok(self.gate.exit(report))
+    pub(super) fn deliver(&self, mut report: Report) -> anyhow::Result<Exit> {
+        self.args.output.deliver(&mut report, Format::Text)?;
+        Ok(self.gate.exit(&report))
     }
 
     fn errors(&self) -> Vec<&String> {

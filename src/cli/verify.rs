@@ -84,7 +84,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let is_unready = verification.analysis.verdict == Verdict::NotReady && verification.analysis.findings.is_empty();
     let (mut report, exit) = report(verification, &request, args.verbose);
     let settled = gate.settle(&mut report, &if exit == Exit::NoVerdict { Sight::Lost } else { Sight::Peer(None) });
-    args.output.deliver(&report, Format::Text)?;
+    args.output.deliver(&mut report, Format::Text)?;
     settled?;
     Ok(exit.max(if gate.fails(&report.findings) || (is_unready && gate.can_fail()) {
         Exit::Failed

@@ -12,7 +12,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
 pub(crate) use outcome::{Outcome, RuleOutcome, Selection};
-pub(crate) use redact::{MASK, Redactor, printable, shorten};
+pub(crate) use redact::{MASK, Redactor, excerpt, is_secret_field, mask_source, printable, shorten};
 pub(crate) use rule::{Enforcement, Guidance, Level, Owner, Rule, Severity};
 pub(crate) use suppression::{Stale, Suppressed, Suppressions, Suppressor};
 pub(crate) use verdict::{Era, Verdict};

@@ -55,7 +55,8 @@ impl Recorder {
     /// `launch` is the client's command, if we started it.
     pub(crate) fn grade(&self, launch: Option<&Launch>, ending: Ending, selection: &Selection) -> Grade {
         let redactor = self.redactor(launch);
-        let target = redactor.scrub(&launch.map_or_else(|| self.client_name(), Launch::command_line));
+        let target =
+            redactor.scrub(&launch.map_or_else(|| self.client_name(), |launch| launch.masked_command_line(&redactor)));
         let legacy_cause = legacy_cause(&self.transcript);
         let (mut findings, mut outcomes) = (Vec::new(), Vec::new());
         for check in CHECKS.iter().filter(|check| selection.includes(&check.rule)) {

@@ -11,8 +11,10 @@ use std::time::{Duration, Instant};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 
+use crate::finding::{MASK, Redactor, shell_word};
 use group::Group;
-pub(crate) use interrupt::block_on;
+use interrupt::ForcedExitGuard;
+pub(crate) use interrupt::{block_on, on_forced_exit};
 use tail::Tail;
 
 /// How long a process has between SIGTERM and SIGKILL.
@@ -41,11 +43,23 @@ impl Launch {
 
     /// The command as it would be typed. It may hold secrets.
     pub(crate) fn command_line(&self) -> String {
-        let plain =
-            |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:=@,+%".contains(c));
-        let quote =
-            |word: &str| if plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) };
-        self.words().map(quote).collect::<Vec<_>>().join(" ")
+        self.words().map(quoted).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The command, fit to be shown. Each word is masked first, since quoting would respell a secret.
+    pub(crate) fn masked_command_line(&self, redactor: &Redactor) -> String {
+        // The brackets of the mask are no reason to quote a word.
+        const STAND_IN: &str = "mcp-migrate-redacted";
+        let words = self.words().map(|word| redactor.mask(word).replace(MASK, STAND_IN));
+        redactor.scrub(&Self::new(words).command_line().replace(STAND_IN, MASK))
+    }
+}
+
+/// Only the value of `--name=value` needs quotes, if anything does.
+fn quoted(word: &str) -> String {
+    match word.split_once('=') {
+        Some((name, value)) => format!("{}={}", shell_word(name), shell_word(value)),
+        None => shell_word(word),
     }
 }
 
@@ -57,6 +71,7 @@ pub(crate) struct Process {
     child: Child,
     group: Group,
     output: Tail,
+    _stopper: ForcedExitGuard,
 }
 
 impl Process {
@@ -97,7 +112,8 @@ impl Process {
         })?;
         let mut output = Tail::default();
         output.follow(child.stderr.take());
-        Ok(Self { group: Group::led_by(child.id()), child, output })
+        let id = child.id();
+        Ok(Self { group: Group::led_by(id), child, output, _stopper: on_forced_exit(move || stop_at_once(id)) })
     }
 
     /// Waits for the process itself, not for what it started. Safe to cancel.
@@ -131,6 +147,14 @@ impl Drop for Process {
         }
         self.group.kill();
     }
+}
+
+/// Leaves a wrapper just the time to pass the SIGTERM on.
+fn stop_at_once(id: Option<u32>) {
+    let mut group = Group::led_by(id);
+    group.terminate();
+    std::thread::sleep(Duration::from_millis(100));
+    group.kill();
 }
 
 /// A command that ran to its end or its deadline.
@@ -175,6 +199,14 @@ mod tests {
     #[test]
     fn a_deadline_stops_a_process_that_ignores_sigterm() {
         assert!(shell("trap '' TERM; sleep 600", Duration::from_millis(100)).status.is_none());
+    }
+
+    #[test]
+    fn a_command_line_splits_back_into_its_words() {
+        let words = ["node", "--port=3000", "--name=a b", "it's", "$HOME", "", "a==", "é"];
+        let line = Launch::new(words).command_line();
+        assert!(line.starts_with("node --port=3000 --name='a b' "), "{line}");
+        assert_eq!(shlex::split(&line).unwrap(), words);
     }
 
     #[test]

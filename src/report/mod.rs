@@ -6,6 +6,7 @@ mod groups;
 mod html;
 mod json;
 mod markdown;
+mod masking;
 mod prose;
 pub(crate) mod rule_pages;
 mod sarif;

@@ -2,7 +2,7 @@
 
 use crate::edit::FileChange;
 pub(crate) use crate::finding::count;
-use crate::finding::{Redactor, printable};
+use crate::finding::{mask_source, printable};
 
 pub(crate) fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
@@ -61,7 +61,7 @@ pub(super) fn diff_lines(diff: &str) -> impl Iterator<Item = (DiffLine, &str)> {
 
 /// A diff for a page that gets posted or passed on. Its context lines may hold the file's secrets.
 pub(super) fn shareable_diff(change: &FileChange) -> String {
-    Redactor::default().mask(&change.readable_diff())
+    mask_source(&change.readable_diff())
 }
 
 /// "+3 -1".

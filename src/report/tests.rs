@@ -142,6 +142,23 @@ fn a_diff_that_gets_shared_hides_the_secrets_around_it() {
     }
 }
 
+#[test]
+fn no_format_shows_a_secret_from_any_part_of_a_masked_report() {
+    let url = "git+https://ann:swordfish@git.example/a.git";
+    let mut report = filled_with("a.py");
+    (report.headline, report.target) = (url.into(), url.into());
+    report.findings[0] = Finding::in_source(&ROOTS_DEPRECATED, at("a.py", 1), url).remediation(url).fixed();
+    report.rules[0].reason = url.into();
+    report.sections.push(Section::Table { title: url.into(), columns: vec!["a"], rows: vec![vec![url.into()]] });
+    report.changes = vec![change("a.py", "x\n", Edit::insert(0, url))];
+    report.set("packages", json!([{"declared": url, "path": "sk-a-folder-with-a-long-name"}]));
+    report.mask_secrets();
+    for format in [Format::Jsonl, Format::Json, Format::Text, Format::Markdown, Format::Sarif, Format::Html] {
+        assert!(!rendered(&report, format).contains("swordfish"), "{format:?}");
+    }
+    assert!(rendered(&report, Format::Json).contains("sk-a-folder") && rendered(&report, Format::Diff).contains(url));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

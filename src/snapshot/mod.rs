@@ -48,7 +48,7 @@ impl Snapshot {
     pub(crate) fn calls_with(&self, mut given: Vec<Call>, scrubber: &Scrubber) -> Vec<Call> {
         let mut calls = Vec::new();
         for Replay { request, .. } in self.owed_to(Dialect::Modern).into_iter().flat_map(|view| &view.calls) {
-            match given.iter().position(|call| scrubber.recorded(call) == *request) {
+            match given.iter().position(|call| scrubber.recorded(call) == scrubber.recorded(request)) {
                 Some(index) => calls.push(given.remove(index)),
                 None if scrub::holds_mask(&request.params) => {}
                 None => calls.push(request.clone()),

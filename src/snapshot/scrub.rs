@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::finding::{MASK, Redactor};
+use super::varying::MARKER;
+use super::{Snapshot, View};
+use crate::finding::{MASK, Redactor, is_secret_field};
 use crate::protocol::Call;
 use crate::protocol::json::descendants;
 
@@ -49,7 +51,7 @@ impl Scrubber {
     }
 
     pub(super) fn clean(&self, mut value: Value) -> Value {
-        each_string(&mut value, |key, text| if self.is_secret(key, text) { MASK.to_owned() } else { self.text(text) });
+        each_string(&mut value, |key, text| if is_secret(key, text) { MASK.to_owned() } else { self.text(text) });
         value.sort_all_objects();
         value
     }
@@ -57,11 +59,23 @@ impl Scrubber {
     fn text(&self, text: &str) -> String {
         self.places.iter().fold(self.redactor.mask(text), |text, (placeholder, path)| text.replace(path, placeholder))
     }
+}
 
-    /// The redactor knows a secret by the name in front of it, which JSON keeps apart from the value.
-    fn is_secret(&self, key: &str, text: &str) -> bool {
-        !text.is_empty() && self.redactor.mask(&format!("{key}=\"sample\"")).ends_with(&format!("{MASK}\""))
+impl Snapshot {
+    /// This snapshot as `scrubber` would have recorded it. An earlier release masked fewer things, and
+    /// a value that is masked on one side only would read as a difference.
+    pub(crate) fn masked_again(&self, scrubber: &Scrubber) -> serde_json::Result<Self> {
+        let again = |view: &View| serde_json::from_value(scrubber.clean(serde_json::to_value(view)?));
+        Ok(Self {
+            old_client: self.old_client.as_ref().map(again).transpose()?,
+            new_client: self.new_client.as_ref().map(again).transpose()?,
+        })
     }
+}
+
+/// A secret is often known by the name in front of it, which JSON keeps apart from the value.
+fn is_secret(key: &str, text: &str) -> bool {
+    !text.is_empty() && text != MARKER && is_secret_field(key)
 }
 
 pub(super) fn holds_mask(value: &Value) -> bool {
@@ -108,6 +122,24 @@ mod tests {
             "properties": {"api_key": {"type": "string", "default": "[redacted]"}},
         });
         assert_eq!(Scrubber::new(redactor).clean(value), clean);
+    }
+
+    #[test]
+    fn cookies_authorization_values_and_keys_are_masked() {
+        let key = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n-----END PRIVATE KEY-----";
+        let value =
+            json!({"headers": {"Set-Cookie": ["sid=abc"], "Authorization": "abc"}, "SECRET_KEY": "abc", "pem": key});
+        let clean = Scrubber::default().clean(value).to_string();
+        assert!(!clean.contains("abc") && !clean.contains("MIIE"), "{clean}");
+    }
+
+    #[test]
+    fn a_snapshot_that_masked_less_is_brought_up_to_date() {
+        let of =
+            |instructions| Snapshot { old_client: Some(View { instructions, ..View::default() }), new_client: None };
+        let stored = of(json!({"cookie": "sid=abc", "secret_key": MARKER, "text": "Cookie: token=[redacted]; a=b"}));
+        let fresh = of(json!({"cookie": MASK, "secret_key": MARKER, "text": "Cookie: [redacted]"}));
+        assert_eq!(stored.masked_again(&Scrubber::default()).unwrap(), fresh);
     }
 
     #[test]

@@ -34,8 +34,9 @@ impl Target {
 
     /// The URL or the command, fit to be shown.
     pub(crate) fn label(&self) -> String {
-        self.redactor().scrub(&match self {
-            Self::Stdio(launch) => launch.command_line(),
+        let redactor = self.redactor();
+        redactor.scrub(&match self {
+            Self::Stdio(launch) => launch.masked_command_line(&redactor),
             Self::Http(endpoint) => {
                 let url = &endpoint.url;
                 let query = url.query_pairs().map(|(name, value)| match value.is_empty() {
@@ -100,6 +101,12 @@ mod tests {
         let target = Target::Http(Endpoint::new(url.parse().unwrap()));
         assert_eq!(target.label(), "https://example.test/s/[redacted]/mcp?k=[redacted]&[redacted]");
         assert_eq!(target.redactor().scrub("p@ssword"), MASK);
+    }
+
+    #[test]
+    fn quoting_does_not_hide_a_secret_from_the_mask() {
+        let target = Target::Stdio(Launch::new(["s", "--password", "it's $wordfish", "--db=a b"]));
+        assert_eq!(target.label(), "s --password [redacted] --db='a b'");
     }
 
     #[test]

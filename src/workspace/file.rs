@@ -12,7 +12,7 @@ use tree_sitter::Tree;
 use super::paths;
 use super::text::Text;
 use crate::edit::{Edit, FileChange, lines};
-use crate::finding::{Location, Redactor};
+use crate::finding::{Location, excerpt};
 use crate::syntax::{self, Language, OverLimit};
 
 /// Lock files, and bundles that must still be searched for the SDK, run far past the limit for parsing.
@@ -140,13 +140,8 @@ impl File {
         let end = text.floor_char_boundary(range.end.clamp(start, line.end).min(start + 2 * EXCERPT_MARGIN));
         let from = text.floor_char_boundary(start.saturating_sub(EXCERPT_MARGIN)).max(line.start);
         let to = text.floor_char_boundary(end + EXCERPT_MARGIN).min(line.end);
-        let scrub = |range: Range<usize>| Redactor::default().scrub(&text[range]);
-        let excerpt = scrub(from..to);
-        let shifted = |offset: usize| match excerpt == text[from..to] {
-            true => offset - from,
-            false => excerpt.floor_char_boundary(scrub(from..offset).len()),
-        };
-        let highlight = (shifted(start), shifted(end).max(shifted(start)));
+        let within = |range: Range<usize>| range.start - line.start..range.end - line.start;
+        let (excerpt, highlight) = excerpt(&text[line.clone()], within(from..to), within(start..end));
         let column = text[line.start..start].chars().count() + 1;
         Location { path: self.path.clone(), line: lines::line_number(text, start), column, excerpt, highlight }
     }

@@ -99,7 +99,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         !file.starts_with("../") && request.filter.covers_file(&workspace, &file)
     };
     let settled = gate.settle(&mut report, &if problems.is_empty() { Sight::Files(&was_read) } else { Sight::Lost });
-    args.output.deliver(&report, Format::Diff)?;
+    args.output.deliver(&mut report, Format::Diff)?;
     settled?;
 
     problems.iter().for_each(|problem| say(&format!("error: {problem}")));

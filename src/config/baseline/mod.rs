@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::finding::Finding;
+use crate::finding::{Finding, MASK, Redactor};
 use crate::workspace::paths;
 
 const SCHEMA: &str = "mcp-migrate/baseline/v1";
@@ -48,7 +48,7 @@ impl Run<'_> {
             fingerprint: finding.fingerprint(path.as_deref().unwrap_or_default()),
             path,
             rule: finding.rule.id.to_owned(),
-            message: Some(finding.message.clone()),
+            message: Some(Redactor::default().mask(&finding.message)),
         }
     }
 }
@@ -85,8 +85,10 @@ impl Baseline {
         }
         let is_known =
             |finding: &mut Finding| unmatched.get_mut(&*run.entry(finding).fingerprint).and_then(Vec::pop).is_some();
-        let known = findings.extract_if(.., is_known).collect();
-        (known, unmatched.into_values().flatten().chain(others).collect())
+        let mut known: Vec<Finding> = findings.extract_if(.., is_known).collect();
+        let mut unmatched: Vec<&Entry> = unmatched.into_values().flatten().collect();
+        known.extend(take_masked_since(findings, &mut unmatched, run));
+        (known, unmatched.into_iter().chain(others).collect())
     }
 
     /// The baseline that accepts `findings`. Entries that the run `could_see` and did not are dropped; all others stay.
@@ -95,4 +97,23 @@ impl Baseline {
         let kept = unmatched.into_iter().filter(|entry| !could_see(entry)).cloned();
         Self { entries: kept.chain(findings.iter().map(|finding| run.entry(finding))).collect() }
     }
+}
+
+/// A fingerprint is taken after masking, so it changes when a release learns to mask one more secret in the
+/// finding. Such a finding is known by its rule, its place and its message.
+fn take_masked_since(findings: &mut Vec<Finding>, unmatched: &mut Vec<&Entry>, run: &Run) -> Vec<Finding> {
+    let identity = |entry: &Entry| {
+        let message = entry.message.as_ref().map(|message| Redactor::default().mask(message));
+        Entry { fingerprint: String::new(), message, ..entry.clone() }
+    };
+    let mut waiting: BTreeMap<Entry, Vec<&Entry>> = BTreeMap::new();
+    for entry in unmatched.drain(..) {
+        waiting.entry(identity(entry)).or_default().push(entry);
+    }
+    let is_known = |finding: &mut Finding| {
+        finding.observed.contains(MASK) && waiting.get_mut(&identity(&run.entry(finding))).and_then(Vec::pop).is_some()
+    };
+    let known = findings.extract_if(.., is_known).collect();
+    unmatched.extend(waiting.into_values().flatten());
+    known
 }

@@ -22,6 +22,17 @@ fn one_more_of_a_known_finding_is_new() {
 }
 
 #[test]
+fn a_finding_stays_known_when_a_secret_on_its_line_is_newly_masked() {
+    let on_line = |excerpt: &str| {
+        let at = Location { excerpt: excerpt.into(), ..Location::of_file("a.py".into()) };
+        Finding::in_source(&ROOTS_DEPRECATED, at, "Roots.")
+    };
+    let baseline = saved(&[on_line("list_roots(cookie='swordfish')")]);
+    let known = |excerpt| baseline.take_known(&mut vec![on_line(excerpt); 2], &RUN).0.len();
+    assert_eq!([known("list_roots(cookie='[redacted]')"), known("list_roots(other)")], [1, 0]);
+}
+
+#[test]
 fn it_matches_from_another_folder_but_not_for_another_command() {
     let baseline = saved(&[finding("app/a.py", 1)]);
     let known = |run| baseline.take_known(&mut vec![finding("a.py", 1)], &run).0.len();

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use super::Report;
 use super::markdown::escape::inline;
 use super::tally::Tally;
-use crate::finding::{Enforcement, Finding, Rule, Severity, Source};
+use crate::finding::{Enforcement, Finding, Rule, Severity, Source, mask_source};
+use crate::protocol::json::descendants;
 
 /// GitHub rejects a run with more.
 const MAX_RESULTS: usize = 25_000;
@@ -41,7 +42,9 @@ pub(super) fn report(report: &Report, placement: &Placement) -> String {
     let result = |(index, finding): (usize, &Finding)| {
         let mut result = result(finding, placement, &mut occurrences);
         result["ruleIndex"] = json!(rules.partition_point(|rule| rule.id < finding.rule.id));
-        if let Some(fix) = fixes.remove(&index) {
+        if let Some(fix) = fixes.remove(&index)
+            && !holds_secret(&fix)
+        {
             result["fixes"] = json!([fix]);
         }
         result
@@ -61,6 +64,12 @@ pub(super) fn report(report: &Report, placement: &Placement) -> String {
     });
     let log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
     format!("{log:#}\n")
+}
+
+/// A masked fix would break the code, so one that moves a secret is left out.
+fn holds_secret(fix: &Value) -> bool {
+    let mut insertions = descendants(fix).filter_map(|part| part["insertedContent"]["text"].as_str());
+    insertions.any(|text| mask_source(text) != text)
 }
 
 /// A run with no verdict says so, or its missing results would read as fixed alerts.
