@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """CPU time and peak memory of mcp-migrate, beside other tools doing comparable work in the same run.
 
-    python3 src/bench/bench.py [analyze|patch]
+    python3 .ci/bench/bench.py [analyze|patch]
 
 It builds the release binary, and installs the other tools into target/bench. `patch` needs npm and ripgrep.
 """
