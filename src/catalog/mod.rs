@@ -1,13 +1,15 @@
 //! Every rule of every command, by id.
 
+mod guidance;
 mod names;
 #[cfg(test)]
 mod tests;
 mod unchecked;
 
+pub(crate) use guidance::guidance;
 pub(crate) use names::{nearest, resolve};
 
-use crate::finding::{Guidance, Level, Rule, shared_rules};
+use crate::finding::{Level, Rule, shared_rules};
 use crate::{analyze, grade, patch, snapshot};
 
 /// Each family of rules, with the command that reports it.
@@ -43,11 +45,6 @@ pub(crate) fn commands(rule: &Rule) -> Vec<&'static str> {
     let mut commands: Vec<&str> = reporting.map(|(command, _)| command).collect();
     commands.dedup();
     commands
-}
-
-/// The worked replacements for `rule`, one for each SDK that has any.
-pub(crate) fn guidance(rule: &Rule) -> impl Iterator<Item = &'static Guidance> {
-    patch::rules::GUIDANCE.iter().copied().flatten().filter(move |guidance| guidance.rule == rule)
 }
 
 fn sorted(mut rules: Vec<&'static Rule>) -> Vec<&'static Rule> {

@@ -7,15 +7,34 @@ use std::ops::Range;
 
 pub(crate) use diff::FileChange;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Ties edits to the finding that they resolve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FixId(pub(crate) u64);
+
+#[derive(Clone, Debug)]
 pub(crate) struct Edit {
     pub(crate) range: Range<usize>,
     pub(crate) text: String,
+    pub(crate) fix: Option<FixId>,
 }
+
+/// Two findings may ask for the same edit, which is then made once.
+impl PartialEq for Edit {
+    fn eq(&self, other: &Self) -> bool {
+        self.range == other.range && self.text == other.text
+    }
+}
+
+impl Eq for Edit {}
 
 impl Edit {
     pub(crate) fn replace(range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { range, text: text.into() }
+        Self { range, text: text.into(), fix: None }
+    }
+
+    /// Makes this edit a part of `fix`.
+    pub(crate) fn fixing(self, fix: FixId) -> Self {
+        Self { fix: Some(fix), ..self }
     }
 
     pub(crate) fn insert(offset: usize, text: impl Into<String>) -> Self {

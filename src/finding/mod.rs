@@ -8,12 +8,15 @@ pub(crate) mod shared_rules;
 mod suppression;
 mod verdict;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
+use crate::edit::FixId;
 pub(crate) use outcome::{Outcome, RuleOutcome, Selection};
 pub(crate) use redact::{MASK, Redactor, excerpt, is_secret_field, mask_source, printable, shorten};
-pub(crate) use rule::{Enforcement, Guidance, Level, Owner, Rule, Severity};
+pub(crate) use rule::{Enforcement, Level, Owner, Rule, Severity};
 pub(crate) use suppression::{Stale, Suppressed, Suppressions, Suppressor};
 pub(crate) use verdict::{Era, Verdict};
 
@@ -81,6 +84,8 @@ pub(crate) struct Finding {
     pub(crate) remediation: String,
     /// True only when `patch` really makes this change.
     pub(crate) autofix: bool,
+    /// What the edits that make the change are marked with.
+    pub(crate) fix: Option<FixId>,
     pub(crate) status: Certainty,
     /// The server's name, when one run covers several.
     pub(crate) server: Option<String>,
@@ -100,6 +105,7 @@ impl Finding {
             expected: rule.expected.to_owned(),
             remediation: rule.remediation.to_owned(),
             autofix: false,
+            fix: None,
             status: match rule.enforcement {
                 Enforcement::Enforced => Certainty::Confirmed,
                 Enforcement::ReportOnly => Certainty::Inferred,
@@ -138,7 +144,14 @@ impl Finding {
 
     /// Marks a finding that the proposed edits resolve.
     pub(crate) fn fixed(self) -> Self {
-        Self { autofix: true, ..self }
+        Self { autofix: true, fix: Some(self.fix_id()), ..self }
+    }
+
+    /// The same for the same site, however often it is found.
+    pub(crate) fn fix_id(&self) -> FixId {
+        let mut hasher = DefaultHasher::new();
+        (self.rule.id, &self.message, self.location().map(|at| (&at.path, at.line, at.column))).hash(&mut hasher);
+        FixId(hasher.finish())
     }
 
     /// Marks an inference, which never fails a run.

@@ -99,15 +99,6 @@ impl PartialEq for Rule {
 
 impl Eq for Rule {}
 
-/// A worked replacement for one SDK, shown on a rule's page.
-#[derive(Debug)]
-pub(crate) struct Guidance {
-    pub(crate) rule: &'static Rule,
-    /// Such as "Python".
-    pub(crate) heading: &'static str,
-    pub(crate) markdown: &'static str,
-}
-
 impl Severity {
     pub(crate) fn name(self) -> &'static str {
         match self {

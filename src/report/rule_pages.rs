@@ -15,10 +15,10 @@ pub(crate) fn page(rule: &Rule) -> String {
     }));
     parts.push(facts(rule).iter().map(|(name, value)| format!("- **{name}:** {value}")).collect::<Vec<_>>().join("\n"));
     let fixed = [("Expected", rule.expected), ("Fix", rule.remediation), ("Background", rule.details)];
-    let worked = catalog::guidance(rule).map(|guidance| (guidance.heading, guidance.markdown));
-    for (heading, text) in fixed.into_iter().chain(worked).filter(|(_, text)| !text.trim().is_empty()) {
+    for (heading, text) in fixed.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
         parts.push(format!("## {heading}\n\n{}", text.trim()));
     }
+    parts.extend(catalog::guidance(rule).map(str::to_owned));
     parts.join("\n\n") + "\n"
 }
 

@@ -1,8 +1,10 @@
 //! Grammars, and parsing within stated limits.
 
+mod flat;
 mod gaps;
-mod node;
+pub(crate) mod node;
 mod query;
+mod raw;
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -11,9 +13,10 @@ use std::time::{Duration, Instant};
 use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
 
 use crate::edit::{Edit, lines};
+pub(crate) use flat::FlatTree;
 pub(crate) use gaps::syntax_errors;
-pub(crate) use node::{NodeExt, error_ranges};
 pub(crate) use query::LazyQuery;
+pub(crate) use raw::{NodeExt, error_ranges};
 
 /// Parsing takes about fifty times a file's size in memory.
 pub(crate) const MAX_SOURCE_BYTES: usize = 2 * 1024 * 1024;

@@ -119,7 +119,7 @@ impl Trial<'_> {
         let plan = self.sources.old_plan();
         let has_old_sdk = plan.findings.iter().any(|finding| finding.rule == &SDK_OUTDATED);
         let packages: Vec<_> = started(plan, old).collect();
-        let is_all_old = !packages.is_empty() && packages.iter().all(|package| package.status == Status::Migrated);
+        let is_all_old = !packages.is_empty() && packages.iter().all(|package| package.status() == Status::Migrated);
         ensure!(
             !(recorded.new_client.is_some() && has_old_sdk && is_all_old && plan.packages.len() == packages.len()),
             "the old server already speaks 2026-07-28, though its source is on an SDK that cannot. So the command \

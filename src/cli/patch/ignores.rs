@@ -17,7 +17,7 @@ pub(super) fn account(workspace: &Workspace, request: &Request, plan: &Plan, vie
         by_path.entry(finding.location().map_or("", |at| &at.path)).or_default().push(finding);
     }
     let is_partial = request.options.pin || request.options.sdk_only || !plan.problems.is_empty();
-    let is_stuck = |package: &&Package| matches!(package.status, Status::Held | Status::Unsupported);
+    let is_stuck = |package: &&Package| matches!(package.status(), Status::Held | Status::Unsupported);
     let mut suppressions = Suppressions::default();
     for file in workspace.files() {
         let findings = by_path.get(file.path()).map(Vec::as_slice).unwrap_or_default();

@@ -64,7 +64,7 @@ pub(super) struct Args {
     /// Threads to use [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: Option<u16>,
-    /// List every finding in the text report, the fixed ones too
+    /// List every finding in the text report, and say why each site was rewritten, left or held
     #[arg(long, short)]
     verbose: bool,
     /// No effect: every proposal involved is final
@@ -125,7 +125,7 @@ pub(super) fn dry_run(path: &Path, gate: &Gate) -> anyhow::Result<DryRun> {
     let request = configured(Request::default(), gate)?;
     let workspace = open_settled(&project, None)?;
     let plan = plan_with_progress(&workspace, &request)?;
-    let (statuses, problems) = (plan.packages.iter().map(|package| package.status).collect(), plan.problems.clone());
+    let (statuses, problems) = (plan.packages.iter().map(|package| package.status()).collect(), plan.problems.clone());
     let report = Summary { workspace: &workspace, request: &request, path, written: false }.report(plan);
     Ok(DryRun { report, statuses, problems })
 }
@@ -140,7 +140,8 @@ fn has_new_edits(report: &Report) -> bool {
 fn request(args: &Args, gate: &Gate, project: &Project) -> anyhow::Result<Request> {
     let filter = Filter::new(&args.include, &args.exclude, &args.package, &current_folder(), &slashed(&project.root))?;
     let options = Options { pin: args.pin, sdk_only: args.sdk_only };
-    configured(Request { options, filter, jobs: args.jobs.map_or(0, usize::from), ..Request::default() }, gate)
+    let jobs = args.jobs.map_or(0, usize::from);
+    configured(Request { options, filter, jobs, explains: args.verbose, ..Request::default() }, gate)
 }
 
 /// `request` under the user's choice of rules, `mcp-migrate.toml` and ignore comments, which every command honours.

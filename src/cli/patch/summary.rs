@@ -59,7 +59,7 @@ impl Summary<'_> {
             (_, false) => format!("Dry run: {} would change", count(files, "file")),
         }];
         let tally = |status: Status| {
-            let number = plan.packages.iter().filter(|package| package.status == status).count();
+            let number = plan.packages.iter().filter(|package| package.status() == status).count();
             (number > 0).then(|| format!("{} {}", count(number, "package"), status.name()))
         };
         let statuses = [Status::Ready, Status::Migrated, Status::Partial, Status::Held, Status::Unsupported];
@@ -82,7 +82,7 @@ impl Summary<'_> {
     fn rule_outcomes(&self, plan: &Plan) -> Vec<RuleOutcome> {
         let has_unread =
             !plan.problems.is_empty() || plan.findings.iter().any(|finding| *finding.rule == SOURCE_UNREADABLE);
-        let has_unsupported = plan.packages.iter().any(|package| package.status == Status::Unsupported);
+        let has_unsupported = plan.packages.iter().any(|package| package.status() == Status::Unsupported);
         let outcome = |rule: &&'static Rule| {
             let sites = plan.findings.iter().filter(|finding| finding.rule == *rule).count();
             let needs_sdk = ![&RESOURCE_NOT_FOUND_CODE, &ERROR_CODE_LEGACY_RANGE].contains(rule);
@@ -136,7 +136,7 @@ impl Summary<'_> {
         let moved: Vec<&Package> = plan
             .packages
             .iter()
-            .filter(|package| matches!(package.status, Status::Migrated | Status::Partial))
+            .filter(|package| matches!(package.status(), Status::Migrated | Status::Partial))
             .collect();
         if moved.is_empty() {
             return Vec::from_iter(apply);
@@ -169,7 +169,7 @@ fn package_table(packages: &[Package]) -> Section {
         let version = package.resolved.as_deref().or(package.declared.as_deref()).unwrap_or("-");
         let next = if package.next_steps.is_empty() { "-".to_owned() } else { package.next_steps.join(" && ") };
         let (edits, manual) = (package.edits.to_string(), package.manual_sites.to_string());
-        [&package.path, &package.sdk, version, package.status.name(), &edits, &manual, &next]
+        [&package.path, &package.sdk, version, package.status().name(), &edits, &manual, &next]
             .map(str::to_owned)
             .to_vec()
     };

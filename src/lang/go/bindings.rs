@@ -1,6 +1,6 @@
 //! Follows a name to its declaration, or to the import that it comes from.
 
-use super::{Code, Source};
+use super::{Node, Source};
 
 /// How many names in a row are followed; it also ends cycles.
 pub(super) const MAX_STEPS: usize = 24;
@@ -12,7 +12,7 @@ pub(crate) struct Symbol<'p> {
     pub(crate) name: &'p str,
 }
 
-impl<'p> Code<'p> {
+impl<'p> Node<'p> {
     /// What `pkg.Name`, or a bare name under a dot import, refers to.
     pub(crate) fn symbol(self) -> Option<Symbol<'p>> {
         let name = self.last_name()?.text();
@@ -74,9 +74,12 @@ impl<'p> Code<'p> {
         let parent = self.parent()?;
         let (names, values) = match parent.kind() {
             "var_spec" | "const_spec" => (parent.fields("name"), parent.field("value")?),
-            _ => (parent.parts(), parent.parent()?.of_kind("short_var_declaration")?.field("right")?),
+            _ => (
+                parent.children().collect::<Vec<_>>(),
+                parent.parent()?.of_kind("short_var_declaration")?.field("right")?,
+            ),
         };
-        let (position, values) = (names.iter().position(|name| *name == self)?, values.parts());
+        let (position, values) = (names.iter().position(|name| *name == self)?, values.children().collect::<Vec<_>>());
         if values.len() == names.len() { Some((values[position], 0)) } else { Some((*values.first()?, position)) }
     }
 
@@ -90,9 +93,9 @@ impl<'p> Code<'p> {
     }
 
     fn local(self, name: &str) -> Option<Self> {
-        let start = self.range().start;
+        let start = self.start();
         self.ancestors().find_map(|scope| {
-            let mut earlier = in_scope(scope, start).into_iter().filter(|it| it.range().end <= start);
+            let mut earlier = in_scope(scope, start).into_iter().filter(|it| it.end() <= start);
             // A later `:=` in the same scope reuses the variable, so the first one declares it.
             earlier.find_map(|declaration| declared(declaration, name))
         })
@@ -112,39 +115,37 @@ impl<'p> Source<'p> {
         self.root().visible(name).is_some()
     }
 
-    fn top_level(self, name: &str) -> Option<Code<'p>> {
-        self.root().parts().into_iter().find_map(|declaration| declared(declaration, name))
+    fn top_level(self, name: &str) -> Option<Node<'p>> {
+        self.root().children().find_map(|declaration| declared(declaration, name))
     }
 }
 
 /// The parts of `scope` that can declare names for the code at `offset`.
-fn in_scope(scope: Code<'_>, offset: usize) -> Vec<Code<'_>> {
+fn in_scope(scope: Node<'_>, offset: usize) -> Vec<Node<'_>> {
     let fields = |names: &[&str]| names.iter().filter_map(|name| scope.field(name)).collect();
     match scope.kind() {
-        "statement_list" => scope.parts(),
+        "statement_list" => scope.children().collect::<Vec<_>>(),
         "func_literal" | "function_declaration" | "method_declaration" => {
             let in_body = scope.field("body").is_some_and(|body| body.range().contains(&offset));
             if in_body { fields(&["receiver", "parameters", "result"]) } else { Vec::new() }
         }
         "if_statement" | "expression_switch_statement" | "for_clause" => fields(&["initializer"]),
         "type_switch_statement" => {
-            let in_case = scope.field("value").is_some_and(|value| value.range().end <= offset);
+            let in_case = scope.field("value").is_some_and(|value| value.end() <= offset);
             fields(if in_case { &["alias", "initializer"] } else { &["initializer"] })
         }
-        "for_statement" => {
-            Vec::from_iter(scope.first_part().map(|clause| clause.field("initializer").unwrap_or(clause)))
-        }
+        "for_statement" => Vec::from_iter(scope.first().map(|clause| clause.field("initializer").unwrap_or(clause))),
         "communication_case" => fields(&["communication"]),
         _ => Vec::new(),
     }
 }
 
 /// Where `declaration` declares `name`, if it does.
-fn declared<'p>(declaration: Code<'p>, name: &str) -> Option<Code<'p>> {
-    let named = |names: Vec<Code<'p>>| names.into_iter().find(|found| found.text() == name);
+fn declared<'p>(declaration: Node<'p>, name: &str) -> Option<Node<'p>> {
+    let named = |names: Vec<Node<'p>>| names.into_iter().find(|found| found.text() == name);
     match declaration.kind() {
         "var_declaration" | "var_spec_list" | "const_declaration" | "type_declaration" | "parameter_list" => {
-            declaration.parts().into_iter().find_map(|part| declared(part, name))
+            declaration.children().find_map(|part| declared(part, name))
         }
         "var_spec" | "const_spec" | "type_spec" | "type_alias" | "function_declaration" => {
             named(declaration.fields("name"))
@@ -152,11 +153,11 @@ fn declared<'p>(declaration: Code<'p>, name: &str) -> Option<Code<'p>> {
         "parameter_declaration" | "variadic_parameter_declaration" => named(declaration.fields("name")),
         "short_var_declaration" | "range_clause" | "receive_statement" => {
             let left = declaration.field("left")?;
-            let defines = declaration.source.text[left.range().end..].trim_start().starts_with(":=");
-            named(left.parts()).filter(|_| defines)
+            let defines = declaration.source.text[left.end()..].trim_start().starts_with(":=");
+            named(left.children().collect::<Vec<_>>()).filter(|_| defines)
         }
         // The alias of a type switch.
-        "expression_list" => named(declaration.parts()),
+        "expression_list" => named(declaration.children().collect::<Vec<_>>()),
         _ => None,
     }
 }

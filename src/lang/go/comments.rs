@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Source;
+use super::{Node, Source};
 use crate::edit::{Edit, lines};
 
 /// A line of code that ends in a comment.
@@ -20,8 +20,8 @@ impl Commented {
         let text = source.text;
         text.get(offset..)?;
         let (start, end) = (lines::line_start(text, offset), lines::line_end(text, offset));
-        let last = source.root().node.descendant_for_byte_range(end.checked_sub(1)?, end)?;
-        let comment = Some(last.start_byte()).filter(|&at| last.kind() == "comment" && at > start)?;
+        let last = Node::at(source, end.checked_sub(1)?);
+        let comment = Some(last.start()).filter(|&at| last.is("comment") && at > start)?;
         let code = text[start..comment].trim_end();
         (!code.is_empty()).then(|| Self { start, gap: start + code.len()..comment, width: code.chars().count() })
     }

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use tree_sitter::Node;
-
-use super::{Code, Source};
+use super::{Node, Source};
 use crate::edit::{Edit, lines};
 use crate::syntax::NodeExt;
 
@@ -18,7 +16,7 @@ pub(super) struct Import {
     in_list: bool,
 }
 
-pub(super) fn read(root: Node<'_>, text: &str) -> Vec<Import> {
+pub(super) fn read(root: tree_sitter::Node<'_>, text: &str) -> Vec<Import> {
     let mut imports = Vec::new();
     for declaration in root.parts().into_iter().filter(|node| node.kind() == "import_declaration") {
         for spec in declaration.descendants().filter(|node| node.kind() == "import_spec") {
@@ -54,7 +52,7 @@ pub(crate) struct ImportChanges {
 
 impl ImportChanges {
     /// The prefix, such as `http.`, that reaches a package from `place`; `None` when its name is taken there.
-    pub(crate) fn qualifier(&mut self, place: Code<'_>, path: &str) -> Option<String> {
+    pub(crate) fn qualifier(&mut self, place: Node<'_>, path: &str) -> Option<String> {
         let present = place.source.imports().iter().find(|import| import.path == path && import.name != "_");
         let name = present.map_or(default_name(path), |import| &import.name);
         if place.visible(name).is_some() || (present.is_none() && place.source.import_named(name).is_some()) {
@@ -68,9 +66,9 @@ impl ImportChanges {
     }
 
     /// Records that an edit removes this `pkg.Name`, since Go refuses an unused import.
-    pub(crate) fn release(&mut self, reference: Code<'_>) {
+    pub(crate) fn release(&mut self, reference: Node<'_>) {
         if let Some(symbol) = reference.symbol() {
-            self.released.entry(symbol.package.to_owned()).or_default().insert(reference.range().start);
+            self.released.entry(symbol.package.to_owned()).or_default().insert(reference.start());
         }
     }
 
@@ -91,8 +89,8 @@ impl ImportChanges {
 
     fn is_unused(&self, source: Source<'_>, path: &str) -> bool {
         let Some(released) = self.released.get(path).filter(|_| !self.used.contains(path)) else { return false };
-        let refers = |code: &Code<'_>| code.symbol().is_some_and(|symbol| symbol.package == path);
-        source.root().descendants().filter(refers).all(|code| released.contains(&code.range().start))
+        let refers = |code: &Node<'_>| code.symbol().is_some_and(|symbol| symbol.package == path);
+        source.root().descendants().filter(refers).all(|code| released.contains(&code.start()))
     }
 }
 
@@ -105,15 +103,15 @@ fn addition(source: Source<'_>, path: &str) -> Option<Edit> {
         (import.in_list, is_standard(&import.path) == is_standard(path), shared)
     };
     let Some(relative) = imports.iter().rev().max_by_key(likeness) else {
-        let clause = source.root().first_part()?;
-        return Some(Edit::insert(lines::line_end(text, clause.range().end), format!("\n\nimport \"{path}\"")));
+        let clause = source.root().first()?;
+        return Some(Edit::insert(lines::line_end(text, clause.end()), format!("\n\nimport \"{path}\"")));
     };
     let after = |import: &Import| lines::line_end(text, import.range.end) + 1;
     if !relative.in_list || !text[lines::line_start(text, relative.range.start)..relative.range.start].trim().is_empty()
     {
-        let declarations = source.root().parts().into_iter();
+        let declarations = source.root().children();
         let first = declarations.into_iter().find(|code| code.kind() == "import_declaration")?;
-        return Some(Edit::insert(lines::line_end(text, first.range().end) + 1, format!("import \"{path}\"\n")));
+        return Some(Edit::insert(lines::line_end(text, first.end()) + 1, format!("import \"{path}\"\n")));
     }
     let adjacent = |a: &Import, b: &Import| after(a) == lines::line_start(text, b.range.start);
     let group = imports.chunk_by(adjacent).find(|group| group.iter().any(|it| it.range == relative.range))?;

@@ -7,11 +7,10 @@ use std::ops::Range;
 use tree_sitter::Tree;
 
 use super::imports::{self, Import};
-use super::{Code, Symbol};
-use crate::syntax::{Language, LazyQuery, NodeExt, syntax_errors};
+use super::{Node, Symbol};
+use crate::syntax::node::Document;
+use crate::syntax::{FlatTree, Language, syntax_errors};
 use crate::workspace::{File, Unreadable};
-
-static MENTIONS: LazyQuery = LazyQuery::new(include_str!("../../../queries/go/mentions.scm"));
 
 /// The type of a member (the second argument) of a library's type, or with no member, of a function's result.
 pub(crate) type Signatures = fn(Symbol<'_>, &str) -> Option<Symbol<'static>>;
@@ -27,7 +26,10 @@ pub(crate) struct Program<'w> {
 }
 
 struct Parsed {
+    /// Its place among the program's files.
+    number: usize,
     tree: Tree,
+    flat: FlatTree,
     imports: Vec<Import>,
 }
 
@@ -81,15 +83,30 @@ impl<'w> Program<'w> {
         let text = file.text()?;
         let parsed = self.parsed[index].get_or_init(|| {
             let tree = file.parse()?;
-            Ok(Parsed { imports: imports::read(tree.root_node(), text), tree })
+            let (flat, imports) = (FlatTree::new(&tree, Language::Go), imports::read(tree.root_node(), text));
+            Ok(Parsed { number: index, tree, flat, imports })
         });
         Ok(Source { file, text, package, program: self, parsed: parsed.as_ref().map_err(Clone::clone)? })
     }
 }
 
+impl<'p> Document<'p> for Source<'p> {
+    fn tree(self) -> &'p FlatTree {
+        &self.parsed.flat
+    }
+
+    fn text(self) -> &'p str {
+        self.text
+    }
+
+    fn number(self) -> usize {
+        self.parsed.number
+    }
+}
+
 impl<'p> Source<'p> {
-    pub(crate) fn root(self) -> Code<'p> {
-        Code::new(self, self.parsed.tree.root_node())
+    pub(crate) fn root(self) -> Node<'p> {
+        Node::new(self, 0)
     }
 
     pub(super) fn imports(self) -> &'p [Import] {
@@ -103,9 +120,8 @@ impl<'p> Source<'p> {
 
     /// The name in the `package` clause.
     pub(crate) fn package_name(self) -> &'p str {
-        let root = self.parsed.tree.root_node();
-        let clause = root.named_children(&mut root.walk()).find(|child| child.kind() == "package_clause");
-        clause.and_then(|clause| clause.named_child(0)).map_or("", |name| name.text(self.text))
+        let clause = self.root().children().find(|child| child.is("package_clause"));
+        clause.and_then(Node::first).map_or("", Node::text)
     }
 
     pub(crate) fn is_test(self) -> bool {
@@ -129,18 +145,13 @@ impl<'p> Source<'p> {
     }
 
     /// Each selector, qualified type and keyed element, with the name in it. In a file with a dot import, each bare name too.
-    pub(crate) fn mentions(self) -> Result<Vec<(&'p str, Code<'p>)>, Unreadable> {
-        let root = self.root();
-        let matches = MENTIONS.matches(Language::Go, root.node, self.text)?;
-        let mut mentions: Vec<_> = matches
-            .iter()
-            .filter_map(|found| Some((found.get("name")?.text(self.text), Code::new(self, found.get("mention")?))))
-            .collect();
-        if self.imports().iter().any(|import| import.name == ".") {
-            let bare = root.descendants().filter(|code| code.is_name());
-            let qualified = |code: &Code<'_>| code.parent().is_some_and(|parent| parent.kind() == "qualified_type");
-            mentions.extend(bare.filter(|code| !qualified(code)).map(|code| (code.text(), code)));
-        }
-        Ok(mentions)
+    pub(crate) fn mentions(self) -> impl Iterator<Item = (&'p str, Node<'p>)> {
+        let has_dot_import = self.imports().iter().any(|import| import.name == ".");
+        let is_mention = move |node: &Node<'p>| match node.kind() {
+            "selector_expression" | "qualified_type" => true,
+            "keyed_element" => node.last_name().is_some_and(|key| key.is("identifier")),
+            _ => has_dot_import && node.is_name() && node.inside("qualified_type").is_none(),
+        };
+        self.root().descendants().filter(is_mention).filter_map(|node| Some((node.last_name()?.text(), node)))
     }
 }

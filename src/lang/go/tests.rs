@@ -13,8 +13,8 @@ fn with_source<T>(files: &[(&str, &str)], inspect: impl FnOnce(Source<'_>) -> T)
     inspect(source.unwrap())
 }
 
-fn mentions<'p>(source: Source<'p>, name: &str) -> Vec<Code<'p>> {
-    source.mentions().unwrap().into_iter().filter(|(found, _)| *found == name).map(|(_, code)| code).collect()
+fn mentions<'p>(source: Source<'p>, name: &str) -> Vec<Node<'p>> {
+    source.mentions().filter(|(found, _)| *found == name).map(|(_, code)| code).collect()
 }
 
 /// The owner of each `.X` in the body of a function.
@@ -26,7 +26,7 @@ fn owners(body: &str) -> Vec<String> {
                   func (o own) pair() (n, m int, r []s.Req) { return }\ntype loop struct{ *loop }\n";
     let lib = "package lib\nimport (\n\"sync\"\n\"x.io/sdk\"\n)\ntype Wrapper struct { sync.Mutex; *sdk.Req }\nfunc New() *Wrapper\n";
     with_source(&[("a.go", &main), ("b.go", beside), ("lib/lib.go", lib)], |source| {
-        let show = |code: &Code<'_>| match code.owner() {
+        let show = |code: &Node<'_>| match code.owner() {
             Some(Type::Foreign(symbol)) => format!("{}.{}", symbol.package, symbol.name),
             Some(Type::Own(_)) => "own".to_owned(),
             None => "?".to_owned(),
@@ -41,7 +41,7 @@ fn a_name_is_followed_to_its_import_unless_shadowed() {
                 func b(sdk sdk.X) { sdk.X() }\nfunc c() { if sdk := 1; true { sdk.X() }; for _, sdk := range sdk.X { sdk.X() }; sdk.X() }\n";
     let imported = with_source(&[("a.go", text)], |source| {
         let mut found = mentions(source, "X");
-        found.sort_by_key(|code| code.range().start);
+        found.sort_by_key(|code| code.start());
         found.iter().map(|code| code.symbol().is_some()).collect::<Vec<_>>()
     });
     assert_eq!(imported, [true, true, false, true, false, false, true, false, true]);

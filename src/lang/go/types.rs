@@ -3,24 +3,24 @@
 //! A pointer, slice, map or channel counts as its element: no member is reached except through that.
 
 use super::bindings::MAX_STEPS;
-use super::{Code, Symbol};
+use super::{Node, Symbol};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Type<'p> {
     /// From another module, or built in (with no package).
     Foreign(Symbol<'p>),
     /// The project's own: a `type_spec`, or a struct, interface or function type written in place.
-    Own(Code<'p>),
+    Own(Node<'p>),
 }
 
 enum Member<'p> {
     /// The name in the project's declaration of a field or method.
-    Own(Code<'p>),
+    Own(Node<'p>),
     /// Not the project's, so it belongs to this type, which may be embedded in one of the project's.
     Foreign(Symbol<'p>),
 }
 
-impl<'p> Code<'p> {
+impl<'p> Node<'p> {
     /// The type that declares the member named by this selector or keyed element; `None` when it cannot be told.
     pub(crate) fn owner(self) -> Option<Type<'p>> {
         Some(match self.member(MAX_STEPS)? {
@@ -41,7 +41,7 @@ impl<'p> Code<'p> {
         let holder = match self.kind() {
             "selector_expression" => self.field("operand")?,
             // An inner literal with no type of its own has the element type of the one around it.
-            "keyed_element" => self.ancestors().find(|code| code.kind() == "composite_literal")?,
+            "keyed_element" => self.ancestors().find(|code| code.is("composite_literal"))?,
             _ => return None,
         };
         holder.value_type(0, steps)?.member(self.last_name()?.text(), steps)
@@ -51,7 +51,7 @@ impl<'p> Code<'p> {
     fn value_type(self, result: usize, steps: usize) -> Option<Type<'p>> {
         let steps = steps.checked_sub(1)?;
         match self.kind() {
-            "parenthesized_expression" => self.first_part()?.value_type(result, steps),
+            "parenthesized_expression" => self.first()?.value_type(result, steps),
             "unary_expression" | "index_expression" | "slice_expression" if result == 0 => {
                 self.field("operand")?.value_type(0, steps)
             }
@@ -85,7 +85,7 @@ impl<'p> Code<'p> {
         }
         let callee = function.value_type(0, steps)?;
         let Type::Own(mut signature) = callee else { return Some(callee) };
-        if signature.kind() == "type_spec" {
+        if signature.is("type_spec") {
             // Calling a type converts to it; calling a value of a named function type runs it.
             let Some(named) = signature.field("type")?.of_kind("function_type") else { return Some(callee) };
             signature = named;
@@ -95,7 +95,7 @@ impl<'p> Code<'p> {
             return results.written_type(steps);
         }
         let each = |it: Self| std::iter::repeat_n(it.field("type"), it.fields("name").len().max(1));
-        results.parts().into_iter().flat_map(each).nth(result)??.written_type(steps)
+        results.children().flat_map(each).nth(result)??.written_type(steps)
     }
 
     /// The type of the variable, field or function that this name declares.
@@ -109,7 +109,7 @@ impl<'p> Code<'p> {
         }
         if let Some(range) = parent.parent()?.of_kind("range_clause") {
             // The first variable is an index or key, except over a channel or an iterator.
-            let is_last = parent.parts().last() == Some(&self);
+            let is_last = parent.children().collect::<Vec<_>>().last() == Some(&self);
             return range.field("right").filter(|_| is_last)?.value_type(0, steps);
         }
         let (value, result) = self.initial_value()?;
@@ -124,13 +124,13 @@ impl<'p> Code<'p> {
     fn written_type(self, steps: usize) -> Option<Type<'p>> {
         let steps = steps.checked_sub(1)?;
         let inner = match self.kind() {
-            "pointer_type" | "parenthesized_type" => self.first_part()?,
+            "pointer_type" | "parenthesized_type" => self.first()?,
             "slice_type" | "array_type" | "implicit_length_array_type" => self.field("element")?,
             "map_type" | "channel_type" => self.field("value")?,
             "generic_type" => self.field("type")?,
             "struct_type" | "interface_type" | "function_type" => return Some(Type::Own(self)),
             _ => match self.declaration_within(steps).and_then(Self::parent) {
-                Some(alias) if alias.kind() == "type_alias" => alias.field("type")?,
+                Some(alias) if alias.is("type_alias") => alias.field("type")?,
                 Some(declaration) => return declaration.of_kind("type_spec").map(Type::Own),
                 None => return self.symbol().map(Type::Foreign),
             },
@@ -147,22 +147,21 @@ impl<'p> Type<'p> {
             Self::Foreign(symbol) => return Some(Member::Foreign(symbol)),
             Self::Own(declaration) => declaration,
         };
-        if declaration.kind() == "type_spec" {
+        if declaration.is("type_spec") {
             // `type T lib.U` has the fields of `U` and none of its methods, so it cannot pass for one.
             let is_own = |underlying: &Self| matches!(underlying, Self::Own(_));
             let underlying = || declaration.field("type")?.written_type(steps).filter(is_own)?.member(name, steps);
             return method(declaration, name).map(Member::Own).or_else(underlying);
         }
         let entries = match declaration.kind() {
-            "struct_type" => declaration.first_part()?.parts(),
-            _ => declaration.of_kind("interface_type")?.parts(),
+            "struct_type" => declaration.first()?.children().collect::<Vec<_>>(),
+            _ => declaration.of_kind("interface_type")?.children().collect::<Vec<_>>(),
         };
         let (named, embedded): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.field("name").is_some());
         if let Some(found) = named.into_iter().flat_map(|entry| entry.fields("name")).find(|it| it.text() == name) {
             return Some(Member::Own(found));
         }
-        let promoted =
-            embedded.into_iter().filter_map(|entry| entry.first_part()?.written_type(steps)?.member(name, steps));
+        let promoted = embedded.into_iter().filter_map(|entry| entry.first()?.written_type(steps)?.member(name, steps));
         // Of several libraries' types, `sync.Mutex` and its kind are the least likely owners.
         promoted.min_by_key(|member| match member {
             Member::Own(_) => 0,
@@ -172,12 +171,12 @@ impl<'p> Type<'p> {
 }
 
 /// The name in the declaration of a named type's method.
-fn method<'p>(type_spec: Code<'p>, name: &str) -> Option<Code<'p>> {
+fn method<'p>(type_spec: Node<'p>, name: &str) -> Option<Node<'p>> {
     let (source, type_name) = (type_spec.source, type_spec.field("name")?.text());
     let declarations = source.program.sources_with(source.package, &format!(") {name}(")).into_iter();
-    declarations.flat_map(|source| source.root().parts()).find_map(|declaration| {
+    declarations.flat_map(|source| source.root().children().collect::<Vec<_>>()).find_map(|declaration| {
         let found = declaration.field("name").filter(|found| found.text() == name)?;
         let mut receiver = declaration.field("receiver")?.descendants();
-        (receiver.find(|code| code.kind() == "type_identifier")?.text() == type_name).then_some(found)
+        (receiver.find(|code| code.is("type_identifier"))?.text() == type_name).then_some(found)
     })
 }

@@ -6,9 +6,31 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::bindings::Names;
-use super::tree::FlatTree;
-use super::{Call, Node, Style};
-use crate::syntax::{self, Language};
+use super::{Call, Style};
+use crate::syntax::node::{self, Document};
+use crate::syntax::{self, FlatTree, Language};
+
+pub(crate) type Node<'a> = node::Node<&'a File>;
+
+impl<'a> Node<'a> {
+    pub(crate) fn file(self) -> &'a File {
+        self.source
+    }
+}
+
+impl<'a> Document<'a> for &'a File {
+    fn tree(self) -> &'a FlatTree {
+        &self.tree
+    }
+
+    fn text(self) -> &'a str {
+        &self.text
+    }
+
+    fn number(self) -> usize {
+        self.number
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ModuleSystem {
@@ -36,7 +58,7 @@ impl File {
         Self {
             number,
             language,
-            tree: FlatTree::new(&syntax, language == Language::Tsx),
+            tree: FlatTree::new(&syntax, language),
             syntax,
             path: path.to_owned(),
             text: text.to_owned(),
@@ -95,8 +117,7 @@ impl File {
 
     /// The smallest node that covers the byte at `offset`.
     pub(crate) fn node_at(&self, offset: usize) -> Node<'_> {
-        let last = Node::new(self, self.tree.last_starting_by(offset));
-        std::iter::once(last).chain(last.ancestors()).find(|node| offset < node.end()).unwrap_or(self.root())
+        Node::at(self, offset)
     }
 
     /// Every named node of one kind, in source order.

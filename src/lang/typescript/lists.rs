@@ -73,7 +73,7 @@ pub(super) fn print_like(list: Node<'_>, items: &[Item<'_>], around: usize, styl
         .first()
         .filter(|it| it.starts_line())
         .map_or(format!("{outer}{}", style.indent), |it| it.indentation().to_owned());
-    let ends_in_comma = !was_broken || list.parts().filter(|it| it.is(",")).count() == list.children().count();
+    let ends_in_comma = !was_broken || list.all_children().filter(|it| it.is(",")).count() == list.children().count();
     let mut printed = "{".to_owned();
     for (index, (item, comments)) in items.iter().zip(comments).enumerate() {
         let (above, beside): (Vec<_>, Vec<_>) = comments.into_iter().partition(|it| it.starts_line());
@@ -93,5 +93,5 @@ fn comments_of(entry: Node<'_>) -> Vec<Node<'_>> {
         let after = list.children().find(|it| it.start() > comment.start());
         if comment.starts_line() { after.or(before) } else { before.or(after) }
     };
-    list.parts().filter(|part| part.is("comment") && owner(*part) == Some(entry)).collect()
+    list.all_children().filter(|part| part.is("comment") && owner(*part) == Some(entry)).collect()
 }

@@ -7,23 +7,20 @@ mod file;
 mod imports;
 mod lists;
 mod loads;
-mod node;
 mod shapes;
 mod sources;
 mod style;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod values;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 pub(crate) use compose::{Dialect, compose};
-pub(crate) use file::{File, ModuleSystem, is_test_path};
+pub(crate) use file::{File, ModuleSystem, Node, is_test_path};
 pub(crate) use imports::{Imports, Loading};
 pub(crate) use loads::{Form, Load};
-pub(crate) use node::Node;
 pub(crate) use shapes::Call;
 pub(crate) use sources::{Alias, Sources, specifiers};
 pub(crate) use style::Style;

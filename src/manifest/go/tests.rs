@@ -2,10 +2,12 @@ use proptest::prelude::*;
 
 use super::*;
 
-const NEEDED: GoVersion = GoVersion::release(25, 5);
+fn needed() -> GoVersion {
+    GoVersion::parse("1.25.5").unwrap()
+}
 
 fn raised(text: &str) -> String {
-    crate::edit::apply(text, ModFile::parse(text).unwrap().raise_go(NEEDED)).unwrap()
+    crate::edit::apply(text, ModFile::parse(text).unwrap().raise_go(needed())).unwrap()
 }
 
 #[test]
@@ -62,7 +64,7 @@ fn orders_versions_as_go_does() {
 
 #[test]
 fn finds_toolchains_that_are_too_old() {
-    let too_old = |path, text| toolchain_pins(path, text).iter().any(|(_, pin)| !pin.provides(NEEDED));
+    let too_old = |path, text| toolchain_pins(path, text).iter().any(|(_, pin)| !pin.provides(needed()));
     assert!(too_old("Dockerfile", "FROM --platform=$P docker.io/golang:1.24.3-alpine AS build\n"));
     assert!(too_old("Dockerfile", "ARG GO_VERSION=1.25.4\n"));
     assert!(too_old("ci.yml", "        go-version: ['1.26', '1.23.x']\n"));

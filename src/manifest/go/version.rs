@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use serde::Deserialize;
+
 /// A module's version: `v1.2.3`, a pre-release or a pseudo-version.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
 pub(crate) struct ModuleVersion(semver::Version);
 
 impl ModuleVersion {
@@ -22,6 +25,14 @@ impl ModuleVersion {
     }
 }
 
+impl TryFrom<String> for ModuleVersion {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("`{text}` is not a module's version"))
+    }
+}
+
 impl fmt::Display for ModuleVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "v{}", self.0)
@@ -29,7 +40,8 @@ impl fmt::Display for ModuleVersion {
 }
 
 /// A version of Go itself, where `1.25` < `1.25rc1` < `1.25.0`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
 pub(crate) struct GoVersion {
     minor: u32,
     stage: Stage,
@@ -44,11 +56,6 @@ enum Stage {
 }
 
 impl GoVersion {
-    /// Go `1.minor.patch`.
-    pub(crate) const fn release(minor: u32, patch: u32) -> Self {
-        Self { minor, stage: Stage::Release(patch) }
-    }
-
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let rest = text.strip_prefix("1.")?;
         let (minor, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
@@ -68,6 +75,14 @@ impl GoVersion {
     /// There, unlike in a `go` line, `1.25` means the newest 1.25 release.
     pub(crate) fn provides(self, needed: Self) -> bool {
         self >= needed || (self.stage == Stage::Language && self.minor == needed.minor)
+    }
+}
+
+impl TryFrom<String> for GoVersion {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("`{text}` is not a version of Go"))
     }
 }
 

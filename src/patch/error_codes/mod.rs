@@ -48,7 +48,7 @@ pub(super) fn examine(workspace: &Workspace, file: &File) -> Vec<Site> {
     let tree = match file.parse() {
         Ok(tree) => tree,
         Err(why) if file.contains("resources/read") => {
-            return vec![Site { finding: super::draft::unreadable(file, &why), edit: None }];
+            return vec![Site { finding: crate::patch::model::unreadable(file, &why), edit: None }];
         }
         Err(_) => return Vec::new(),
     };

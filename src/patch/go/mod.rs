@@ -1,26 +1,21 @@
 //! Finds and migrates Go modules that use `modelcontextprotocol/go-sdk` or `mark3labs/mcp-go`.
 
-mod changes;
 mod checks;
-mod guidance;
-mod manifest;
-mod modules;
+mod compat;
+mod context;
+mod packages;
 mod rewrites;
 mod sdk;
 #[cfg(test)]
 mod tests;
 mod usage;
 
-use std::collections::BTreeMap;
+use context::Context;
+use packages::{Group, manifest};
+use usage::Usage;
 
-use changes::Changes;
-pub(super) use guidance::GUIDANCE;
-use modules::{Group, Module};
-use sdk::Sdk;
-use usage::{Mentions, Usage};
-
-use super::{Draft, Options, Package, Status, Unit};
 use crate::lang::go::Program;
+use crate::patch::model::{Draft, Options, Package, Unit};
 use crate::workspace::Workspace;
 
 pub(super) fn discover<'w>(workspace: &'w Workspace, options: &'w Options) -> Vec<Unit<'w>> {
@@ -32,63 +27,36 @@ pub(super) fn discover<'w>(workspace: &'w Workspace, options: &'w Options) -> Ve
         let folders = group.modules.iter().map(|module| module.folder().to_owned()).collect();
         Unit::new(folders, move |draft| migrate(workspace, &group, options, draft))
     };
-    modules::groups(workspace).into_iter().map(unit).collect()
+    packages::groups(workspace).into_iter().map(unit).collect()
 }
 
-fn migrate<'w>(workspace: &'w Workspace, group: &Group<'w>, options: &Options, draft: &mut Draft<'w>) {
+fn migrate(workspace: &Workspace, group: &Group<'_>, options: &Options, draft: &mut Draft) {
+    manifest::report_unreadable(group, draft);
     let files = group.modules.iter().flat_map(|module| module.sources_by_package());
     let program = Program::new(files.collect(), sdk::signature);
-    let mut outcomes = Vec::new();
+    let mut upgrades = Vec::new();
+    let mut cx = Context::new(draft);
     for module in &group.modules {
-        for sdk in sdk::ALL {
-            if let Some(package) = manifest::package(group, module, sdk) {
-                let changes = migrate_module(&program, group, module, sdk, options);
-                outcomes.push((module, package, changes));
+        for sdk in sdk::all() {
+            let Some(mut package) = manifest::package(group, module, sdk) else { continue };
+            if let Some(from) = manifest::upgrade(group, module, sdk, &mut package, cx.draft) {
+                let usage = Usage::gather(&program, module, sdk, from, cx.draft);
+                rewrites::all(&usage, options, &mut cx);
+                checks::all(&usage, &mut cx);
+                if usage.is_moving() {
+                    upgrades.push((module, sdk));
+                    package = Package { next_steps: manifest::next_steps(workspace, group, module), ..package };
+                }
             }
+            cx.draft.add_package(package);
         }
     }
+    cx.finish();
 
-    let readable = manifest::report_unreadable(group, draft);
-    let held = !readable || outcomes.iter().any(|(_, _, changes)| changes.holds());
-    if let Some((module, ..)) = outcomes.iter().find(|(.., changes)| changes.holds() && group.modules.len() > 1) {
-        draft.note(format!("The Go modules that are built with {} are held with it.", module.manifest.file.path()));
+    if !draft.is_held() {
+        manifest::raise_go_everywhere(workspace, group, &upgrades, draft);
     }
-    let upgrades = outcomes.iter().filter_map(|(module, _, changes)| Some((*module, changes.upgrade?)));
-    let upgrades: Vec<(&Module<'w>, &Sdk)> = upgrades.filter(|_| !held).collect();
-    // A module with both SDKs is one program, so its rows agree.
-    let mut statuses: BTreeMap<&str, Status> = BTreeMap::new();
-    for (module, _, changes) in &outcomes {
-        let status = statuses.entry(module.folder()).or_insert(Status::Ready);
-        *status = changes.status(held).max(*status);
-    }
-    for (module, package, changes) in outcomes {
-        let upgraded = upgrades.iter().any(|(upgraded, _)| upgraded.folder() == module.folder());
-        let next_steps = if upgraded { manifest::next_steps(workspace, group, module) } else { Vec::new() };
-        draft.add_package(Package { status: statuses[module.folder()], next_steps, ..package });
-        changes.finish(workspace, held, draft);
-    }
-    manifest::raise_go_everywhere(workspace, group, &upgrades, draft);
     for module in &group.modules {
         manifest::report_frameworks(module, draft);
     }
-}
-
-/// Everything that moving one module's use of one SDK takes.
-fn migrate_module<'p>(
-    program: &'p Program<'p>,
-    group: &Group<'p>,
-    module: &Module<'p>,
-    sdk: &'static Sdk,
-    options: &Options,
-) -> Changes<'p> {
-    let mut changes = Changes::default();
-    let Some(from) = manifest::upgrade(group, module, sdk, &mut changes) else { return changes };
-    let mentions = Mentions::gather(program, module, sdk, &mut changes);
-    let usage = Usage { sdk, from, mentions };
-    if !usage.from.before(sdk.oldest_supported) {
-        rewrites::api(&usage, &mut changes);
-        rewrites::entry_points(&usage, options, &mut changes);
-    }
-    checks::all(&usage, &mut changes);
-    changes
 }

@@ -1,51 +1,124 @@
-//! The two Go SDKs that have rewrites, and what is known about their types.
+//! The two Go SDKs that have rewrites, as `queries/go/` describes them, and the types of a few of their members.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
 
 use crate::lang::go::Symbol;
 use crate::manifest::go::{GoVersion, ModuleVersion};
+use crate::patch::facts::{self, Use};
+
+pub(super) static GO_SDK: LazyLock<Sdk> =
+    LazyLock::new(|| facts::load(include_str!("../../../queries/go/go-sdk.toml")));
+pub(super) static MCP_GO: LazyLock<Sdk> =
+    LazyLock::new(|| facts::load(include_str!("../../../queries/go/mcp-go.toml")));
+pub(super) static OTHER_LIBRARIES: LazyLock<Libraries> =
+    LazyLock::new(|| facts::load(include_str!("../../../queries/go/libraries.toml")));
+
+pub(super) fn all() -> [&'static Sdk; 2] {
+    [&GO_SDK, &MCP_GO]
+}
 
 /// A minor release, as `(major, minor)`.
 pub(super) type Release = (u64, u64);
 
-#[derive(PartialEq, Eq)]
-pub(super) struct Sdk {
-    pub(super) module: &'static str,
-    /// The first stable release that speaks 2026-07-28.
-    pub(super) needs: ModuleVersion,
-    /// The release that an older requirement moves to.
+/// `queries/go/README.md` describes each field.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sdk {
+    pub(super) module: String,
+    pub(super) first: ModuleVersion,
     pub(super) target: ModuleVersion,
-    /// The `go` line of `target`, which a module that requires it must reach.
     pub(super) go: GoVersion,
-    /// Code for an earlier release needs a port by hand.
     pub(super) oldest_supported: Release,
+    pub(super) roles: Roles,
+    #[serde(default)]
+    pub(super) named_structs: BTreeMap<String, String>,
+    #[serde(rename = "change")]
+    pub(super) changes: Vec<Change>,
+    #[serde(rename = "use")]
+    pub(super) uses: Vec<Use>,
 }
 
-pub(super) static GO_SDK: Sdk = Sdk {
-    module: "github.com/modelcontextprotocol/go-sdk",
-    needs: ModuleVersion::new(1, 7, 0),
-    // v1.9 changes answers to old clients: it refuses prompts that lack an argument, and renumbers handlers' errors.
-    target: ModuleVersion::new(1, 8, 0),
-    go: GoVersion::release(25, 0),
-    oldest_supported: (0, 3),
-};
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Roles {
+    /// Serves Streamable HTTP.
+    pub(super) http: Vec<String>,
+    pub(super) sse: Vec<String>,
+    pub(super) stdio: Vec<String>,
+    pub(super) session_id: Vec<String>,
+    /// Adds a tool or a resource to one session.
+    pub(super) session_content: Vec<String>,
+    pub(super) handshake_hook: Vec<String>,
+    /// Limits the revisions that the server speaks.
+    pub(super) version_list: Vec<String>,
+}
 
-pub(super) static MCP_GO: Sdk = Sdk {
-    module: "github.com/mark3labs/mcp-go",
-    needs: ModuleVersion::new(1, 0, 0),
-    target: ModuleVersion::new(1, 10, 0),
-    go: GoVersion::release(25, 5),
-    oldest_supported: (0, 8),
-};
+/// A small change of name or signature, which applies to code written for a release `before` it.
+#[derive(Deserialize)]
+pub(super) struct Change {
+    pub(super) api: Vec<String>,
+    pub(super) before: Release,
+    #[serde(flatten)]
+    pub(super) form: Form,
+    #[cfg(test)]
+    pub(super) example: String,
+    #[cfg(test)]
+    pub(super) result: String,
+}
 
-pub(super) static ALL: [&Sdk; 2] = [&GO_SDK, &MCP_GO];
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Form {
+    /// It is now this `package.Name`.
+    Moved(String),
+    /// The function takes a further argument, and this value keeps its behaviour.
+    TakesAlso(String),
+    /// The field's type changed, and this function of the package `mcp` converts the old one.
+    ConvertedBy(String),
+    /// The same, and the new type can be `nil` as the old one could.
+    ConvertedUnlessNilBy(String),
+    /// The field was a `bool`, and this function of the package `mcp` makes the pointer that it is now.
+    PointerBy(String),
+    /// The second argument is now passed through this option of the same package.
+    SecondBy(String),
+    /// The constructor `NewT` gave way to a literal of `T` with these fields.
+    Literal(Vec<String>),
+}
 
-/// Libraries that implement the protocol themselves. There are no rewrites for them.
-pub(super) const OTHER_LIBRARIES: &[&str] =
-    &["github.com/metoro-io/mcp-golang", "github.com/ThinkInAIXYZ/go-mcp", "trpc.group/trpc-go/trpc-mcp-go"];
+#[derive(Deserialize)]
+pub(super) struct Libraries {
+    pub(super) modules: Vec<String>,
+}
 
 impl Sdk {
+    pub(super) fn is(&self, other: &Self) -> bool {
+        self.module == other.module
+    }
+
+    /// The rows that apply to code written for `version`. Before the oldest supported release all of it changes anyway.
+    pub(super) fn uses_from(&self, version: &ModuleVersion) -> impl Iterator<Item = &Use> {
+        let can_move = *version < self.first && !version.before(self.oldest_supported);
+        self.uses.iter().filter(move |row| row.before.is_none_or(|release| can_move && version.before(release)))
+    }
+
+    pub(super) fn changes_from(&self, version: &ModuleVersion) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|row| version.before(row.before))
+    }
+
+    /// The advice for a use that can only be changed together with the upgrade.
+    pub(super) fn upgrade_by_hand(&self) -> String {
+        let Self { module, target, .. } = self;
+        format!(
+            "Take this use out for now, or run `go get {module}@{target}` and follow the compiler, then run `patch` again."
+        )
+    }
+
     /// The name of one of the SDK's packages within its module, such as `server`.
     pub(super) fn package_of<'a>(&self, import_path: &'a str) -> Option<&'a str> {
-        import_path.strip_prefix(self.module)?.strip_prefix('/')
+        import_path.strip_prefix(&self.module)?.strip_prefix('/')
     }
 
     pub(super) fn import_path(&self, package: &str) -> String {

@@ -1,4 +1,6 @@
-use super::*;
+use super::sdk;
+use crate::patch::harness::{Patched, patch, patch_with};
+use crate::patch::{Options, Status};
 
 const GO_SDK: &str = "github.com/modelcontextprotocol/go-sdk";
 const MCP_GO: &str = "github.com/mark3labs/mcp-go";
@@ -14,15 +16,12 @@ struct Outcome {
 }
 
 fn run(files: &[(&str, &str)], options: &Options) -> Outcome {
-    let (_folder, workspace) = Workspace::of(files);
-    let drafts: Vec<Draft<'_>> = discover(&workspace, options).into_iter().map(Unit::draft).collect();
-    let findings = drafts.iter().flat_map(Draft::findings).filter(|it| !it.autofix && it.rule.id != "sdk-outdated");
-    let packages = || drafts.iter().flat_map(|draft| &draft.packages);
+    let mut patched = patch_with(files, options);
     Outcome {
-        statuses: packages().map(|package| package.status).collect(),
-        left: findings.map(|finding| finding.rule.id).collect(),
-        result: drafts.iter().find_map(|draft| draft.result(files[0].0)),
-        next_steps: packages().flat_map(|package| package.next_steps.clone()).collect(),
+        statuses: patched.packages.iter().map(|package| package.status()).collect(),
+        left: patched.open_rules().into_iter().filter(|rule| *rule != "sdk-outdated").collect(),
+        result: patched.changed.remove(files[0].0),
+        next_steps: patched.packages.into_iter().flat_map(|package| package.next_steps).collect(),
     }
 }
 
@@ -126,22 +125,47 @@ fn a_use_with_no_rewrite_holds_only_the_versions_before_its_change() {
     }
 }
 
+/// Patches a row's example, as code written for the release before `before`, or else for the last old one.
+fn example(sdk: &sdk::Sdk, before: Option<sdk::Release>, code: &str) -> Patched {
+    let version = match before {
+        Some((1, 0)) => "v0.58.0".to_owned(),
+        Some((major, minor)) => format!("v{major}.{}.0", minor - 1),
+        None => format!("{}-pre.1", sdk.first),
+    };
+    let packages = ["auth", "client", "client/transport", "mcptest", "oauthex", "util"];
+    let imports: String = packages.iter().map(|package| format!("\t\"{}\"\n", sdk.import_path(package))).collect();
+    let text = source(&sdk.module, code).replace("\t\"x.io/chat\"\n", &imports);
+    patch(&[("a.go", &text), ("go.mod", &manifest(&sdk.module, &version))])
+}
+
 #[test]
-fn small_signature_changes() {
-    for (version, old, new) in [
-        ("v0.11.2", "server.NewSSEServer(s, url)", "server.NewSSEServer(s, server.WithBaseURL(url))"),
-        ("v0.27.0", "server.WithHTTPContextFunc(g)", "server.WithSSEContextFunc(g)"),
-        ("v0.21.0", "mcp.NewProgressNotification(t, 1, nil)", "mcp.NewProgressNotification(t, 1, nil, nil)"),
-        ("v0.27.0", "_ = mcp.JSONRPCRequest{ID: 1}", "_ = mcp.JSONRPCRequest{ID: mcp.NewRequestId(1)}"),
-        (
-            "v0.43.2",
-            "_ = mcp.ClientCapabilities{Sampling: &struct{}{}}",
-            "_ = mcp.ClientCapabilities{Sampling: &mcp.SamplingCapability{}}",
-        ),
-        ("v0.27.0", "r.Params.Meta = &struct{ ProgressToken mcp.ProgressToken }{}", "r.Params.Meta = &mcp.Meta{}"),
-    ] {
-        assert_eq!(body(MCP_GO, version, old).result, Some(source(MCP_GO, new)));
+fn every_row_finds_or_rewrites_its_example() {
+    for sdk in sdk::all() {
+        for row in &sdk.uses {
+            let patched = example(sdk, row.before, &row.example);
+            assert!(
+                patched.open_findings().any(|finding| row.diagnosis.made(finding)),
+                "{row:?}\n{:?}",
+                patched.open()
+            );
+        }
+        for row in &sdk.changes {
+            example(sdk, Some(row.before), &row.example).assert_has("a.go", &row.result);
+        }
+        for (member, name) in &sdk.named_structs {
+            let (owner, field) = member.split_once('.').unwrap();
+            let with = |value: &str| format!("_ = mcp.{}{{{field}: {value}{{}}}}", owner.replace('*', "Tool"));
+            example(sdk, None, &with("struct{ A int }")).assert_has("a.go", &with(&format!("mcp.{name}")));
+        }
     }
+}
+
+#[test]
+fn a_row_is_found_in_a_file_that_does_not_import_the_sdk() {
+    let holder = format!("package p\nimport \"{MCP_GO}/server\"\ntype app struct{{ s *server.MCPServer }}\n");
+    let user = "package p\nfunc (a app) start() { a.s.EnableSampling() }\n";
+    let files = [("a.go", &*holder), ("b.go", user), ("go.mod", &manifest(MCP_GO, "v0.43.2"))];
+    assert_left(&run(&files, &Options::default()), Status::Migrated, &["sampling-deprecated"]);
 }
 
 #[test]

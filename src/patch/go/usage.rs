@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::changes::Changes;
-use super::modules::Module;
+use aho_corasick::AhoCorasick;
+
+use super::packages::Module;
 use super::sdk::{Release, Sdk};
-use crate::finding::{Finding, Level, Rule};
-use crate::lang::go::{Code, Program, Source, Symbol, Type};
+use crate::finding::{Finding, Level, Rule, SPEC_TARGET};
+use crate::lang::go::{Node, Program, Source, Symbol, Type};
 use crate::manifest::go::ModuleVersion;
-use crate::patch::rules::SOURCE_UNREADABLE;
+use crate::patch::facts::Use;
+use crate::patch::model::rules::SOURCE_UNREADABLE;
+use crate::patch::model::{Draft, unreadable};
 use crate::workspace::File;
 
 /// A file that does not import the SDK is still read when it has one of these: it may be handed the SDK's values.
@@ -23,75 +26,97 @@ const SIGNS: &[&str] = &[
     "AllowedHeaders",
 ];
 
-/// The mentions in the files that concern one SDK.
-#[derive(Default)]
-pub(super) struct Mentions<'p> {
-    by_name: HashMap<&'p str, Vec<Code<'p>>>,
-    types: Vec<Code<'p>>,
-    /// Whether any file of the module may have a `jsonschema` struct tag or method.
-    pub(super) has_schema_tags: bool,
-}
-
-impl<'p> Mentions<'p> {
-    /// Holds the module when a file that imports the SDK cannot be read.
-    pub(super) fn gather(program: &'p Program<'p>, module: &Module<'p>, sdk: &Sdk, changes: &mut Changes<'p>) -> Self {
-        let imports_sdk = |file: &File| file.text().is_err() || file.contains(sdk.module);
-        let in_module = |file: &File| module.sources.binary_search_by_key(&file.path(), |own| own.path()).is_ok();
-        let wanted =
-            |file: &File| in_module(file) && (imports_sdk(file) || SIGNS.iter().any(|sign| file.contains(sign)));
-        let has_schema_tags = module.sources.iter().any(|file| file.contains("jsonschema"));
-        let mut mentions = Self { has_schema_tags, ..Self::default() };
-        for (file, source) in program.sources(wanted) {
-            let fault = match source.and_then(|source| Ok((source, source.mentions()?))) {
-                Ok((source, found)) => {
-                    mentions.types.extend(found.iter().filter_map(|(_, code)| code.of_kind("qualified_type")));
-                    found.into_iter().for_each(|(name, code)| mentions.by_name.entry(name).or_default().push(code));
-                    source.syntax_error().map(|range| (range, "has a syntax error".to_owned()))
-                }
-                Err(why) => Some((0..0, why.to_string())),
-            };
-            if let Some((range, why)) = fault.filter(|_| imports_sdk(file)) {
-                changes.hold(Finding::in_source(&SOURCE_UNREADABLE, file.location(range), format!("The file {why}.")));
-            }
-        }
-        mentions
-    }
-
-    /// Every qualified type, in the order of the files.
-    pub(super) fn types(&self) -> impl Iterator<Item = Code<'p>> {
-        self.types.iter().copied()
-    }
-}
-
 /// One module's use of one SDK.
 pub(super) struct Usage<'p> {
     pub(super) sdk: &'static Sdk,
     /// The version that the source is written for.
     pub(super) from: ModuleVersion,
-    pub(super) mentions: Mentions<'p>,
+    /// The files that may concern the SDK.
+    pub(super) sources: Vec<Source<'p>>,
+    /// Whether any file of the module may have a `jsonschema` struct tag or method.
+    pub(super) has_schema_tags: bool,
+    by_name: HashMap<&'p str, Vec<Node<'p>>>,
+}
+
+/// Finds [`SIGNS`], and `.Name` for each member in a row that applies, so that no row is missed.
+fn prefilter(sdk: &Sdk, from: &ModuleVersion) -> Option<AhoCorasick> {
+    let used = sdk.uses_from(from).flat_map(|row| &row.api);
+    let apis = used.chain(sdk.changes_from(from).flat_map(|row| &row.api));
+    let members = apis.filter(|api| api.matches('.').count() > 1).map(|api| format!(".{}", Use::last_name(api)));
+    AhoCorasick::new(SIGNS.iter().map(|sign| (*sign).to_owned()).chain(members)).ok()
 }
 
 impl<'p> Usage<'p> {
+    /// Reads the module's files. One that imports the SDK and cannot be read holds the module.
+    pub(super) fn gather(
+        program: &'p Program<'p>,
+        module: &Module<'p>,
+        sdk: &'static Sdk,
+        from: ModuleVersion,
+        draft: &mut Draft,
+    ) -> Self {
+        let signs = prefilter(sdk, &from);
+        let has_sign =
+            |file: &File| file.text().is_ok_and(|text| signs.as_ref().is_none_or(|signs| signs.is_match(text)));
+        let imports_sdk = |file: &File| file.text().is_err() || file.contains(&sdk.module);
+        let in_module = |file: &File| module.sources.binary_search_by_key(&file.path(), |own| own.path()).is_ok();
+        let has_schema_tags = module.sources.iter().any(|file| file.contains("jsonschema"));
+        let mut usage = Self { sdk, from, sources: Vec::new(), has_schema_tags, by_name: HashMap::new() };
+        for (file, source) in program.sources(|file| in_module(file) && (imports_sdk(file) || has_sign(file))) {
+            let source = match source {
+                Ok(source) => source,
+                Err(why) if imports_sdk(file) => {
+                    draft.hold(unreadable(file, &why));
+                    continue;
+                }
+                Err(_) => continue,
+            };
+            for (name, node) in source.mentions() {
+                usage.by_name.entry(name).or_default().push(node);
+            }
+            usage.sources.push(source);
+            if imports_sdk(file)
+                && let Some(range) = source.syntax_error()
+            {
+                draft.hold(Finding::in_source(
+                    &SOURCE_UNREADABLE,
+                    file.location(range),
+                    "The file has a syntax error.",
+                ));
+            }
+        }
+        usage
+    }
+
+    /// Whether the module is on a release that cannot speak 2026-07-28.
+    pub(super) fn is_moving(&self) -> bool {
+        self.from < self.sdk.first
+    }
+
+    /// Node for a release before the oldest supported one needs a port by hand.
+    pub(super) fn has_rewrites(&self) -> bool {
+        !self.from.before(self.sdk.oldest_supported)
+    }
+
+    /// Every `package.Type`.
+    pub(super) fn qualified_types(&self) -> impl Iterator<Item = Node<'p>> {
+        self.sources.iter().flat_map(|source| source.root().descendants()).filter(|node| node.is("qualified_type"))
+    }
+
     /// Whether this is `sdk`, at a version before `release`.
     pub(super) fn predates(&self, sdk: &Sdk, release: Release) -> bool {
-        self.sdk == sdk && self.from.before(release)
+        self.sdk.is(sdk) && self.from.before(release)
     }
 
     /// Every selector, qualified type and keyed element with this name, whatever it refers to.
-    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = Code<'p>> {
-        self.mentions.by_name.get(name).into_iter().flatten().copied()
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = Node<'p>> {
+        self.by_name.get(name).into_iter().flatten().copied()
     }
 
-    /// The places that refer to a part of the SDK.
-    ///
-    /// | `api` | Matches |
-    /// |---|---|
-    /// | `server.WithLogging` | that name of the package `server` |
-    /// | `mcp.Tool.Name` | that member, where its owner is known to be of that type |
-    /// | `server.*.RequestRoots` | a member with a telling name, unless its owner is known not to be the SDK's |
-    pub(super) fn uses(&self, api: &str) -> Vec<Code<'p>> {
+    /// The places that refer to a part of the SDK, spelled as `queries/go/README.md` describes.
+    pub(super) fn uses(&self, api: &str) -> Vec<Node<'p>> {
         let Some((path, name)) = api.rsplit_once('.') else { return Vec::new() };
-        let matches = |code: &Code<'p>| match path.split_once('.') {
+        let matches = |code: &Node<'p>| match path.split_once('.') {
             None => code.symbol().is_some_and(|symbol| self.is(symbol, api)),
             Some((_, owner)) => match code.owner().filter(|_| code.symbol().is_none()) {
                 Some(Type::Foreign(symbol)) if owner == "*" => self.sdk.package_of(symbol.package).is_some(),
@@ -104,8 +129,8 @@ impl<'p> Usage<'p> {
     }
 
     /// The places outside tests that refer to any of `apis`.
-    pub(super) fn served_uses(&self, apis: &[&str]) -> Vec<Code<'p>> {
-        apis.iter().flat_map(|api| self.uses(api)).filter(|code| !code.source.is_test()).collect()
+    pub(super) fn served_uses(&self, apis: &[impl AsRef<str>]) -> Vec<Node<'p>> {
+        apis.iter().flat_map(|api| self.uses(api.as_ref())).filter(|code| !code.source.is_test()).collect()
     }
 
     /// Whether `symbol` is the SDK's `package.Name`.
@@ -117,32 +142,25 @@ impl<'p> Usage<'p> {
         source.imported().any(|path| self.sdk.package_of(path).is_some())
     }
 
-    /// A finding about code that fails for new clients. Where the author has already written for both eras, the
-    /// site may be reached only by old ones, which is more than can be told from here.
-    pub(super) fn finding(&self, rule: &'static Rule, site: Code<'p>, message: impl Into<String>) -> Finding {
-        let finding = Finding::in_source(rule, site.location(), message);
-        let signs = ["2026-07-28", "20260728", "InputRequest", "Modern"];
-        let knows_both = self.from >= self.sdk.needs && signs.iter().any(|sign| site.source.file.contains(sign));
-        if knows_both && rule.level != Level::Deprecated { finding.inferred() } else { finding }
+    /// A finding about code that fails for new clients.
+    pub(super) fn finding(&self, rule: &'static Rule, site: Node<'p>, message: impl Into<String>) -> Finding {
+        self.with_certainty(Finding::in_source(rule, site.location(), message), site)
+    }
+
+    /// Where the author has already written for both eras, the site may be reached only by old clients, which is
+    /// more than can be told from here.
+    pub(super) fn with_certainty(&self, finding: Finding, site: Node<'p>) -> Finding {
+        let signs = [SPEC_TARGET, "20260728", "InputRequest", "Modern"];
+        let knows_both = !self.is_moving() && signs.iter().any(|sign| site.source.file.contains(sign));
+        if knows_both && finding.rule.level != Level::Deprecated { finding.inferred() } else { finding }
     }
 
     /// Where the module serves Streamable HTTP.
-    pub(super) fn http_servers(&self) -> Vec<Code<'p>> {
-        self.served_uses(&[
-            "mcp.NewStreamableHTTPHandler",
-            "mcp.StreamableServerTransport",
-            "server.NewStreamableHTTPServer",
-        ])
+    pub(super) fn http_servers(&self) -> Vec<Node<'p>> {
+        self.served_uses(&self.sdk.roles.http)
     }
 
     pub(super) fn serves_stdio(&self) -> bool {
-        let go_sdk = ["mcp.StdioTransport", "mcp.NewStdioTransport", "mcp.IOTransport"];
-        !self.served_uses(&go_sdk).is_empty()
-            || !self.served_uses(&["server.ServeStdio", "server.NewStdioServer"]).is_empty()
+        !self.served_uses(&self.sdk.roles.stdio).is_empty()
     }
-}
-
-/// The last name of an API as [`Usage::uses`] takes it.
-pub(super) fn short_name(api: &str) -> &str {
-    api.rsplit('.').next().unwrap_or(api)
 }

@@ -11,13 +11,12 @@ use std::collections::BTreeMap;
 
 use role::{Role, roles};
 
-use super::{Draft, Options, Package, Status, Unit};
 use crate::finding::shared_rules::{
     INITIALIZE_HANDSHAKE_REMOVED, LOGGING_DEPRECATED, MCP_SESSION_ID_REMOVED, ROOTS_DEPRECATED, SAMPLING_DEPRECATED,
 };
 use crate::finding::{Finding, Location, Owner};
 use crate::lang::typescript::is_test_path;
-use crate::syntax::Language;
+use crate::patch::model::{Draft, Ecosystem, Options, Package, Unit};
 use crate::workspace::{File, Workspace};
 
 const MCP_METHODS: [&str; 4] = ["tools/list", "tools/call", "resources/read", "prompts/get"];
@@ -39,13 +38,13 @@ const SDK_SIGNS: &[&str] = &[
 ];
 
 pub(super) fn discover<'w>(workspace: &'w Workspace, _options: &'w Options) -> Vec<Unit<'w>> {
-    let mut packages: BTreeMap<(&str, &'static str), Vec<&File>> = BTreeMap::new();
+    let mut packages: BTreeMap<(&str, Ecosystem), Vec<&File>> = BTreeMap::new();
     let may_dispatch =
         |file: &&File| file.language().is_some() && file.mentions_mcp() && names_a_method(file) && is_own_code(file);
     for file in workspace.files().iter().filter(may_dispatch) {
         packages.entry((workspace.package_folder_of(file), ecosystem(file))).or_default().push(file);
     }
-    let unit = |((folder, ecosystem), seeds): ((&'w str, &'static str), Vec<&'w File>)| {
+    let unit = |((folder, ecosystem), seeds): ((&'w str, Ecosystem), Vec<&'w File>)| {
         Unit::new(vec![folder.to_owned()], move |draft| {
             let is_member = |file: &&File| {
                 file.language().is_some()
@@ -53,7 +52,7 @@ pub(super) fn discover<'w>(workspace: &'w Workspace, _options: &'w Options) -> V
                     && workspace.package_folder_of(file) == folder
             };
             let files = workspace.files_under(folder).iter().filter(is_member).collect();
-            examine(&Code { files }, Package::new(folder, ecosystem, "none", Status::Unsupported), &seeds, draft);
+            examine(&Code { files }, Package::unsupported(folder, ecosystem, "none"), &seeds, draft);
         })
     };
     packages.into_iter().map(unit).collect()
@@ -69,12 +68,8 @@ fn is_own_code(file: &File) -> bool {
     !is_test && !is_sample && !SDK_SIGNS.iter().any(|sign| file.contains(sign))
 }
 
-fn ecosystem(file: &File) -> &'static str {
-    match file.language() {
-        Some(Language::Python) => "pypi",
-        Some(Language::Go) => "go",
-        _ => "npm",
-    }
+fn ecosystem(file: &File) -> Ecosystem {
+    file.language().map_or(Ecosystem::Npm, Ecosystem::of_language)
 }
 
 /// Files in one language of one package.
@@ -121,7 +116,7 @@ impl<'w> Code<'w> {
     }
 }
 
-fn examine<'w>(package: &Code<'w>, row: Package, seeds: &[&'w File], draft: &mut Draft<'w>) {
+fn examine<'w>(package: &Code<'w>, row: Package, seeds: &[&'w File], draft: &mut Draft) {
     let uses_sdk = package.files.iter().any(|file| {
         file.mentions_mcp() && !is_test_path(file.path()) && SDK_SIGNS.iter().any(|sign| file.contains(sign))
     });
@@ -163,7 +158,7 @@ fn handshake(code: &Code<'_>) -> Option<Location> {
     beside.min().map(|(_, at)| at).filter(|_| code.builds_server_info())
 }
 
-fn report_legacy(code: &Code<'_>, handshake: Location, draft: &mut Draft<'_>) {
+fn report_legacy(code: &Code<'_>, handshake: Location, draft: &mut Draft) {
     let message = "This server has no SDK. It answers `initialize` and not `server/discover`, so it speaks only earlier revisions.";
     let remedy = "Move to an SDK that speaks 2026-07-28. Or answer `server/discover`, serve requests with no handshake and add \
                   `resultType` to each result; `mcp-migrate analyze` then lists what is left.";
@@ -186,7 +181,7 @@ fn report_legacy(code: &Code<'_>, handshake: Location, draft: &mut Draft<'_>) {
     }
 }
 
-fn report_deprecated(code: &Code<'_>, draft: &mut Draft<'_>) {
+fn report_deprecated(code: &Code<'_>, draft: &mut Draft) {
     let sent = [
         (&LOGGING_DEPRECATED, "notifications/message"),
         (&ROOTS_DEPRECATED, "roots/list"),

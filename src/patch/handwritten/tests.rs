@@ -1,14 +1,13 @@
 use super::*;
+use crate::patch::harness::patch;
 
 /// Each finding as `path:line rule`.
 fn findings(files: &[(&str, &str)]) -> Vec<String> {
-    let (_folder, workspace) = Workspace::of(files);
-    let options = Options::default();
     let show = |finding: Finding| {
         let at = finding.location().unwrap();
         format!("{}:{} {}", at.path, at.line, finding.rule.id)
     };
-    discover(&workspace, &options).into_iter().flat_map(|unit| unit.draft().findings).map(show).collect()
+    patch(files).findings.into_iter().map(show).collect()
 }
 
 const SCRIPT: &str = "const id = req.headers['mcp-session-id'];
@@ -22,7 +21,7 @@ switch (message.method) {
 #[test]
 fn a_switch_with_sessions_and_logging() {
     let expected =
-        ["s.js:4 initialize-handshake-removed", "s.js:1 mcp-session-id-removed", "s.js:5 logging-deprecated"];
+        ["s.js:1 mcp-session-id-removed", "s.js:4 initialize-handshake-removed", "s.js:5 logging-deprecated"];
     assert_eq!(findings(&[("s.js", SCRIPT)]), expected);
 }
 

@@ -5,7 +5,7 @@ use super::sdk::{self, OLD_SDK, ZOD, ZOD_4};
 use super::units;
 use crate::finding::{Finding, Location};
 use crate::manifest::npm::{Override, Spec, admits, lowest};
-use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, SDK_OUTDATED};
+use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, SDK_OUTDATED};
 use crate::workspace::paths;
 
 /// What stops the member from being edited.

@@ -7,8 +7,8 @@ use super::sdk::{self, NODE_FLOOR, OLD_SDK, ZOD, ZOD_3, ZOD_4, ZOD_TO_JSON_SCHEM
 use crate::edit::Edit;
 use crate::finding::Finding;
 use crate::manifest::npm::{self, Changes, Dependency, Manifest, Section, Spec, Syntax};
-use crate::patch::Draft;
-use crate::patch::rules::RUNTIME_TOO_OLD;
+use crate::patch::model::Draft;
+use crate::patch::model::rules::RUNTIME_TOO_OLD;
 use crate::workspace::File;
 
 /// What the members that rely on one manifest import after the rewrites.
@@ -20,7 +20,7 @@ pub(super) struct Needs {
     pub(super) loads_zod_4: bool,
 }
 
-pub(super) fn declare<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft<'w>) {
+pub(super) fn declare<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft) {
     let Some((file, manifest)) = &project.members[member].manifest else { return };
     let mut editor = Editor { project, member, file, manifest, sections: BTreeMap::new(), draft };
     for name in needs.shipped.union(&needs.for_tests) {
@@ -34,13 +34,13 @@ pub(super) fn declare<'w>(project: &Project<'w>, member: usize, needs: &Needs, d
 }
 
 /// Raises `engines.node` to what the new SDK runs on.
-pub(super) fn raise_node<'w>(project: &Project<'w>, member: usize, draft: &mut Draft<'w>) -> Option<()> {
+pub(super) fn raise_node<'w>(project: &Project<'w>, member: usize, draft: &mut Draft) -> Option<()> {
     let (file, manifest) = project.members[member].manifest.as_ref()?;
     let engine = manifest.root.at(&["engines", "node"])?;
     let raised = npm::raised_node_range(engine.text()?, NODE_FLOOR)?;
     let message = format!("The new SDK needs Node {NODE_FLOOR}, so `engines.node` becomes `{raised}`.");
     draft.report(Finding::in_source(&RUNTIME_TOO_OLD, file.location(engine.range.clone()), message).fixed());
-    draft.edit(file, [Edit::replace(engine.range.clone(), format!("\"{raised}\""))]);
+    draft.edit(file.path(), [Edit::replace(engine.range.clone(), format!("\"{raised}\""))]);
     Some(())
 }
 
@@ -50,7 +50,7 @@ struct Editor<'e, 'w> {
     file: &'w File,
     manifest: &'e Manifest,
     sections: BTreeMap<Section, Changes>,
-    draft: &'e mut Draft<'w>,
+    draft: &'e mut Draft,
 }
 
 impl<'e> Editor<'e, '_> {
@@ -144,7 +144,7 @@ impl<'e> Editor<'e, '_> {
             None => {
                 let changes =
                     Changes { set: BTreeMap::from([(name.to_owned(), range.to_owned())]), ..Changes::default() };
-                self.draft.edit(file, changes.edits(file.text().ok()?, entries, syntax));
+                self.draft.edit(file.path(), changes.edits(file.text().ok()?, entries, syntax));
             }
         }
         Some(model.value.clone())
@@ -161,11 +161,11 @@ impl<'e> Editor<'e, '_> {
         }
         let bundled = ["bundleDependencies", "bundledDependencies"].into_iter().filter_map(|key| root.get(key));
         let bundled = bundled.flat_map(|list| list.items()).filter(|item| item.text() == Some(OLD_SDK));
-        self.draft.edit(self.file, bundled.map(|item| npm::replace_in_list(text, item, &successors)));
+        self.draft.edit(self.file.path(), bundled.map(|item| npm::replace_in_list(text, item, &successors)));
         for entry in
             root.get("peerDependenciesMeta").into_iter().flat_map(|it| it.entries()).filter(|it| it.key == OLD_SDK)
         {
-            self.draft.edit(self.file, [npm::repeat_entry(text, entry, &successors)]);
+            self.draft.edit(self.file.path(), [npm::repeat_entry(text, entry, &successors)]);
         }
     }
 
@@ -176,10 +176,10 @@ impl<'e> Editor<'e, '_> {
                 |map: &npm::Item| !changes.set.is_empty() || changes.remove.iter().any(|key| map.get(key).is_some());
             match root.get(section.key()) {
                 Some(map) if changes_anything(map) => {
-                    self.draft.edit(self.file, changes.edits(text, map, Syntax::Json))
+                    self.draft.edit(self.file.path(), changes.edits(text, map, Syntax::Json))
                 }
                 None if !changes.set.is_empty() => {
-                    self.draft.edit(self.file, [changes.new_section(text, root, section.key())])
+                    self.draft.edit(self.file.path(), [changes.new_section(text, root, section.key())])
                 }
                 _ => {}
             }
@@ -188,7 +188,7 @@ impl<'e> Editor<'e, '_> {
 }
 
 /// zod keeps its major version: moving from 3 to 4 silently empties schemas.
-fn raise_zod<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft<'w>) {
+fn raise_zod<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft) {
     let Some(declared) = project.declared(member, |it| it.key == ZOD) else { return };
     let adds_converter = (needs.shipped.contains(ZOD_TO_JSON_SCHEMA) || needs.for_tests.contains(ZOD_TO_JSON_SCHEMA))
         && project.declared(member, |it| it.key == ZOD_TO_JSON_SCHEMA).is_none();
@@ -204,7 +204,7 @@ fn is_below(range: &str, floor: &str) -> bool {
 }
 
 /// Lifts a declaration to `floor` where it is written. An exact version stays exact.
-fn raise<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, floor: &str, draft: &mut Draft<'w>) {
+fn raise<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, floor: &str, draft: &mut Draft) {
     let Some(range) = project.range(declared).filter(|range| is_below(range, floor)) else { return };
     let dependency = declared.dependency;
     let written = match &dependency.spec {
@@ -216,5 +216,5 @@ fn raise<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, floor: &str, dra
     let Some((file, place)) = written else { return };
     let Some(start) = file.text().ok().and_then(|text| text[place.clone()].rfind(&range)) else { return };
     let raised = if npm::version(&range).is_some() { floor.to_owned() } else { format!("^{floor}") };
-    draft.edit(file, [Edit::replace(place.start + start..place.start + start + range.len(), raised)]);
+    draft.edit(file.path(), [Edit::replace(place.start + start..place.start + start + range.len(), raised)]);
 }

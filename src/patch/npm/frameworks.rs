@@ -3,8 +3,8 @@
 use super::project::{Declared, Member, Project};
 use crate::finding::Finding;
 use crate::manifest::npm::{Dependency, admits, lowest};
-use crate::patch::rules::FRAMEWORK_HOLDS_SDK;
-use crate::patch::{Draft, Package, Status};
+use crate::patch::model::rules::FRAMEWORK_HOLDS_SDK;
+use crate::patch::model::{Draft, Ecosystem, Package};
 
 pub(super) struct Framework {
     name: &'static str,
@@ -63,7 +63,7 @@ pub(super) fn of<'m>(member: &'m Member) -> Option<(&'static Framework, &'m Depe
 }
 
 /// The member's row, if it is built on a framework. What keeps it from being ready goes to the draft.
-pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft<'w>) -> Option<Package> {
+pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft) -> Option<Package> {
     let member = &project.members[index];
     let ((framework, dependency), (file, _)) = (of(member)?, member.manifest.as_ref()?);
     let declared = Declared { member: index, file, dependency };
@@ -83,13 +83,14 @@ pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft<'
         ),
         Some(_) => framework.frozen.and_then(|frozen| frozen_use(member, name, frozen)),
     };
-    let status = if finding.is_some() { Status::Held } else { Status::Ready };
-    finding.into_iter().for_each(|finding| draft.report(finding));
+    let must_move = finding.is_some();
+    finding.into_iter().for_each(|finding| draft.hold(finding));
     Some(Package {
         declared: range.or(Some(dependency.value.clone())),
         resolved,
         needs: framework.first.map(str::to_owned),
-        ..Package::new(member.path(), "npm", name, status)
+        must_move,
+        ..Package::new(member.path(), Ecosystem::Npm, name)
     })
 }
 

@@ -9,33 +9,33 @@ use super::tsconfig::Tsconfig;
 use super::{blockers, frameworks, shipping, surroundings};
 use crate::finding::{Finding, Location, Severity};
 use crate::manifest::npm::{Dependency, Section};
-use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SDK_OUTDATED, SOURCE_UNREADABLE};
+use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SDK_OUTDATED, SOURCE_UNREADABLE};
+use crate::patch::model::{Draft, Ecosystem, Options, Package};
 use crate::patch::typescript::{self, Outcome, Zod};
-use crate::patch::{Draft, Options, Package, Status};
 
-pub(super) fn migrate<'w>(project: &Project<'w>, members: &[usize], options: &Options, draft: &mut Draft<'w>) {
+pub(super) fn migrate(project: &Project<'_>, members: &[usize], options: &Options, draft: &mut Draft) {
     let unit = Unit { project, members };
-    let mut rows: BTreeMap<usize, Package> =
+    let mut on_framework: BTreeMap<usize, Package> =
         members.iter().filter_map(|index| Some((*index, frameworks::judge(project, *index, draft)?))).collect();
-    let statuses = if unit.report_faults(draft) || rows.values().any(|row| row.status == Status::Held) {
-        unit.all(Status::Held)
-    } else if !rows.is_empty() {
-        unit.under_new_framework(draft)
-    } else {
-        unit.rewrite(options, draft)
-    };
-    for ((index, member), status) in unit.each().zip(statuses) {
-        let row = match rows.remove(&index) {
-            Some(row) if row.status == status => row,
-            _ => unit.row(index, status, draft),
+    unit.report_faults(draft);
+    if on_framework.is_empty() && !draft.is_held() {
+        unit.rewrite(options, draft);
+    } else if !draft.is_held() {
+        unit.check_under_new_framework(draft);
+    }
+    let has_work = draft.is_held() || draft.has_edits();
+    let keeps_own_sdk = on_framework.is_empty();
+    for (index, member) in unit.each() {
+        let declares_old_sdk = project.sdk_of(index).is_some_and(|declared| declared.dependency.name == OLD_SDK);
+        let must_move = has_work || (keeps_own_sdk && declares_old_sdk);
+        let row = match on_framework.remove(&index) {
+            Some(row) if row.must_move == must_move => row,
+            _ => unit.row(index, must_move, draft),
         };
-        let is_edited = matches!(status, Status::Migrated | Status::Partial) && draft.has_edits();
-        let next_steps = if is_edited { surroundings::next_steps(project, index) } else { Vec::new() };
+        let next_steps = if draft.has_edits() { surroundings::next_steps(project, index) } else { Vec::new() };
         // A manifest with only a `type` in it marks a folder of its parent.
         let is_marker = member.name().is_none() && project.sdk_of(index).is_some_and(|it| it.member != index);
-        // One that only handles a neighbour's server, with nothing to change, has no SDK to speak of.
-        let is_bystander = status == Status::Ready && row.sdk == OLD_SDK;
-        if !is_marker && !is_bystander {
+        if !is_marker {
             draft.add_package(Package { next_steps, ..row });
         }
     }
@@ -51,59 +51,43 @@ impl<'w> Unit<'_, 'w> {
         self.members.iter().map(|index| (*index, &self.project.members[*index]))
     }
 
-    fn all(&self, status: Status) -> Vec<Status> {
-        vec![status; self.members.len()]
-    }
-
     fn imports_old_sdk(&self) -> bool {
         self.each().any(|(_, member)| member.import.as_ref().is_some_and(|import| import.package == OLD_SDK))
     }
 
     /// The framework can speak 2026-07-28, and it alone decides which SDK is installed.
-    fn under_new_framework(&self, draft: &mut Draft<'w>) -> Vec<Status> {
+    fn check_under_new_framework(&self, draft: &mut Draft) {
         let mut imports = self.each().filter_map(|(_, member)| member.import.as_ref());
-        let Some(import) = imports.find(|import| import.package == OLD_SDK) else { return self.all(Status::Ready) };
+        let Some(import) = imports.find(|import| import.package == OLD_SDK) else { return };
         let at = import.file.location(import.offset..import.offset + OLD_SDK.len());
         let finding =
             Finding::in_source(&FRAMEWORK_HOLDS_SDK, at, "The framework is new enough, but is given the old SDK here.");
-        draft.report(finding.remediation("Move to the SDK release that the framework asks for, by its own guide."));
-        self.all(Status::Held)
+        draft.hold(finding.remediation("Move to the SDK release that the framework asks for, by its own guide."));
     }
 
-    fn report_faults(&self, draft: &mut Draft<'w>) -> bool {
+    fn report_faults(&self, draft: &mut Draft) {
         let with_roots = self.each().flat_map(|(_, member)| [member, &self.project.members[member.root]]);
-        let faults: Vec<_> = with_roots.filter_map(|member| member.fault.as_ref()).collect();
-        for (file, invalid) in &faults {
+        for (file, invalid) in with_roots.filter_map(|member| member.fault.as_ref()) {
             let why = file.text().map_or_else(|why| why.to_string(), |_| format!("is not valid: {invalid}"));
             let at = file.location(invalid.offset..invalid.offset);
             let finding = Finding::in_source(&SOURCE_UNREADABLE, at, format!("The file {why}."));
-            draft.report(finding.remediation("Repair the file, then run `patch` again."));
+            draft.hold(finding.remediation("Repair the file, then run `patch` again."));
         }
-        !faults.is_empty()
     }
 
-    fn rewrite(&self, options: &Options, draft: &mut Draft<'w>) -> Vec<Status> {
+    fn rewrite(&self, options: &Options, draft: &mut Draft) {
         let packages: Vec<_> = self.members.iter().map(|index| self.source_package(*index)).collect();
         let outcomes = typescript::migrate(self.project.workspace, &packages, options, draft);
-        let is_held = outcomes.iter().any(|outcome| outcome.held);
-        let own_status = |outcome: &Outcome, otherwise| if outcome.partial { Status::Partial } else { otherwise };
-        if !is_held && !outcomes.iter().any(|outcome| outcome.edited) {
-            let idle = |(index, outcome): (&usize, &Outcome)| match self.project.sdk_of(*index) {
-                Some(declared) if declared.dependency.name == OLD_SDK => Status::Held,
-                _ => own_status(outcome, Status::Ready),
-            };
-            return self.members.iter().zip(&outcomes).map(idle).collect();
+        if !draft.is_held() && !draft.has_edits() {
+            return;
         }
-        let obstacles =
-            |index: &usize| [blockers::find(self.project, *index), surroundings::foreign_imports(self.project, *index)];
-        let obstacles: Vec<Finding> = self.members.iter().flat_map(obstacles).flatten().collect();
-        if is_held || !obstacles.is_empty() || options.pin {
-            draft.discard_edits();
-            obstacles.into_iter().for_each(|finding| draft.report(finding));
-            return self.all(Status::Held);
+        for index in self.members {
+            let obstacles = [blockers::find(self.project, *index), surroundings::foreign_imports(self.project, *index)];
+            obstacles.into_iter().flatten().for_each(|finding| draft.hold(finding));
         }
-        self.edit_manifests(&outcomes, draft);
-        outcomes.iter().map(|outcome| own_status(outcome, Status::Migrated)).collect()
+        if !draft.is_held() && !options.pin {
+            self.edit_manifests(&outcomes, draft);
+        }
     }
 
     fn source_package(&self, index: usize) -> typescript::Package {
@@ -134,7 +118,7 @@ impl<'w> Unit<'_, 'w> {
         }
     }
 
-    fn edit_manifests(&self, outcomes: &[Outcome], draft: &mut Draft<'w>) {
+    fn edit_manifests(&self, outcomes: &[Outcome], draft: &mut Draft) {
         let project = self.project;
         let mut needs: BTreeMap<usize, Needs> = BTreeMap::new();
         for ((index, member), outcome) in self.each().zip(outcomes) {
@@ -172,16 +156,16 @@ impl<'w> Unit<'_, 'w> {
     }
 
     /// The member's row, and the finding about its SDK.
-    fn row(&self, index: usize, status: Status, draft: &mut Draft<'w>) -> Package {
+    fn row(&self, index: usize, must_move: bool, draft: &mut Draft) -> Package {
         let (project, member) = (self.project, &self.project.members[index]);
         let (declared, import) = (project.sdk_of(index), member.import.as_ref());
         let own = declared.map(|it| it.dependency.name.as_str()).or(import.map(|it| it.package.as_str()));
-        let name = own.unwrap_or(if status == Status::Ready || self.imports_old_sdk() { OLD_SDK } else { sdk::SERVER });
+        let name = own.unwrap_or(if self.imports_old_sdk() { OLD_SDK } else { sdk::SERVER });
         let is_old = name == OLD_SDK;
         let place = declared.map(|it| it.file.location(it.dependency.range.clone()));
         let place = place.or(import.map(|it| it.file.location(it.offset..it.offset)));
-        if let Some(at) = place.filter(|_| is_old && status != Status::Ready) {
-            draft.report(outdated(at, status, self.imports_old_sdk()));
+        if let Some(at) = place.filter(|_| is_old && must_move) {
+            report_outdated(at, self.imports_old_sdk(), draft);
         }
         Package {
             declared: declared
@@ -193,22 +177,29 @@ impl<'w> Unit<'_, 'w> {
             } else {
                 sdk::FIRST_MODERN.to_owned()
             }),
-            ..Package::new(member.path(), "npm", name, status)
+            must_move,
+            is_bystander: is_old || own.is_none(),
+            ..Package::new(member.path(), Ecosystem::Npm, name)
         }
     }
 }
 
-fn outdated(at: Location, status: Status, is_imported: bool) -> Finding {
-    let finding = |message| Finding::in_source(&SDK_OUTDATED, at, format!("`{OLD_SDK}` {message}."));
-    match status {
-        Status::Held if !is_imported => finding("is declared, and no source that was read imports it")
+fn report_outdated(at: Location, is_imported: bool, draft: &mut Draft) {
+    let finding = |message| Finding::in_source(&SDK_OUTDATED, at.clone(), format!("`{OLD_SDK}` {message}."));
+    let if_held = if is_imported {
+        finding("stops at 2025-11-25 in every release, and the package is held on it").remediation(
+            "Resolve the other findings of this package and of those that move with it, then run `patch` again.",
+        )
+    } else {
+        finding("is declared, and no source that was read imports it")
             .remediation(
                 "Remove it if it is unused. If the code is generated or ignored by git, run `patch` on its source.",
             )
-            .severity(Severity::Warning),
-        Status::Held => finding("stops at 2025-11-25 in every release, and the package is held on it").remediation(
-            "Resolve the other findings of this package and of those that move with it, then run `patch` again.",
-        ),
-        _ => finding("stops at 2025-11-25 in every release; the new SDK's packages replace it").fixed(),
+            .severity(Severity::Warning)
+    };
+    if !draft.has_edits() {
+        return draft.report(if_held);
     }
+    draft.fix(finding("stops at 2025-11-25 in every release; the new SDK's packages replace it"), []);
+    draft.if_held().report(if_held);
 }

@@ -15,7 +15,7 @@ mod units;
 use std::sync::Arc;
 
 use self::project::Project;
-use super::{Options, Unit};
+use crate::patch::model::{Options, Unit};
 use crate::workspace::Workspace;
 
 pub(super) fn discover<'w>(workspace: &'w Workspace, options: &'w Options) -> Vec<Unit<'w>> {

@@ -7,12 +7,12 @@ use super::surroundings;
 use crate::edit::Edit;
 use crate::finding::Finding;
 use crate::manifest::npm::replace_in_list;
-use crate::patch::Draft;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::Draft;
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::workspace::{File, paths};
 
 /// Adds each helper to a `files` list that names the sources, or their compiled form, one by one.
-pub(super) fn list_helpers<'w>(member: &Member<'w>, helpers: &[String], draft: &mut Draft<'w>) -> Option<()> {
+pub(super) fn list_helpers<'w>(member: &Member<'w>, helpers: &[String], draft: &mut Draft) -> Option<()> {
     let (file, manifest) = member.manifest.as_ref()?;
     let list = manifest.root.get("files")?.items();
     let patterns: Vec<&str> = list.iter().filter_map(|item| item.text()).filter(|it| !it.starts_with('!')).collect();
@@ -36,7 +36,7 @@ pub(super) fn list_helpers<'w>(member: &Member<'w>, helpers: &[String], draft: &
     }
     let last = list.last().filter(|_| !missing.is_empty())?;
     let values: Vec<&str> = last.text().into_iter().chain(missing.iter().map(String::as_str)).collect();
-    draft.edit(file, [replace_in_list(file.text().ok()?, last, &values)]);
+    draft.edit(file.path(), [replace_in_list(file.text().ok()?, last, &values)]);
     Some(())
 }
 
@@ -61,7 +61,7 @@ fn compiled_beside<'l>(source: &str, helper: &str, mut listed: impl Iterator<Ite
 }
 
 /// Adds each helper to a Dockerfile that copies the sources beside it by name.
-pub(super) fn copy_helpers<'w>(project: &Project<'w>, member: usize, helpers: &[String], draft: &mut Draft<'w>) {
+pub(super) fn copy_helpers<'w>(project: &Project<'w>, member: usize, helpers: &[String], draft: &mut Draft) {
     let is_image = |file: &&File| file.name().to_ascii_lowercase().contains("dockerfile");
     for file in surroundings::own_files(project, member).filter(is_image) {
         for helper in helpers {
@@ -84,12 +84,12 @@ pub(super) fn copy_helpers<'w>(project: &Project<'w>, member: usize, helpers: &[
     }
 }
 
-fn add_to_copy<'w>(
-    file: &'w File,
+fn add_to_copy(
+    file: &File,
     (start, line): (usize, &str),
     helper: &str,
     may_import_it: impl Fn(&str) -> bool,
-    draft: &mut Draft<'w>,
+    draft: &mut Draft,
 ) -> Option<()> {
     let words: Vec<&str> = line.split_whitespace().collect();
     let ["COPY", sources @ .., target] = &words[..] else { return None };
@@ -99,7 +99,7 @@ fn add_to_copy<'w>(
         let folder = source.strip_suffix(paths::file_name(source))?;
         // Several sources need a target that ends in a slash.
         let slash = target.ends_with('.').then(|| Edit::insert(start + line.trim_end().len(), "/"));
-        draft.edit(file, slash.into_iter().chain([Edit::insert(end, format!(" {folder}{helper}"))]));
+        draft.edit(file.path(), slash.into_iter().chain([Edit::insert(end, format!(" {folder}{helper}"))]));
     } else {
         let message = format!("The image copies `{source}` by name, and would lack `{helper}`, which is new.");
         let finding = Finding::in_source(&SDK_API_CHANGED, file.location(start..end), message);

@@ -9,7 +9,7 @@ use super::sdk::{NODE_FLOOR, OLD_SDK};
 use crate::finding::{Finding, Severity};
 use crate::lang::typescript::specifiers;
 use crate::manifest::npm::{Manager, Manifest};
-use crate::patch::rules::{RUNTIME_TOO_OLD, SDK_API_CHANGED};
+use crate::patch::model::rules::{RUNTIME_TOO_OLD, SDK_API_CHANGED};
 use crate::workspace::File;
 
 /// Files that hold JavaScript inside other markup.

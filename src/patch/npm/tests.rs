@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use super::*;
-use crate::patch::{Draft, Status};
+use crate::patch::Status;
+use crate::patch::harness::{Patched, patch};
 
 const SERVER: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -11,42 +11,23 @@ await server.connect(new StdioServerTransport());
 const SDK: &str = "@modelcontextprotocol/sdk";
 const NEW: &str = "@modelcontextprotocol/server";
 
-/// Runs `check` on the draft of each unit, in the order of their paths.
-fn with_drafts(files: &[(&str, &str)], check: impl FnOnce(&[Draft])) {
-    let (_folder, workspace) = Workspace::of(files);
-    let options = Options::default();
-    check(&discover(&workspace, &options).into_iter().map(Unit::draft).collect::<Vec<_>>());
-}
-
-fn statuses(draft: &Draft) -> Vec<(String, Status)> {
-    draft.packages.iter().map(|package| (package.path.clone(), package.status)).collect()
-}
-
-fn manifest(draft: &Draft, path: &str) -> Value {
-    serde_json::from_str(&draft.result(path).unwrap()).unwrap()
-}
-
-fn open_rules(draft: &Draft) -> Vec<&'static str> {
-    draft.findings.iter().filter(|finding| !finding.autofix).map(|finding| finding.rule.id).collect()
+fn manifest(patched: &Patched, path: &str) -> Value {
+    serde_json::from_str(patched.file(path)).unwrap()
 }
 
 /// The manifest of a one-file server after its migration.
+#[track_caller]
 fn migrated(before: &Value, others: &[(&str, &str)]) -> Value {
-    let (before, mut after) = (format!("{before:#}"), Value::Null);
-    with_drafts(&[&[("package.json", before.as_str()), ("index.mjs", SERVER)], others].concat(), |drafts| {
-        assert_eq!(statuses(&drafts[0]), [(String::new(), Status::Migrated)], "{:?}", drafts[0].findings);
-        after = manifest(&drafts[0], "package.json");
-    });
-    after
+    let patched = patch(&[&[("package.json", format!("{before:#}").as_str()), ("index.mjs", SERVER)], others].concat());
+    assert_eq!(patched.statuses(), [("", Status::Migrated)], "{:?}", patched.findings);
+    manifest(&patched, "package.json")
 }
 
 #[track_caller]
 fn assert_held(manifest: &Value, others: &[(&str, &str)], rule: &str) {
-    let manifest = manifest.to_string();
-    with_drafts(&[&[("package.json", manifest.as_str()), ("index.mjs", SERVER)], others].concat(), |drafts| {
-        assert_eq!(statuses(&drafts[0]), [(String::new(), Status::Held)], "{manifest}");
-        assert!(!drafts[0].has_edits() && open_rules(&drafts[0]).contains(&rule), "{:?}", drafts[0].findings);
-    });
+    let patched = patch(&[&[("package.json", manifest.to_string().as_str()), ("index.mjs", SERVER)], others].concat());
+    assert_eq!(patched.statuses(), [("", Status::Held)], "{manifest}");
+    assert!(patched.changed.is_empty() && patched.open_rules().contains(&rule), "{:?}", patched.findings);
 }
 
 #[test]
@@ -135,10 +116,10 @@ fn a_newly_declared_package_takes_the_range_of_its_override() {
 #[test]
 fn library_checks_are_skipped_only_where_the_new_declarations_would_fail() {
     let patched = |config: &str| {
-        let (manifest, mut after) = (json!({"dependencies": {SDK: "^1"}}).to_string(), None);
+        let manifest = json!({"dependencies": {SDK: "^1"}}).to_string();
         let base = ("base.json", r#"{"compilerOptions": {"skipLibCheck": true}}"#);
         let files = [("package.json", manifest.as_str()), ("a.ts", SERVER), ("tsconfig.json", config), base];
-        with_drafts(&files, |drafts| after = drafts[0].result("tsconfig.json").filter(|text| text != config));
+        let after = patch(&files).changed.remove("tsconfig.json");
         after.map(|text| serde_json::from_str::<Value>(&text).unwrap()["compilerOptions"]["skipLibCheck"].take())
     };
     for failing in [
@@ -169,10 +150,9 @@ fn a_server_is_followed_through_a_configured_alias() {
     let config = r#"{"compilerOptions": {"baseUrl": "lib", "paths": {"kit/*": ["./shared/boot/*"]}}}"#;
     let manifest = json!({"dependencies": {SDK: "^1"}}).to_string();
     let files = [("package.json", manifest.as_str()), ("a.mjs", &main), ("lib/shared/boot/start.mjs", &start)];
-    with_drafts(&files, |drafts| assert_eq!(statuses(&drafts[0])[0].1, Status::Held));
-    with_drafts(&[&files[..], &[("jsconfig.json", config)]].concat(), |drafts| {
-        assert!(drafts[0].result("lib/shared/boot/start.mjs").unwrap().contains("=> connectStdio(app, to)"));
-    });
+    assert_eq!(patch(&files).status(), Status::Held);
+    let patched = patch(&[&files[..], &[("jsconfig.json", config)]].concat());
+    assert!(patched.file("lib/shared/boot/start.mjs").contains("=> connectStdio(app, to)"));
 }
 
 #[test]
@@ -199,12 +179,8 @@ fn the_helper_is_imported_as_the_compiler_demands_whatever_the_habit() {
     let (manifest, main) = (json!({"type": "module", "dependencies": {SDK: "^1"}}), format!("import './b';\n{SERVER}"));
     for (module, import) in [("NodeNext", "./mcp-compat.js\""), ("ESNext", "./mcp-compat\"")] {
         let config = json!({"compilerOptions": {"module": module}}).to_string();
-        with_drafts(
-            &[("package.json", &manifest.to_string()), ("a.ts", &main), ("tsconfig.json", &config)],
-            |drafts| {
-                assert!(drafts[0].result("a.ts").unwrap().contains(import), "{module}");
-            },
-        );
+        patch(&[("package.json", &manifest.to_string()), ("a.ts", &main), ("tsconfig.json", &config)])
+            .assert_has("a.ts", import);
     }
 }
 
@@ -220,12 +196,8 @@ fn the_sdk_is_never_forced_under_a_framework() {
     let route = ("route.mjs", "import 'mcp-handler';");
     assert_held(&json!({"dependencies": {SDK: "^1", "mcp-handler": "^1.0.0"}}), &[route], "framework-holds-sdk");
     let status = |dependencies: Value, source: &str| {
-        let mut found = None;
         let manifest = json!({"dependencies": dependencies}).to_string();
-        with_drafts(&[("package.json", &manifest), ("a.ts", source)], |drafts| {
-            found = drafts.first().map(|it| it.packages[0].status)
-        });
-        found
+        patch(&[("package.json", &manifest), ("a.ts", source)]).packages.first().map(|package| package.status())
     };
     assert_eq!(status(json!({"fastmcp": "^4.0.0"}), ""), Some(Status::Held));
     assert_eq!(status(json!({"mcp-handler": "^2.1.0"}), ""), Some(Status::Ready));
@@ -246,16 +218,12 @@ fn a_held_member_does_not_block_one_that_shares_its_catalog() {
         ("b/package.json", &member),
         ("b/index.mjs", &SERVER.replace("await server.connect", "start")),
     ];
-    with_drafts(&files, |drafts| {
-        assert_eq!(
-            [statuses(&drafts[0]), statuses(&drafts[1])].concat(),
-            [("a".into(), Status::Migrated), ("b".into(), Status::Held)]
-        );
-        assert_eq!(manifest(&drafts[0], "a/package.json")["dependencies"], json!({NEW: "catalog:"}));
-        let catalog = drafts[0].result("pnpm-workspace.yaml").unwrap();
-        assert!(catalog.ends_with("sdk': ^1.20.0\n  '@modelcontextprotocol/server': ^2.6.0\n"), "{catalog}");
-        assert_eq!(drafts[0].packages[0].next_steps, ["pnpm install"]);
-    });
+    let patched = patch(&files);
+    assert_eq!(patched.statuses(), [("a", Status::Migrated), ("b", Status::Held)]);
+    assert_eq!(manifest(&patched, "a/package.json")["dependencies"], json!({NEW: "catalog:"}));
+    let catalog = patched.file("pnpm-workspace.yaml");
+    assert!(catalog.ends_with("sdk': ^1.20.0\n  '@modelcontextprotocol/server': ^2.6.0\n"), "{catalog}");
+    assert_eq!(patched.packages[0].next_steps, ["pnpm install"]);
 }
 
 #[test]
@@ -272,33 +240,29 @@ fn a_server_built_in_one_member_and_started_in_another_moves_as_one() {
         ("core/index.mjs", &format!("import 'util';\n{core}")),
         ("util/package.json", r#"{"name": "util"}"#),
     ];
-    with_drafts(&files, |drafts| {
-        assert_eq!(drafts.len(), 1);
-        assert_eq!(statuses(&drafts[0]), [("app".into(), Status::Migrated), ("core".into(), Status::Migrated)]);
-    });
+    let patched = patch(&files);
+
+    assert_eq!(patched.statuses(), [("app", Status::Migrated), ("core", Status::Migrated)]);
 }
 
 #[test]
 fn a_dependency_of_the_root_changes_there_for_all_who_rely_on_it() {
     let root = json!({"workspaces": ["*"], "dependencies": {SDK: "^1"}}).to_string();
     let files = [("package.json", root.as_str()), ("a/package.json", r#"{"name": "a"}"#), ("a/index.mjs", SERVER)];
-    with_drafts(&files, |drafts| {
-        assert_eq!(manifest(&drafts[0], "package.json")["dependencies"], json!({NEW: "^2.6.0"}));
-        assert_eq!(drafts[0].result("a/package.json"), None);
-    });
+    let patched = patch(&files);
+    assert_eq!(manifest(&patched, "package.json")["dependencies"], json!({NEW: "^2.6.0"}));
+    assert!(!patched.changed.contains_key("a/package.json"));
 }
 
 #[test]
 fn aliases_and_import_maps_are_replaced() {
     let manifest_text = json!({"dependencies": {"proto": format!("npm:{SDK}@^1")}}).to_string();
-    with_drafts(&[("package.json", &manifest_text), ("a.mjs", &SERVER.replace(SDK, "proto"))], |drafts| {
-        assert_eq!(manifest(&drafts[0], "package.json"), json!({"dependencies": {NEW: "^2.6.0"}}));
-    });
+    let patched = patch(&[("package.json", &manifest_text), ("a.mjs", &SERVER.replace(SDK, "proto"))]);
+    assert_eq!(manifest(&patched, "package.json"), json!({"dependencies": {NEW: "^2.6.0"}}));
     let map = format!("{{\n  // Tools\n  \"imports\": {{\n    \"{SDK}/\": \"npm:/{SDK}@^1.20.0/\",\n  }}\n}}");
-    with_drafts(&[("deno.jsonc", &map), ("a.ts", SERVER)], |drafts| {
-        let expected = format!("{{\n  // Tools\n  \"imports\": {{\n    \"{NEW}\": \"npm:{NEW}@^2.6.0\",\n  }}\n}}");
-        assert_eq!(drafts[0].result("deno.jsonc").unwrap(), expected);
-    });
+    let patched = patch(&[("deno.jsonc", &map), ("a.ts", SERVER)]);
+    let expected = format!("{{\n  // Tools\n  \"imports\": {{\n    \"{NEW}\": \"npm:{NEW}@^2.6.0\",\n  }}\n}}");
+    assert_eq!(patched.file("deno.jsonc"), expected);
 }
 
 #[test]
@@ -311,18 +275,15 @@ fn an_image_gets_the_helper_and_its_old_node_is_reported() {
         ("dev.Dockerfile", "FROM node:22\n"),
         (".nvmrc", "v18.19.0\n"),
     ];
-    with_drafts(&files, |drafts| {
-        let old = drafts[0].findings.iter().filter(|finding| finding.rule.id == "runtime-too-old");
-        let places: Vec<_> =
-            old.filter_map(|finding| finding.location()).map(|at| (at.path.as_str(), at.line)).collect();
-        assert_eq!(places, [(".nvmrc", 1), ("Dockerfile", 2)]);
-        assert!(drafts[0].result("Dockerfile").unwrap().ends_with("COPY index.mjs mcp-compat.mjs ./\n"));
-    });
+    let patched = patch(&files);
+    let old = patched.findings.iter().filter(|finding| finding.rule.id == "runtime-too-old");
+    let places: Vec<_> = old.filter_map(|finding| finding.location()).map(|at| (at.path.as_str(), at.line)).collect();
+    assert_eq!(places, [(".nvmrc", 1), ("Dockerfile", 2)]);
+    assert!(patched.file("Dockerfile").ends_with("COPY index.mjs mcp-compat.mjs ./\n"));
 }
 
 #[test]
 fn a_project_without_the_sdk_has_no_unit() {
-    with_drafts(&[("package.json", "{"), ("a.js", "// See @modelcontextprotocol/sdk.")], |drafts| {
-        assert!(drafts.is_empty())
-    });
+    let patched = patch(&[("package.json", "{"), ("a.js", "// See @modelcontextprotocol/sdk.")]);
+    assert!(patched.packages.is_empty());
 }

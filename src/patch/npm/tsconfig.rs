@@ -5,8 +5,8 @@ use crate::edit::{Edit, lines};
 use crate::finding::Finding;
 use crate::lang::typescript::Alias;
 use crate::manifest::npm::Item;
-use crate::patch::Draft;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::Draft;
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::workspace::{Workspace, paths};
 
 /// How many `extends` are followed, so that a cycle ends.
@@ -96,7 +96,7 @@ impl Tsconfig {
     }
 
     /// Sets `skipLibCheck` where that is so. Unlike a newer `target`, it changes nothing that is emitted.
-    pub(super) fn admit_new_sdk<'w>(&self, workspace: &'w Workspace, draft: &mut Draft<'w>) -> Option<()> {
+    pub(super) fn admit_new_sdk(&self, workspace: &Workspace, draft: &mut Draft) -> Option<()> {
         let own = self.0.first().filter(|it| it.path.ends_with("tsconfig.json") && self.rejects_new_declarations())?;
         let (file, options) = (workspace.file(&own.path)?, own.root.get("compilerOptions")?);
         let edit = match (options.get("skipLibCheck"), options.entries().first()) {
@@ -110,7 +110,7 @@ impl Tsconfig {
         };
         let message = "The new SDK's declarations need ES2022 and `esModuleInterop`, so `skipLibCheck` is set.";
         draft.report(Finding::in_source(&SDK_API_CHANGED, file.location(edit.range.clone()), message).fixed());
-        draft.edit(file, [edit]);
+        draft.edit(file.path(), [edit]);
         Some(())
     }
 }

@@ -7,7 +7,7 @@ use super::project::{Member, Project};
 use super::sdk::OLD_SDK;
 use crate::lang::typescript::specifiers;
 use crate::manifest::npm::split_name;
-use crate::patch::partition::Partition;
+use crate::patch::model::Partition;
 use crate::workspace::{File, paths};
 
 /// A member can work on another's server, or pass it on, without ever naming the SDK.

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use known::{KNOWN, Known};
 
-use super::rules::{FRAMEWORK_HOLDS_SDK, SDK_OUTDATED, SOURCE_UNREADABLE};
-use super::{Draft, Options, Package, Status, Unit};
 use crate::finding::Finding;
 use crate::manifest::other::{Dependency, ECOSYSTEMS, Ecosystem, Manifest};
+use crate::patch::model::rules::{FRAMEWORK_HOLDS_SDK, SDK_OUTDATED, SOURCE_UNREADABLE};
+use crate::patch::model::{self, Draft, Options, Package, Unit};
 use crate::workspace::{File, Workspace, paths};
 
 /// One of these is in every declaration of a known package.
@@ -46,7 +46,7 @@ fn package_path(manifest: &File) -> &str {
 }
 
 /// One row for each known SDK that the manifests of a package declare.
-fn report(workspace: &Workspace, manifests: &[(&File, &Ecosystem)], draft: &mut Draft<'_>) {
+fn report(workspace: &Workspace, manifests: &[(&File, &Ecosystem)], draft: &mut Draft) {
     let mut declared = Vec::new();
     for &(file, ecosystem) in manifests {
         let shared = paths::ancestors(file.folder()).flat_map(|folder| {
@@ -85,7 +85,7 @@ fn locked(workspace: &Workspace, manifest: &File, ecosystem: &Ecosystem, depende
     versions.min_by_key(|version| (Release::first_in(version) < floor, Release::first_in(version)))
 }
 
-fn report_sdk(known: &Known, file: &File, dependency: &Dependency, resolved: Option<String>, draft: &mut Draft<'_>) {
+fn report_sdk(known: &Known, file: &File, dependency: &Dependency, resolved: Option<String>, draft: &mut Draft) {
     let (name, declared) = (&dependency.name, dependency.requirement.as_deref());
     let version = resolved.as_deref().or(declared);
     let release = version.and_then(Release::first_in);
@@ -113,7 +113,7 @@ fn report_sdk(known: &Known, file: &File, dependency: &Dependency, resolved: Opt
         declared: dependency.requirement.clone(),
         resolved,
         needs: known.needs.map(str::to_owned),
-        ..Package::new(package_path(file), known.ecosystem, name, Status::Unsupported)
+        ..Package::unsupported(package_path(file), model::Ecosystem::Other(known.ecosystem), name)
     });
 }
 

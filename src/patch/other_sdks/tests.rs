@@ -1,19 +1,18 @@
-use super::*;
+use crate::patch::Package;
+use crate::patch::harness::patch;
 
 /// Each package as `path sdk declared resolved`, followed by what is said of it.
 fn rows(files: &[(&str, &str)]) -> Vec<String> {
-    let (_folder, workspace) = Workspace::of(files);
-    let options = Options::default();
-    let describe = |draft: Draft<'_>| {
-        let verdict =
-            draft.findings.first().map_or("quiet", |it| if it.is_blocking() { "blocks" } else { "may block" });
-        let show = |it: &Package| {
-            let [declared, resolved] = [&it.declared, &it.resolved].map(|version| version.as_deref().unwrap_or("-"));
-            format!("./{} {} {declared} {resolved}: {verdict}", it.path, it.sdk)
-        };
-        draft.packages.iter().map(show).collect::<Vec<_>>()
+    let patched = patch(files);
+    let show = |package: &Package| {
+        let finding =
+            patched.findings.iter().find(|finding| finding.location().unwrap().path.starts_with(&package.path));
+        let verdict = finding.map_or("quiet", |finding| if finding.is_blocking() { "blocks" } else { "may block" });
+        let [declared, resolved] =
+            [&package.declared, &package.resolved].map(|version| version.as_deref().unwrap_or("-"));
+        format!("./{} {} {declared} {resolved}: {verdict}", package.path, package.sdk)
     };
-    discover(&workspace, &options).into_iter().map(Unit::draft).flat_map(describe).collect()
+    patched.packages.iter().map(show).collect()
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
 use crate::lang::python::Code;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::workspace::File;
 
 pub(super) struct Changes<'a> {
@@ -17,7 +17,7 @@ pub(super) struct Changes<'a> {
     pub(super) new_files: BTreeMap<String, String>,
     pub(super) findings: Vec<Finding>,
     pub(super) notes: BTreeSet<&'static str>,
-    pub(super) is_held: bool,
+    pub(super) holds: Vec<Finding>,
     /// Whether the source uses something that `fastmcp` 3 had already dropped.
     pub(super) needs_fastmcp_2: bool,
     /// The regions of the helper that are needed.
@@ -37,7 +37,7 @@ impl<'a> Changes<'a> {
             new_files: BTreeMap::new(),
             findings: Vec::new(),
             notes: BTreeSet::new(),
-            is_held: false,
+            holds: Vec::new(),
             needs_fastmcp_2: false,
             features: BTreeSet::new(),
             deleted: Vec::new(),
@@ -65,9 +65,8 @@ impl<'a> Changes<'a> {
         if self.tests[at.file] {
             return self.warn(rule, at, why, &format!("Update this test. {remedy}"));
         }
-        self.is_held = true;
         let finding = self.finding(rule, at, why).severity(Severity::Breaking);
-        self.findings.push(finding.remediation(format!("{remedy} Then run `patch` again.")));
+        self.holds.push(finding.remediation(format!("{remedy} Then run `patch` again.")));
     }
 
     pub(super) fn hold(&mut self, at: Code, why: impl Into<String>, remedy: &str) {

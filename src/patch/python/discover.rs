@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use super::frameworks;
 use super::package::{ManifestFile, PythonPackage, imports_any, imports_sdk, is_python};
 use crate::manifest::python::{Format, Role, has_script_block};
-use crate::patch::partition::Partition;
+use crate::patch::model::Partition;
 use crate::workspace::{File, Workspace, paths};
 
 /// Folders whose requirements belong to the project around them.

@@ -9,8 +9,8 @@ use super::{checks, dependencies, frameworks, helper, names, prefilter, rewrites
 use crate::finding::{Finding, Severity};
 use crate::lang::python::{Module, Project, Sources};
 use crate::manifest::python::{Role, Version};
-use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
-use crate::patch::{Draft, Options, Package, Status};
+use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
+use crate::patch::model::{Draft, Ecosystem, Options, Package};
 use crate::workspace::{File, Workspace};
 
 struct Migration<'u, 'w> {
@@ -20,12 +20,7 @@ struct Migration<'u, 'w> {
     files: &'u [&'w File],
 }
 
-pub(super) fn run<'w>(
-    workspace: &'w Workspace,
-    packages: &[PythonPackage<'w>],
-    options: &Options,
-    draft: &mut Draft<'w>,
-) {
+pub(super) fn run<'w>(workspace: &'w Workspace, packages: &[PythonPackage<'w>], options: &Options, draft: &mut Draft) {
     let files: Vec<&'w File> = packages.iter().flat_map(|package| package.sources.iter().copied()).collect();
     let tests =
         packages.iter().flat_map(|package| package.sources.iter().map(|file| is_test(file.path(), package.path)));
@@ -54,8 +49,11 @@ fn read<'a>(project: &'a Project<'a>, index: usize, changes: &mut Changes) -> Op
     let Some((at, message)) = fault else { return module.ok() };
     let holds = imports_sdk(file) && !changes.tests[index];
     let finding = Finding::in_source(&SOURCE_UNREADABLE, file.location(at), message);
-    changes.findings.push(if holds { finding } else { finding.severity(Severity::Warning) });
-    changes.is_held |= holds;
+    if holds {
+        changes.holds.push(finding);
+    } else {
+        changes.findings.push(finding.severity(Severity::Warning));
+    }
     None
 }
 
@@ -72,7 +70,7 @@ fn uses_old_api(scan: &Scan, sdk: Sdk) -> bool {
 }
 
 impl<'w> Migration<'_, 'w> {
-    fn decide<'a>(&self, all: &Scan<'a>, mut changes: Changes<'a>, options: &Options, draft: &mut Draft<'w>) {
+    fn decide<'a>(&self, all: &Scan<'a>, mut changes: Changes<'a>, options: &Options, draft: &mut Draft) {
         let old = all.narrowed(|module| !scan::supports_new_sdk(module));
         let is_dual = old.modules.len() < all.modules.len();
         let has_old_api = uses_old_api(&old, Sdk::Mcp);
@@ -87,29 +85,32 @@ impl<'w> Migration<'_, 'w> {
             &mut changes,
         );
         let needs_old_fastmcp = moving.contains(&Sdk::Fastmcp)
-            && (changes.is_held || changes.needs_fastmcp_2 || uses_old_api(&old, Sdk::Fastmcp));
+            && (!changes.holds.is_empty() || changes.needs_fastmcp_2 || uses_old_api(&old, Sdk::Fastmcp));
         let needs_old =
             has_old_api || needs_old_fastmcp || self.packages.iter().any(|it| frameworks::serving(it).is_some());
         let fastmcp_cap = if changes.needs_fastmcp_2 || all.fastmcp.is_below(Version::new(3, 0)) { 3 } else { 4 };
 
-        let status = if options.pin {
-            if moving.is_empty() { Status::Ready } else { Status::Held }
-        } else {
-            self.propose(&moving, changes, all.mcp, draft)
-        };
+        if !options.pin {
+            self.propose(&moving, changes, all.mcp, draft);
+        }
+        let must_move = if options.pin { !moving.is_empty() } else { draft.is_held() || draft.has_edits() };
         let is_locked_old = all.mcp.locked.is_some_and(|locked| locked < Sdk::Mcp.first_modern());
         let mut is_capped = false;
-        for package in
-            self.packages.iter().filter(|_| status == Status::Held && (needs_old || is_locked_old && !options.pin))
-        {
-            is_capped |= dependencies::cap(package, Sdk::Mcp, 2, draft);
-            is_capped |= dependencies::cap(package, Sdk::Fastmcp, fastmcp_cap, draft);
+        if must_move && (needs_old || is_locked_old && !options.pin) {
+            for package in self.packages {
+                is_capped |= dependencies::cap(package, Sdk::Mcp, 2, draft.if_held());
+                is_capped |= dependencies::cap(package, Sdk::Fastmcp, fastmcp_cap, draft.if_held());
+            }
         }
         for (package, lock) in self.packages.iter().zip(&self.locks) {
-            let reinstall = status == Status::Migrated
-                || is_capped
-                || (status == Status::Ready && (is_locked_old || !moving.is_empty()));
-            self.describe(package, lock.as_ref(), status, reinstall, draft);
+            let Some(mut row) = self.describe(package, lock.as_ref()) else { continue };
+            if is_capped {
+                row.steps_if_held = row.next_steps.clone();
+            }
+            if !must_move && !is_locked_old && moving.is_empty() {
+                row.next_steps.clear();
+            }
+            draft.add_package(Package { must_move, ..row });
         }
     }
 
@@ -134,34 +135,30 @@ impl<'w> Migration<'_, 'w> {
         [(Sdk::Fastmcp, fastmcp), (Sdk::Mcp, mcp)].into_iter().filter(|it| it.1).map(|it| it.0).collect()
     }
 
-    /// Drafts the whole migration, or only the reasons against it.
-    fn propose(&self, moving: &[Sdk], changes: Changes, mcp: InUse, draft: &mut Draft<'w>) -> Status {
-        let mut is_held = changes.is_held;
+    /// Drafts the whole migration, with the reasons against it.
+    fn propose(&self, moving: &[Sdk], changes: Changes, mcp: InUse, draft: &mut Draft) {
         for (package, lock) in self.packages.iter().zip(&self.locks).filter(|_| !moving.is_empty()) {
             let mut blockers = dependencies::report_blockers(package, self.packages, lock.as_ref(), mcp);
             blockers.extend(self.undeclared(package).filter(|_| blockers.is_empty()));
-            is_held |= blockers.iter().any(Finding::is_blocking);
-            blockers.into_iter().for_each(|finding| draft.report(finding));
+            for finding in blockers {
+                if finding.is_blocking() { draft.hold(finding) } else { draft.report(finding) }
+            }
             let owns = |file: usize| package.sources.iter().any(|own| std::ptr::eq(*own, self.files[file]));
             let mut extra: Vec<_> = changes.imports.iter().filter(|it| owns(it.0)).map(|it| (it.1, it.2)).collect();
             extra.sort_unstable();
             extra.dedup();
-            is_held |= !dependencies::raise(package, moving, &extra, draft);
+            dependencies::raise(package, moving, &extra, draft);
+            if let Some((sdk, at)) = moving.iter().find_map(|&sdk| Some((sdk, package.declaration(sdk)?))) {
+                draft.if_held().report(dependencies::outdated(sdk, at));
+            }
         }
+        changes.holds.into_iter().for_each(|finding| draft.hold(finding));
         changes.findings.into_iter().for_each(|finding| draft.report(finding));
-        changes.edits.into_iter().for_each(|(file, edits)| draft.edit(self.files[file], edits));
+        changes.edits.into_iter().for_each(|(file, edits)| draft.edit(self.files[file].path(), edits));
         changes.new_files.into_iter().for_each(|(path, text)| draft.create(path, text));
-        if is_held {
-            draft.discard_edits();
-            let main = |package| moving.iter().find_map(|&sdk| Some((sdk, PythonPackage::declaration(package, sdk)?)));
-            self.packages.iter().filter_map(main).for_each(|(sdk, at)| draft.report(dependencies::outdated(sdk, at)));
-            return Status::Held;
+        if draft.has_edits() {
+            changes.notes.into_iter().for_each(|note| draft.note(note));
         }
-        if !draft.has_edits() {
-            return Status::Ready;
-        }
-        changes.notes.into_iter().for_each(|note| draft.note(note));
-        Status::Migrated
     }
 
     /// A project whose manifests name no SDK gets it from a dependency that cannot be seen into.
@@ -177,32 +174,26 @@ impl<'w> Migration<'_, 'w> {
         Some(finding.remediation("Declare the `mcp` or `fastmcp` release that it runs on, then run `patch` again."))
     }
 
-    fn describe(&self, package: &PythonPackage, lock: Option<&Lock>, unit: Status, reinstall: bool, draft: &mut Draft) {
+    fn describe(&self, package: &PythonPackage, lock: Option<&Lock>) -> Option<Package> {
         let imports = |sdk: &Sdk| package.sources.iter().any(|it| it.mentions_mcp() && imports_any(it, &[sdk.name()]));
         let declared: Vec<Sdk> = Sdk::ALL.into_iter().filter(|&sdk| package.declaration(sdk).is_some()).collect();
         let sdk = declared.iter().copied().find(imports).or(declared.first().copied());
         let sdk = sdk.or_else(|| Sdk::ALL.into_iter().find(imports));
         let framework = frameworks::serving(package);
         if sdk.is_none() && framework.is_none() && !package.declares_sdk() {
-            return;
+            return None;
         }
         let sdk = sdk.unwrap_or(Sdk::Mcp);
-        let is_here = |finding: &Finding| {
-            let path = finding.location().map_or("", |at| &at.path);
-            package.sources.binary_search_by(|file| file.path().cmp(path)).is_ok()
-        };
-        let has_manual_work = draft.findings().iter().any(|it| it.is_blocking() && !it.autofix && is_here(it));
-        let status = if has_manual_work && unit != Status::Held { Status::Partial } else { unit };
         let declaration = framework.or_else(|| package.declaration(sdk)).map(|(_, requirement)| requirement);
         let name = declaration.map_or(sdk.name(), |requirement| &requirement.name.text);
-        let mut described = Package::new(package.path, "pypi", name, status);
+        let mut described = Package::new(package.path, Ecosystem::Pypi, name);
         described.declared =
             declaration.map(|it| if it.range.text.is_empty() { "*" } else { &it.range.text }.to_owned());
         described.resolved = package.resolved(lock, name);
         described.needs = framework.is_none().then(|| format!("{}.0.0", sdk.first_modern()));
-        if reinstall && (declaration.is_some() || lock.is_some() || self.packages.len() == 1) {
+        if declaration.is_some() || lock.is_some() || self.packages.len() == 1 {
             described.next_steps = package.install_steps(self.workspace, lock, sdk);
         }
-        draft.add_package(described);
+        Some(described)
     }
 }

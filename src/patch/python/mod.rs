@@ -6,7 +6,6 @@ mod checks;
 mod dependencies;
 mod discover;
 mod frameworks;
-mod guidance;
 mod helper;
 mod migrate;
 mod names;
@@ -18,9 +17,7 @@ mod sdk;
 #[cfg(test)]
 mod tests;
 
-pub(super) use guidance::GUIDANCE;
-
-use super::{Options, Unit};
+use crate::patch::model::{Options, Unit};
 use crate::workspace::Workspace;
 
 pub(super) fn discover<'w>(workspace: &'w Workspace, options: &'w Options) -> Vec<Unit<'w>> {

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::lang::typescript::Node;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 const RESULT_FIELDS: [&str; 4] = ["content", "isError", "structuredContent", "_meta"];
 const BLOCK_TYPES: [&str; 5] = ["text", "image", "audio", "resource", "resource_link"];

@@ -10,8 +10,8 @@ use super::{Outcome, Package, zod};
 use crate::edit::{self, Edit};
 use crate::finding::{Finding, Rule, Severity};
 use crate::lang::typescript::{File, Imports, ModuleSystem, Node, Program, Sources, specifiers};
-use crate::patch::Options;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
+use crate::patch::model::{Draft, Options};
 use crate::workspace::{Workspace, paths};
 
 pub(super) struct Context<'a> {
@@ -28,7 +28,7 @@ pub(super) struct Context<'a> {
     has_inline_versions: bool,
     /// For each package, the flavour of zod that it imports, if any.
     zod_flavours: Vec<OnceCell<Option<zod::Flavour>>>,
-    findings: Vec<Finding>,
+    pub(super) draft: &'a mut Draft,
     outcomes: Vec<Outcome>,
 }
 
@@ -47,6 +47,7 @@ impl<'a> Context<'a> {
         program: &'a Program<'a>,
         packages: &'a [Package],
         options: &'a Options,
+        draft: &'a mut Draft,
     ) -> Self {
         let sdk = Sdk::of(packages);
         let mut old_files = program.files_containing(&sdk.needles().iter().map(String::as_str).collect::<Vec<_>>());
@@ -73,7 +74,7 @@ impl<'a> Context<'a> {
             sources,
             has_inline_versions,
             zod_flavours: packages.iter().map(|_| OnceCell::new()).collect(),
-            findings: Vec::new(),
+            draft,
             outcomes,
         }
     }
@@ -240,7 +241,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn add_finding(&mut self, finding: Finding) {
-        self.findings.push(finding);
+        self.draft.report(finding);
     }
 
     /// Reports something that has no effect on the package's status.
@@ -260,14 +261,12 @@ impl<'a> Context<'a> {
 
     /// Reports something that would break if the package moved.
     pub(super) fn hold(&mut self, rule: &'static Rule, at: Node<'_>, message: impl Into<String>) {
-        self.add_finding(self.finding(rule, at, message).severity(Severity::Breaking));
-        self.outcome(at.file().path()).held = true;
+        self.draft.hold(self.finding(rule, at, message));
     }
 
     /// Reports something that fails for new clients only.
     pub(super) fn partial(&mut self, rule: &'static Rule, at: Node<'_>, message: impl Into<String>) {
-        self.add_finding(self.finding(rule, at, message).severity(Severity::Breaking));
-        self.outcome(at.file().path()).partial = true;
+        self.draft.partial(self.finding(rule, at, message));
     }
 
     /// Turns the requests about imports into edits, and returns each file's edits.
@@ -284,13 +283,12 @@ impl<'a> Context<'a> {
             }
             imports.modules().into_iter().for_each(|module| self.depend(file.path(), file.is_test(), module));
             edits.retain(|edit| file.text().get(edit.range.clone()) != Some(&edit.text));
-            self.outcome(file.path()).edited |= !edits.is_empty();
             settled.push((file, edits));
         }
         settled
     }
 
-    pub(super) fn finish(self) -> (Vec<Finding>, Vec<Outcome>) {
-        (self.findings, self.outcomes)
+    pub(super) fn finish(self) -> Vec<Outcome> {
+        self.outcomes
     }
 }

@@ -3,7 +3,7 @@
 use super::Context;
 use super::sdk::{CLIENT, SERVER};
 use crate::lang::typescript::Node;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 /// Codes that the SDK now raises as `SdkError`, with the numbers that they had.
 const LOCAL_CODES: [(&str, i32); 2] = [("ConnectionClosed", -32000), ("RequestTimeout", -32001)];

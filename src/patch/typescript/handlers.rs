@@ -5,7 +5,7 @@ use super::receivers::{self, Receiver};
 use super::{Context, helpers, modules, results, routes};
 use crate::edit::Edit;
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 const PEERS: &[&str] = &["Server()", "McpServer().server", "Client()", "Protocol()"];
 

@@ -3,7 +3,7 @@
 use super::flow::Flow;
 use super::{Context, modules, routes, zod};
 use crate::lang::typescript::{Call, File, Node, Value, specifiers};
-use crate::patch::rules::{FRAMEWORK_HOLDS_SDK, SDK_API_CHANGED, SDK_PRIVATE_API};
+use crate::patch::model::rules::{FRAMEWORK_HOLDS_SDK, SDK_API_CHANGED, SDK_PRIVATE_API};
 
 /// The SDK's private members that projects reach for. The new SDK has them all, by the same names.
 const PRIVATE_MEMBERS: [&str; 18] = [

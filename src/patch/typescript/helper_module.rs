@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Context, Package, Zod, helpers};
 use crate::lang::typescript::{Dialect, File, compose, specifiers};
-use crate::patch::rules::REWRITE_WITHHELD;
+use crate::patch::model::rules::REWRITE_WITHHELD;
 use crate::workspace::paths;
 
 /// Stands for the module in import requests until its place is known.

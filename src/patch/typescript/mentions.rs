@@ -4,7 +4,7 @@ use super::Context;
 use super::modules::{Router, Target};
 use crate::edit::Edit;
 use crate::lang::typescript::{File, Load, Node, specifiers};
-use crate::patch::rules::{SDK_API_CHANGED, SOURCE_UNREADABLE};
+use crate::patch::model::rules::{SDK_API_CHANGED, SOURCE_UNREADABLE};
 
 pub(super) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
     for file in cx.old_files.clone() {

@@ -7,7 +7,6 @@ mod doubles;
 mod entry;
 mod errors;
 mod flow;
-mod guidance;
 mod handlers;
 mod hazards;
 mod helper_module;
@@ -34,11 +33,8 @@ use std::collections::BTreeSet;
 use context::Context;
 use helper_module::Helper;
 
-pub(super) use entry::guidance::ALL as ENTRY_GUIDANCE;
-pub(super) use guidance::ALL as API_GUIDANCE;
-
-use super::{Draft, Options};
 use crate::lang::typescript::{Alias, Program, Sources};
+use crate::patch::model::{Draft, Options, unreadable};
 use crate::workspace::Workspace;
 
 /// What the manifest says about one package of the unit.
@@ -91,9 +87,6 @@ pub(crate) struct Outcome {
     pub(crate) created: Vec<String>,
     /// Whether new code imports `zod/v4`, which zod 3 has only from 3.25 on.
     pub(crate) loads_zod_4: bool,
-    pub(crate) edited: bool,
-    pub(crate) held: bool,
-    pub(crate) partial: bool,
 }
 
 impl Outcome {
@@ -107,18 +100,18 @@ impl Outcome {
     }
 }
 
-/// Adds findings to the draft, and edits too unless a package is held. Returns an outcome for each package.
-pub(crate) fn migrate<'w>(
-    workspace: &'w Workspace,
+/// Adds findings and edits to the draft. Returns an outcome for each package.
+pub(crate) fn migrate(
+    workspace: &Workspace,
     packages: &[Package],
     options: &Options,
-    draft: &mut Draft<'w>,
+    draft: &mut Draft,
 ) -> Vec<Outcome> {
     let files = packages.iter().flat_map(|package| &package.files).filter_map(|path| workspace.file(path));
     let names: Vec<_> = packages.iter().map(|package| (package.dir.as_str(), package.name.as_deref())).collect();
     let sources = Sources::new(files.collect(), &names).with_aliases(packages.iter().flat_map(|it| it.aliases.clone()));
     let program = Program::new(&sources);
-    let mut cx = Context::new(workspace, &sources, &program, packages, options);
+    let mut cx = Context::new(workspace, &sources, &program, packages, options, draft);
 
     let handlers = upgrade(&mut cx);
     entry::rewrite(&mut cx, &handlers);
@@ -126,20 +119,11 @@ pub(crate) fn migrate<'w>(
     let edits = cx.settle();
     note_inherited(&mut cx, &sources);
     for (file, why) in sources.unreadable().filter(|(file, _)| cx.sdk.is_imported_by(file)).collect::<Vec<_>>() {
-        draft.report_unreadable(file, why);
-        cx.outcome(file.path()).held = true;
+        cx.draft.hold(unreadable(file, why));
     }
-
-    let (findings, mut outcomes) = cx.finish();
-    let is_held = outcomes.iter().any(|outcome| outcome.held);
-    findings.into_iter().filter(|finding| !(is_held && finding.autofix)).for_each(|finding| draft.report(finding));
-    if is_held {
-        outcomes.iter_mut().for_each(|outcome| *outcome = Outcome { held: outcome.held, ..Outcome::default() });
-    } else {
-        edits.into_iter().for_each(|(file, edits)| draft.edit(sources.origin(file), edits));
-        created.into_iter().for_each(|(path, text)| draft.create(path, text));
-    }
-    outcomes
+    edits.into_iter().for_each(|(file, edits)| cx.draft.edit(file.path(), edits));
+    created.into_iter().for_each(|(path, text)| cx.draft.create(path, text));
+    cx.finish()
 }
 
 /// The rewrites of the SDK's API. On code that has moved already, only the findings are left to make.

@@ -9,7 +9,7 @@ use super::{Context, Helper, flow, helpers, loose_types, open_types, typings, zo
 use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::typescript::{File, Form, Load, Loading, ModuleSystem, Node};
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 /// What one export of the old SDK becomes in one file.
 pub(super) enum Target {

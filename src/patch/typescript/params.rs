@@ -6,7 +6,7 @@ use super::Context;
 use super::flow::receiving;
 use super::handlers::Keyed;
 use crate::lang::typescript::Node;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 const PARAMETERS: [(&str, &[&str]); 11] = [
     ("completion/complete", &["ref", "argument", "context"]),

@@ -1,17 +1,14 @@
-//! Shares a patch's edits out among the findings that they fix, so that all the fixes together are the patch.
+//! Gives each finding the edits that fix it, so that all the fixes together are the patch.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 use super::{Placement, artifact};
-use crate::edit::FileChange;
+use crate::edit::{FileChange, FixId};
 use crate::finding::Finding;
 
 const DESCRIPTION: &str = "Part of the migration. A package's fixes work only together: `mcp-migrate patch --write`.";
-
-/// The path and line of a fixed finding, and its index.
-type Site<'f> = (&'f str, usize, usize);
 
 /// The fix for each index of `findings` that has one.
 pub(super) fn by_finding(
@@ -19,16 +16,15 @@ pub(super) fn by_finding(
     changes: &[FileChange],
     placement: &Placement,
 ) -> BTreeMap<usize, Value> {
-    let fixed = findings.iter().enumerate().filter(|(_, finding)| finding.autofix);
-    let mut sites: Vec<Site> =
-        fixed.filter_map(|(index, finding)| finding.location().map(|at| (&*at.path, at.line, index))).collect();
-    sites.sort_unstable();
+    let by_fix: BTreeMap<FixId, usize> =
+        findings.iter().enumerate().filter_map(|(index, finding)| Some((finding.fix?, index))).collect();
+    // An edit is still needed when a baseline has set its finding aside.
+    let Some(first) = findings.iter().position(|finding| finding.autofix) else { return BTreeMap::new() };
     let mut replacements: BTreeMap<usize, BTreeMap<&str, Vec<Value>>> = BTreeMap::new();
     for change in changes {
-        for (line, replacement) in replacements_of(change) {
-            if let Some(index) = nearest(&sites, &change.path, line) {
-                replacements.entry(index).or_default().entry(&change.path).or_default().push(replacement);
-            }
+        for (edit, replacement) in change.edits.iter().zip(replacements_of(change)) {
+            let index = edit.fix.and_then(|fix| by_fix.get(&fix).copied()).unwrap_or(first);
+            replacements.entry(index).or_default().entry(&change.path).or_default().push(replacement);
         }
     }
     let file = |(path, replacements): (&str, Vec<Value>)| json!({"artifactLocation": artifact(&placement.path(path)), "replacements": replacements});
@@ -39,25 +35,15 @@ pub(super) fn by_finding(
     replacements.into_iter().map(fix).collect()
 }
 
-/// The closest site in the same file, or else the one that shares most of its path.
-fn nearest(sites: &[Site], path: &str, line: usize) -> Option<usize> {
-    let after = sites.partition_point(|site| (site.0, site.1) < (path, line));
-    let distance = |site: &&Site| {
-        let shared = site.0.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
-        (std::cmp::Reverse(shared), site.1.abs_diff(line))
-    };
-    sites[after.saturating_sub(1)..].iter().take(2).min_by_key(distance).map(|site| site.2)
-}
-
-/// Each edit as a SARIF replacement, with the line that it starts on.
-fn replacements_of(change: &FileChange) -> Vec<(usize, Value)> {
+/// Each edit as a SARIF replacement.
+fn replacements_of(change: &FileChange) -> Vec<Value> {
     let uses_crlf = memchr::memmem::find(&change.after, b"\r\n").is_some();
     let mut cursor = Cursor { text: &change.text, offset: 0, line: 1, column: 1 };
     let replacement = |edit: &crate::edit::Edit| {
         let (start, end) = (cursor.advance(edit.range.start), cursor.advance(edit.range.end));
         let region = json!({"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1});
         let text = if uses_crlf { edit.text.replace('\n', "\r\n") } else { edit.text.clone() };
-        (start.0, json!({"deletedRegion": region, "insertedContent": {"text": text}}))
+        json!({"deletedRegion": region, "insertedContent": {"text": text}})
     };
     change.edits.iter().map(replacement).collect()
 }

@@ -34,11 +34,11 @@ fn fingerprints_survive_moved_lines_and_tell_twins_apart() {
 }
 
 #[test]
-fn each_edit_goes_to_the_nearest_fixed_finding() {
+fn each_edit_goes_to_its_own_finding() {
     let mut report = sample();
     let fixed = |line| Finding::in_source(&RESOURCE_NOT_FOUND_CODE, at("a.py", line), "").fixed();
-    report.findings = vec![fixed(1), fixed(3)];
-    report.changes = vec![change("a.py", "a\nb\né = 1\n", Edit::replace(9..10, "2"))];
+    report.findings = vec![fixed(3), fixed(1)];
+    report.changes = vec![change("a.py", "a\nb\né = 1\n", Edit::replace(9..10, "2").fixing(fixed(1).fix_id()))];
     let results = run(&report)["results"].take();
     assert_eq!(results[0].get("fixes"), None);
     let region = json!({"startLine": 3, "startColumn": 5, "endLine": 3, "endColumn": 6});

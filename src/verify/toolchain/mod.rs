@@ -92,7 +92,7 @@ impl Ecosystem {
     /// The package that the command starts: the one around what it names, or else the only one.
     fn package(self, context: &Context, side: &Side) -> Option<PathBuf> {
         let (root, anchor) = (side.root(), side.place(&context.start.anchor()));
-        let mut found = context.packages.iter().filter(|package| package.ecosystem == self.name());
+        let mut found = context.packages.iter().filter(|package| package.ecosystem.name() == self.name());
         let only = found.next().filter(|_| found.next().is_none()).map(|package| root.join(&package.path));
         [Some(anchor), only]
             .into_iter()
@@ -104,7 +104,8 @@ impl Ecosystem {
 /// The toolchain for the start command, with the folder of the package that it starts.
 pub(super) fn detect<'a>(context: &'a Context<'a>, side: &Side) -> (Option<Box<dyn Toolchain + 'a>>, PathBuf) {
     let has_package = |ecosystem: &Ecosystem| ecosystem.package(context, side).is_some();
-    let has_sdk = |ecosystem: &Ecosystem| context.packages.iter().any(|package| package.ecosystem == ecosystem.name());
+    let has_sdk =
+        |ecosystem: &Ecosystem| context.packages.iter().any(|package| package.ecosystem.name() == ecosystem.name());
     let ecosystem = Ecosystem::of_command(context.start)
         .or_else(|| Ecosystem::ALL.into_iter().filter(has_sdk).find(has_package))
         .or_else(|| Ecosystem::ALL.into_iter().find(has_package));

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Context, Toolchain, has_any, nearest, read, require};
 use crate::manifest::python::{Version, Versions, has_script_block};
-use crate::patch::Status;
+use crate::patch::{Ecosystem, Status};
 use crate::process::Launch;
 use crate::protocol::json::elements;
 use crate::verify::side::{Age, Side, text};
@@ -172,8 +172,8 @@ fn caps(context: &Context, package: &Path, side: &Side) -> Vec<(&'static str, u6
     let is_old = context.packages.iter().filter(|found| is_near(side.root().join(&found.path))).any(|found| {
         let major = SDKS.iter().find(|(sdk, _)| *sdk == found.sdk).map(|(_, major)| *major);
         let lowest = found.declared.as_deref().and_then(Versions::parse).map(|versions| Version::major(versions.low));
-        found.ecosystem == "pypi"
-            && found.status != Status::Ready
+        found.ecosystem == Ecosystem::Pypi
+            && found.status() != Status::Ready
             && lowest.zip(major).is_none_or(|(lowest, major)| lowest < major)
     });
     if is_old { SDKS.to_vec() } else { Vec::new() }

@@ -34,7 +34,7 @@ fn start_of_code(file: &File) -> usize {
         node.is("hash_bang_line") || (node.is("expression_statement") && node.first().is_some_and(|it| it.is("string")))
     };
     let Some(first) = file.root().children().find(|node| !is_preamble(node)) else { return file.text().len() };
-    let above = file.root().parts().take_while(|part| *part != first).last();
+    let above = file.root().all_children().take_while(|part| *part != first).last();
     let is_documentation = |comment: &Node<'_>| {
         let is_header = ["Copyright", "SPDX", "@license", "@file"].iter().any(|word| comment.text().contains(word));
         comment.text().starts_with("/**")

@@ -62,7 +62,7 @@ impl<'a> Program<'a> {
 
     /// One name of `const [a, b] = …`.
     fn positional(&self, pattern: Node<'a>, target: Node<'a>) -> Values<'a> {
-        let position = pattern.parts().take_while(|part| *part != target).filter(|part| part.is(",")).count();
+        let position = pattern.all_children().take_while(|part| *part != target).filter(|part| part.is(",")).count();
         let pick = |value: Value<'a>| match value {
             Value::Array(list) if list.is("array") => self.values_of(list.children().nth(position)),
             other => self.elements(&[other]),

@@ -1,17 +1,16 @@
 //! What `patch` can see in Go source and cannot change.
 
-mod breaks;
-mod features;
 mod sessions;
 mod transports;
+mod uses;
 
-use super::changes::Changes;
+use super::context::Context;
 use super::usage::Usage;
 
-type Check = for<'p> fn(&Usage<'p>, &mut Changes<'p>);
+type Check = for<'p> fn(&Usage<'p>, &mut Context<'p>);
 
-const CHECKS: &[Check] = &[breaks::check, features::check, sessions::check, transports::check];
+const CHECKS: &[Check] = &[uses::check, sessions::check, transports::check];
 
-pub(super) fn all<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
-    CHECKS.iter().for_each(|check| check(usage, changes));
+pub(super) fn all<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
+    CHECKS.iter().for_each(|check| check(usage, cx));
 }

@@ -1,32 +1,29 @@
 //! Ways of serving that keep new clients out, and what the upgrade changes for an HTTP deployment.
 
-use super::features::SSE_SERVERS;
 use crate::finding::{Finding, SPEC_TARGET};
-use crate::lang::go::Code;
-use crate::patch::go::changes::Changes;
+use crate::lang::go::Node;
+use crate::patch::go::context::Context;
 use crate::patch::go::sdk::{GO_SDK, MCP_GO};
 use crate::patch::go::usage::Usage;
-use crate::patch::rules::LEGACY_ENTRY_POINT;
+use crate::patch::model::rules::LEGACY_ENTRY_POINT;
 
-pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
-    let mut report = |site: Code<'p>, message: &str, remediation: &str| {
-        changes.report(Finding::in_source(&LEGACY_ENTRY_POINT, site.location(), message).remediation(remediation));
+pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
+    let mut report = |site: Node<'p>, message: &str, remediation: &str| {
+        cx.draft.report(Finding::in_source(&LEGACY_ENTRY_POINT, site.location(), message).remediation(remediation));
     };
-    let (http, sse) = (usage.http_servers(), usage.served_uses(SSE_SERVERS));
+    let (http, sse) = (usage.http_servers(), usage.served_uses(&usage.sdk.roles.sse));
     if let Some(site) = sse.first().filter(|_| http.is_empty() && !usage.serves_stdio()) {
         let message = "HTTP+SSE is this server's only transport, and it cannot carry 2026-07-28.";
         report(*site, message, "Serve Streamable HTTP beside it.");
     }
-    for literal in usage.served_uses(&["mcp.StreamableServerTransport"]).into_iter().filter_map(Code::parent) {
-        if literal.kind() == "composite_literal" && literal.element("Stateless").is_none() {
+    for literal in usage.served_uses(&["mcp.StreamableServerTransport"]).into_iter().filter_map(Node::parent) {
+        if literal.is("composite_literal") && literal.element("Stateless").is_none() {
             let message = "This transport is built by hand around a session, so it refuses 2026-07-28 requests.";
             report(literal, message, "Send requests with that version header to a handler that has `Stateless` set.");
         }
     }
-    for site in
-        usage.served_uses(&["mcp.ServerOptions.SupportedProtocolVersions", "server.WithStreamableHTTPProtocolVersions"])
-    {
-        let listed = site.call().map(Code::arguments).or_else(|| Some(site.assigned()?.origin().elements()));
+    for site in usage.served_uses(&usage.sdk.roles.version_list) {
+        let listed = site.call().map(Node::arguments).or_else(|| Some(site.assigned()?.origin().elements()));
         if listed.is_some_and(|listed| !listed.is_empty() && listed.into_iter().all(is_old_revision)) {
             report(site, "Only earlier revisions are listed here.", "Add 2026-07-28 to the list, or remove it.");
         }
@@ -36,18 +33,18 @@ pub(super) fn check<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
         return;
     }
     if usage.predates(&GO_SDK, (1, 4)) || usage.predates(&MCP_GO, (0, 56)) {
-        changes.note(
+        cx.draft.note(
             "The new Go SDK answers 403 when a request arrives over loopback with another `Host`. Behind a reverse \
              proxy on the same machine, pass `Host: localhost` or turn off the SDK's localhost protection.",
         );
     }
-    if usage.from < usage.sdk.needs {
-        changes
+    if usage.is_moving() {
+        cx.draft
             .note("The new Go SDK refuses HTTP bodies over 4 MiB unless its `MaxRequestBodyBytes` setting is raised.");
     }
 }
 
-fn is_old_revision(version: Code<'_>) -> bool {
+fn is_old_revision(version: Node<'_>) -> bool {
     let constant = version.core().last_name().and_then(|name| name.text().strip_prefix("ProtocolVersion"));
     version.origin().string().is_some_and(|date| date < SPEC_TARGET) || constant.is_some_and(|date| date < "20260728")
 }

@@ -1,14 +1,16 @@
 //! Adds the headers that new clients send to CORS allow-lists.
+//!
+//! `"Content-Type, Mcp-Protocol-Version"` becomes `"Content-Type, Mcp-Protocol-Version, Mcp-Method, Mcp-Name"`.
 
 use crate::edit::{Edit, lines};
-use crate::lang::go::Code;
-use crate::patch::go::changes::Changes;
+use crate::lang::go::Node;
+use crate::patch::go::context::Context;
 use crate::patch::go::usage::Usage;
-use crate::patch::rules::CORS_HEADERS_ALLOWED;
+use crate::patch::model::rules::CORS_HEADERS_ALLOWED;
 
 const NEEDED: [&str; 3] = ["Mcp-Protocol-Version", "Mcp-Method", "Mcp-Name"];
 
-pub(super) fn rewrite<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
+pub(super) fn rewrite<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
     let servers = usage.http_servers();
     if servers.is_empty() {
         return;
@@ -22,20 +24,20 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
             || servers.iter().any(|server| server.source.package == list.last.source.package);
         if guards_mcp && !missing.is_empty() && !allowed.iter().any(|header| header == "*") {
             let message = format!("Browsers may not send {} to this server.", missing.join(", "));
-            changes.fix(&CORS_HEADERS_ALLOWED, list.last, message, [list.append(&missing)]);
+            cx.fix(&CORS_HEADERS_ALLOWED, list.last, message, [list.append(&missing)]);
         }
     }
 }
 
 /// The value given to the response header, or to the setting of a CORS library.
-fn allow_lists<'p>(usage: &Usage<'p>) -> Vec<Code<'p>> {
-    let header = |setter: Code<'p>| {
+fn allow_lists<'p>(usage: &Usage<'p>) -> Vec<Node<'p>> {
+    let header = |setter: Node<'p>| {
         let [name, value] = setter.call()?.arguments()[..] else { return None };
         let literal = name.origin().string().is_some_and(|it| it.eq_ignore_ascii_case("access-control-allow-headers"));
         (literal || name.text().ends_with(".HeaderAccessControlAllowHeaders")).then_some(value)
     };
-    let setting = |name: Code<'p>| match name.call().and_then(|call| call.field("arguments")) {
-        Some(list) => list.first_part().filter(|first| first.string().is_none()).or(Some(list)),
+    let setting = |name: Node<'p>| match name.call().and_then(|call| call.field("arguments")) {
+        Some(list) => list.first().filter(|first| first.string().is_none()).or(Some(list)),
         None => name.assigned(),
     };
     let headers = ["Set", "Add", "Header"].into_iter().flat_map(|name| usage.named(name)).filter_map(header);
@@ -45,23 +47,23 @@ fn allow_lists<'p>(usage: &Usage<'p>) -> Vec<Code<'p>> {
 }
 
 struct List<'p> {
-    items: Vec<Code<'p>>,
-    last: Code<'p>,
+    items: Vec<Node<'p>>,
+    last: Node<'p>,
     /// Whether it is one comma-separated string.
     is_text: bool,
 }
 
 impl<'p> List<'p> {
     /// `None` when the headers are not written in the source.
-    fn read(value: Code<'p>) -> Option<Self> {
-        let mut value = value.of_kind("variadic_argument").and_then(Code::first_part).unwrap_or(value).origin();
-        if value.field("function").and_then(Code::symbol).is_some_and(|it| (it.package, it.name) == ("strings", "Join"))
+    fn read(value: Node<'p>) -> Option<Self> {
+        let mut value = value.of_kind("variadic_argument").and_then(Node::first).unwrap_or(value).origin();
+        if value.field("function").and_then(Node::symbol).is_some_and(|it| (it.package, it.name) == ("strings", "Join"))
         {
             value = value.arguments().first()?.origin();
         }
         let (items, is_text) = match value.kind() {
-            "composite_literal" => (value.elements().into_iter().map(Code::core).collect(), false),
-            "argument_list" => (value.parts(), false),
+            "composite_literal" => (value.elements().into_iter().map(Node::core).collect(), false),
+            "argument_list" => (value.children().collect::<Vec<_>>(), false),
             "binary_expression" => {
                 (value.descendants().filter(|code| code.is_name() || code.string().is_some()).collect(), true)
             }
@@ -73,7 +75,7 @@ impl<'p> List<'p> {
 
     /// In lower case.
     fn headers(&self) -> Vec<String> {
-        let text = |item: &Code<'p>| match item.last_name().map(Code::text) {
+        let text = |item: &Node<'p>| match item.last_name().map(Node::text) {
             Some("HeaderKeySessionID") => Some("mcp-session-id"),
             Some("HeaderKeyProtocolVersion" | "HeaderProtocolVersion") => Some("mcp-protocol-version"),
             Some("HeaderMethod") => Some("mcp-method"),

@@ -1,16 +1,18 @@
 //! `mcp-go`'s transports take a `*slog.Logger` since v0.55.0. A small adapter keeps the logger that they were given.
+//!
+//! `server.WithLogger(logger)` becomes `server.WithStreamableHTTPLogger(slogTo(logger))`.
 
-use super::helper_file::HelperFile;
 use crate::edit::Edit;
-use crate::lang::go::Code;
-use crate::patch::go::changes::Changes;
+use crate::lang::go::Node;
+use crate::patch::go::compat::HelperFile;
+use crate::patch::go::context::Context;
 use crate::patch::go::sdk::MCP_GO;
 use crate::patch::go::usage::Usage;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 const HELPER: HelperFile = HelperFile {
     stem: "mcp_logger",
-    template: include_str!("../helpers/logger.go"),
+    template: include_str!("../compat/logger.go"),
     optional: &[],
     shared: &["printfLogger", "printfHandler", "slogTo"],
 };
@@ -26,7 +28,7 @@ const OPTIONS: &[(&str, Option<&str>)] = &[
 
 const CHANGE: &str = "mcp-go logs through `log/slog` since v0.55.0.";
 
-pub(super) fn rewrite<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
+pub(super) fn rewrite<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
     if !usage.predates(&MCP_GO, (0, 55)) {
         return;
     }
@@ -34,32 +36,32 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
     for &(api, new_name) in OPTIONS {
         for site in usage.uses(api) {
             let Some(logger) = site.call().and_then(|call| call.arguments().first().copied()) else {
-                changes.needs_new_sdk(site, CHANGE.to_owned(), &MCP_GO);
+                cx.needs_new_sdk(site, CHANGE, &MCP_GO);
                 continue;
             };
             let mut edits =
                 Vec::from_iter(new_name.zip(site.last_name()).map(|(new, old)| Edit::replace(old.range(), new)));
             if let Some(default) = default_logger(usage, logger) {
-                changes.release(default);
+                cx.release(default);
                 edits.extend(
-                    changes.qualifier(site, "log/slog").map(|slog| Edit::replace(default.range(), slog + "Default")),
+                    cx.qualifier(site, "log/slog").map(|slog| Edit::replace(default.range(), slog + "Default")),
                 );
             } else {
                 edits.extend(Edit::wrap(logger.range(), "slogTo(", ")"));
                 uses.push((site, "slogTo"));
             }
-            changes.fix(&SDK_API_CHANGED, site, CHANGE.to_owned(), edits);
+            cx.fix(&SDK_API_CHANGED, site, CHANGE, edits);
         }
     }
     for site in usage.uses("util.Logger") {
-        changes.release(site);
-        changes.fix(&SDK_API_CHANGED, site, CHANGE.to_owned(), [Edit::replace(site.range(), "printfLogger")]);
+        cx.release(site);
+        cx.fix(&SDK_API_CHANGED, site, CHANGE, [Edit::replace(site.range(), "printfLogger")]);
         uses.push((site, "printfLogger"));
     }
-    HELPER.add(&uses, changes);
+    HELPER.add(&uses, cx);
 }
 
 /// The function in `util.DefaultLogger()`.
-fn default_logger<'p>(usage: &Usage<'p>, logger: Code<'p>) -> Option<Code<'p>> {
+fn default_logger<'p>(usage: &Usage<'p>, logger: Node<'p>) -> Option<Node<'p>> {
     logger.field("function").filter(|function| function.symbol().is_some_and(|it| usage.is(it, "util.DefaultLogger")))
 }

@@ -2,7 +2,6 @@
 
 mod after_call_hook;
 mod cors;
-mod helper_file;
 mod http_router;
 mod loggers;
 mod named_structs;
@@ -10,13 +9,14 @@ mod reflected_schemas;
 mod signatures;
 mod tool_arguments;
 
-use super::changes::Changes;
+use super::context::Context;
 use super::usage::Usage;
-use crate::patch::Options;
+use crate::patch::model::Options;
 
-type Rewrite = for<'p> fn(&Usage<'p>, &mut Changes<'p>);
+type Rewrite = for<'p> fn(&Usage<'p>, &mut Context<'p>);
 
-const API: &[Rewrite] = &[
+/// What keeps the module building and answering as before on the new release.
+const UPGRADE: &[Rewrite] = &[
     tool_arguments::rewrite,
     named_structs::rewrite,
     signatures::rewrite,
@@ -25,17 +25,15 @@ const API: &[Rewrite] = &[
     reflected_schemas::rewrite,
 ];
 
-/// What keeps the module building and answering as before on the new release.
-pub(super) fn api<'p>(usage: &Usage<'p>, changes: &mut Changes<'p>) {
-    if usage.from < usage.sdk.needs {
-        API.iter().for_each(|rewrite| rewrite(usage, changes));
+pub(super) fn all<'p>(usage: &Usage<'p>, options: &Options, cx: &mut Context<'p>) {
+    if !usage.has_rewrites() {
+        return;
     }
-}
-
-/// What lets new clients in.
-pub(super) fn entry_points<'p>(usage: &Usage<'p>, options: &Options, changes: &mut Changes<'p>) {
-    http_router::rewrite(usage, options, changes);
+    if usage.is_moving() {
+        UPGRADE.iter().for_each(|rewrite| rewrite(usage, cx));
+    }
+    http_router::rewrite(usage, options, cx);
     if !options.sdk_only {
-        cors::rewrite(usage, changes);
+        cors::rewrite(usage, cx);
     }
 }

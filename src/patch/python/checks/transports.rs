@@ -3,10 +3,10 @@
 use crate::finding::Severity;
 use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
 use crate::lang::python::{Call, Code};
+use crate::patch::model::rules::LEGACY_ENTRY_POINT;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::LEGACY_ENTRY_POINT;
 
 const SERVING: &[&str] = &[
     "run",

@@ -4,10 +4,10 @@ use super::finding;
 use crate::finding::{Finding, Severity};
 use crate::lang::python::words;
 use crate::manifest::python::{Format, Role};
+use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SOURCE_UNREADABLE};
 use crate::patch::python::frameworks;
 use crate::patch::python::package::{InUse, Lock, PythonPackage};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SOURCE_UNREADABLE};
 use crate::workspace::File;
 
 /// No release that the rewritten source runs on is older.

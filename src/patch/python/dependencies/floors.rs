@@ -2,10 +2,10 @@
 
 use super::{finding, fix};
 use crate::manifest::python::Version;
-use crate::patch::Draft;
+use crate::patch::model::Draft;
+use crate::patch::model::rules::DEPENDENCY_BLOCKS_UPGRADE;
 use crate::patch::python::package::{PythonPackage, imports_any};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::DEPENDENCY_BLOCKS_UPGRADE;
 
 /// What each SDK requires, itself or through its own dependencies. The first row that applies decides.
 const FLOORS: &[(Sdk, &str, Version)] = &[
@@ -41,9 +41,8 @@ const FLOORS: &[(Sdk, &str, Version)] = &[
 ];
 
 /// Raises each pin that would fail the install. One that takes the project's own code across a major
-/// version of that package is left to a person, and makes this return false.
-pub(super) fn raise<'w>(package: &PythonPackage<'w>, moving: &[Sdk], draft: &mut Draft<'w>) -> bool {
-    let mut fits = true;
+/// version of that package is left to a person, and holds the unit.
+pub(super) fn raise<'w>(package: &PythonPackage<'w>, moving: &[Sdk], draft: &mut Draft) {
     for (manifest, requirement) in package.requirements() {
         let name = requirement.name.text.as_str();
         let applies = |row: &&(Sdk, &str, Version)| row.1 == name && (row.0 == Sdk::Mcp || moving.contains(&row.0));
@@ -57,12 +56,10 @@ pub(super) fn raise<'w>(package: &PythonPackage<'w>, moving: &[Sdk], draft: &mut
         if changes_api && package.sources.iter().any(|file| imports_any(file, &[&import])) {
             let remedy = format!("Move the project to `{name}` {floor}, then run `patch` again.");
             let at = requirement.range.span.clone();
-            draft.report(finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message).remediation(remedy));
-            fits = false;
+            draft.hold(finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message).remediation(remedy));
         } else {
             let edit = requirement.with_range(&format!(">={floor},<{}", floor.major() + 1));
             fix(draft, &DEPENDENCY_BLOCKS_UPGRADE, manifest.file, edit, message);
         }
     }
-    fits
 }

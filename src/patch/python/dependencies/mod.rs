@@ -12,8 +12,8 @@ use super::sdk::Sdk;
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule};
 use crate::manifest::python::{Format, Role, Version, Versions};
-use crate::patch::Draft;
-use crate::patch::rules::{DEPENDENCY_BLOCKS_UPGRADE, RUNTIME_TOO_OLD, SDK_OUTDATED, SDK_RANGE_OPEN};
+use crate::patch::model::Draft;
+use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, RUNTIME_TOO_OLD, SDK_OUTDATED, SDK_RANGE_OPEN};
 use crate::workspace::File;
 
 const PYTHON_FLOOR: Version = Version::new(3, 10);
@@ -45,9 +45,8 @@ pub(super) fn finding(rule: &'static Rule, file: &File, at: Range<usize>, messag
     Finding::in_source(rule, file.location(at), message)
 }
 
-fn fix<'w>(draft: &mut Draft<'w>, rule: &'static Rule, file: &'w File, edit: Edit, message: String) {
-    draft.report(finding(rule, file, edit.range.clone(), message).fixed());
-    draft.edit(file, [edit]);
+fn fix(draft: &mut Draft, rule: &'static Rule, file: &File, edit: Edit, message: String) {
+    draft.fix(finding(rule, file, edit.range.clone(), message), [edit]);
 }
 
 pub(super) fn outdated(sdk: Sdk, (manifest, requirement): Declared) -> Finding {
@@ -56,34 +55,27 @@ pub(super) fn outdated(sdk: Sdk, (manifest, requirement): Declared) -> Finding {
 }
 
 /// Raises each requirement on the `moving` SDKs, and makes room for them. `extra` is what the new code imports.
-/// Returns false when something in the manifests cannot follow.
-pub(super) fn raise<'w>(
-    package: &PythonPackage<'w>,
-    moving: &[Sdk],
-    extra: &[(&str, &str)],
-    draft: &mut Draft<'w>,
-) -> bool {
+pub(super) fn raise<'w>(package: &PythonPackage<'w>, moving: &[Sdk], extra: &[(&str, &str)], draft: &mut Draft) {
     for &sdk in moving {
         for (manifest, requirement) in package.declarations(sdk) {
             if requirement.versions.is_some_and(|range| range.low < sdk.floor()) {
                 draft.report(outdated(sdk, (manifest, requirement)).fixed());
-                draft.edit(manifest.file, [requirement.with_range(&sdk.new_range())]);
+                draft.edit(manifest.file.path(), [requirement.with_range(&sdk.new_range())]);
             }
         }
     }
     let anchors = anchors(package, moving);
     let needs_floor = anchors.iter().any(|(_, sdk)| sdk.role == Role::Runtime && !sdk.depends_on_python);
-    let mut fits = floors::raise(package, moving, draft);
+    floors::raise(package, moving, draft);
     for manifest in package.manifests.iter().filter(|_| needs_floor) {
-        fits &= raise_python(manifest, draft);
+        raise_python(manifest, draft);
     }
     let dropped = dropped(package, moving);
     for (name, range) in extra.iter().copied().chain(dropped) {
         for &anchor in &anchors {
-            fits &= declare(package, anchor, name, range, draft);
+            declare(package, anchor, name, range, draft);
         }
     }
-    fits
 }
 
 /// For each manifest that installs an SDK, the requirement that new ones are put beside.
@@ -114,8 +106,8 @@ fn declare<'w>(
     (manifest, anchor): Declared<'_, 'w>,
     name: &str,
     range: &str,
-    draft: &mut Draft<'w>,
-) -> bool {
+    draft: &mut Draft,
+) {
     let installs_with = |other: &ManifestFile| {
         let includes = |from: &ManifestFile, to: &ManifestFile| {
             from.manifest.includes.iter().any(|(path, _)| path.ends_with(to.file.name()))
@@ -127,29 +119,28 @@ fn declare<'w>(
     let is_it = |declared: &str| declared == name || name.strip_prefix("python-") == Some(declared);
     let mut declared = package.requirements().filter(|(other, found)| installs_with(other) && is_it(&found.name.text));
     if declared.any(|(_, found)| found.role <= anchor.role) {
-        return true;
+        return;
     }
     let at = anchor.name.span.clone();
     let Some(edit) = manifest.file.text().ok().and_then(|text| anchor.neighbour(text, name, range)) else {
         let message = format!("The source needs `{name}`, which cannot be declared in this form.");
         let remedy = format!("Add `{name}{range}` to the dependencies, then run `patch` again.");
-        draft.report(finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message).remediation(remedy));
-        return false;
+        draft.hold(finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message).remediation(remedy));
+        return;
     };
     let message = format!("The source imports `{name}`, which was only installed along with the SDK.");
     draft.report(finding(&SDK_OUTDATED, manifest.file, at, message).fixed());
-    draft.edit(manifest.file, [edit]);
-    true
+    draft.edit(manifest.file.path(), [edit]);
 }
 
-fn raise_python<'w>(manifest: &ManifestFile<'w>, draft: &mut Draft<'w>) -> bool {
-    let Some(python) = &manifest.manifest.python else { return true };
-    let Some(range) = Versions::parse(&python.text).filter(|range| range.low < PYTHON_FLOOR) else { return true };
+fn raise_python<'w>(manifest: &ManifestFile<'w>, draft: &mut Draft) {
+    let Some(python) = &manifest.manifest.python else { return };
+    let Some(range) = Versions::parse(&python.text).filter(|range| range.low < PYTHON_FLOOR) else { return };
     let message = format!("The new SDK needs Python {PYTHON_FLOOR} or later.");
     if !range.reaches(PYTHON_FLOOR) {
         let blocked = finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, python.span.clone(), message);
-        draft.report(blocked);
-        return false;
+        draft.hold(blocked);
+        return;
     }
     let new = match range.high {
         _ if python.text.starts_with('^') => format!("^{PYTHON_FLOOR}"),
@@ -157,11 +148,10 @@ fn raise_python<'w>(manifest: &ManifestFile<'w>, draft: &mut Draft<'w>) -> bool 
         None => format!(">={PYTHON_FLOOR}"),
     };
     fix(draft, &RUNTIME_TOO_OLD, manifest.file, Edit::replace(python.span.clone(), new), message);
-    true
 }
 
 /// Caps each requirement on `sdk` that would install `major` or later. Returns whether there was one.
-pub(super) fn cap<'w>(package: &PythonPackage<'w>, sdk: Sdk, major: u64, draft: &mut Draft<'w>) -> bool {
+pub(super) fn cap<'w>(package: &PythonPackage<'w>, sdk: Sdk, major: u64, draft: &mut Draft) -> bool {
     let limit = Version::new(major, 0);
     let is_open = |(_, found): &Declared| found.versions.is_some_and(|range| range.low < limit && range.reaches(limit));
     let open: Vec<Declared> = package.declarations(sdk).filter(is_open).collect();

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use crate::edit::Edit;
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::python::{Binding, Call, Code, Import, Module, Value};
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::python::api::{self, Fate};
 use crate::patch::python::changes::Changes;
 use crate::patch::python::rewrites;
 use crate::patch::python::scan::{Reference, Scan};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::SDK_API_CHANGED;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Home {

@@ -2,9 +2,9 @@
 
 use crate::edit::Edit;
 use crate::lang::python::Code;
+use crate::patch::model::rules::CORS_HEADERS_ALLOWED;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::Scan;
-use crate::patch::rules::CORS_HEADERS_ALLOWED;
 
 const HEADERS: &[&str] = &["MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"];
 

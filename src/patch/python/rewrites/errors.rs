@@ -2,10 +2,10 @@
 
 use crate::edit::{Edit, lines};
 use crate::lang::python::{Binding, Call, Code, Value};
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::Scan;
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::SDK_API_CHANGED;
 
 const WHY: &str = "`MCPError` takes a code and a message, not an `ErrorData`.";
 const FIELDS: &[&str] = &["code", "message", "data"];

@@ -5,10 +5,10 @@ use crate::edit::Edit;
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::python::{Call, Code, Value, words};
 use crate::manifest::python::Version;
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::SDK_API_CHANGED;
 
 /// From here on sync handlers ran on threads, and decorators returned the function.
 const VERSION_3: Version = Version::new(3, 0);

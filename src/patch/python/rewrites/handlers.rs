@@ -7,7 +7,7 @@ use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 const CONTENT_BLOCKS: &[&str] =
     &["TextContent", "ImageContent", "AudioContent", "EmbeddedResource", "ResourceLink", "ContentBlock", "Content"];

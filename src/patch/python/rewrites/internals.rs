@@ -3,10 +3,10 @@
 use super::decorators::DECORATORS;
 use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
 use crate::lang::python::{Call, Code};
+use crate::patch::model::rules::SDK_PRIVATE_API;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::SDK_PRIVATE_API;
 
 const HANDLER_TABLES: &[&str] = &["request_handlers", "notification_handlers"];
 

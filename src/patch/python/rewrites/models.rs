@@ -2,10 +2,10 @@
 
 use crate::edit::Edit;
 use crate::lang::python::{Call, Code, Value, delete_items};
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::SDK_API_CHANGED;
 
 const WITH_URI: &[&str] = &[
     "Resource",

@@ -2,10 +2,10 @@
 
 use crate::edit::Edit;
 use crate::lang::python::{Binding, Call, Code, Module, parameters};
+use crate::patch::model::rules::SDK_PRIVATE_API;
 use crate::patch::python::changes::Changes;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
-use crate::patch::rules::SDK_PRIVATE_API;
 
 /// For each method: the parameter that it gains, and how that is passed on.
 const NEW_PARAMETERS: &[(&str, &str, &str)] = &[

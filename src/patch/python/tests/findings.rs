@@ -9,9 +9,9 @@ fn assert_reports(manifest: (&str, &str), prelude: &str, status: Status, cases: 
         let result = patch(&[manifest, ("server.py", &source)]);
         let place = format!(" server.py:{}", source.lines().count());
         let is_expected = |finding: &String| finding.starts_with(rule) && finding.ends_with(&place);
-        assert!(result.findings.iter().any(is_expected), "{source}: {:?}", result.findings);
-        assert_eq!(result.packages[0].status, status, "{source}");
-        assert_eq!(result.changed.is_empty(), status == Status::Held, "{source}");
+        assert!(result.open().iter().any(is_expected), "{source}: {:?}", result.open());
+        assert_eq!(result.status(), status, "{source}");
+        assert_eq!(result.changed_paths().is_empty(), status == Status::Held, "{source}");
     }
 }
 
@@ -106,7 +106,7 @@ fn lookalikes_are_not_reported() {
         self.session = requests.Session()\n        pool[self.session] = self.request_handlers, self.elicit()\n\
         async def f(ctx: Context, db, client: ClientSession):\n    log.info(id(ctx.session))\n    \
         db.session.add(1)\n    await client.send_ping()\n";
-    assert_eq!(patch(&[OLD_MCP, ("server.py", &format!("{APP}{source}"))]).findings, [""; 0]);
+    assert_eq!(patch(&[OLD_MCP, ("server.py", &format!("{APP}{source}"))]).open(), [""; 0]);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_test_that_cannot_be_rewritten_is_reported_and_holds_nothing() {
     let test = "from server import app\napp._mcp_server.request_handlers\n";
     let result = patch(&[OLD_MCP, ("server.py", APP), ("tests/test_a.py", test)]);
     assert_eq!(result.statuses(), [("", Status::Migrated)]);
-    assert_eq!(result.findings, ["sdk-api-changed warning tests/test_a.py:2"]);
+    assert_eq!(result.open(), ["sdk-api-changed warning tests/test_a.py:2"]);
 }
 
 #[test]
@@ -122,5 +122,5 @@ fn manual_work_is_still_reported_after_the_migration() {
     let first =
         patch(&[OLD_MCP, ("server.py", &format!("{APP}async def f(ctx: Context): await ctx.elicit('q', A)\n"))]);
     let again = patch(&[("requirements.txt", first.file("requirements.txt")), ("server.py", first.file("server.py"))]);
-    assert_eq!((again.statuses(), again.findings.len()), (vec![("", Status::Partial)], 1));
+    assert_eq!((again.statuses(), again.open().len()), (vec![("", Status::Partial)], 1));
 }

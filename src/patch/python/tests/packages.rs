@@ -1,6 +1,6 @@
 use super::{APP, OLD_MCP, patch, patch_with};
-use crate::patch::Options;
 use crate::patch::Status::{Held, Migrated, Ready};
+use crate::patch::model::Options;
 
 const KEYED_ON_SESSION: &str = "from mcp.server.fastmcp import Context\ndef f(ctx: Context): return id(ctx.session)\n";
 
@@ -15,7 +15,7 @@ fn the_declared_and_the_locked_version_are_reported() {
     let package = &result.packages[0];
     assert_eq!((package.declared.as_deref(), package.resolved.as_deref()), (Some(">=1.2"), Some("1.17.0")));
     assert_eq!(package.next_steps, ["uv lock && uv sync"]);
-    assert_eq!(result.changed, ["pyproject.toml", "a.py"]);
+    assert_eq!(result.changed_paths(), ["a.py", "pyproject.toml"]);
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn includes_and_constraints_are_raised_and_compiled_files_are_not() {
         ("a.py", APP),
     ];
     let result = patch(&files);
-    assert_eq!(result.changed, ["base.list", "constraints.txt", "a.py"]);
+    assert_eq!(result.changed_paths(), ["a.py", "base.list", "constraints.txt"]);
     assert_eq!(
         result.packages[0].next_steps[0],
         "uv pip compile --generate-hashes requirements.in -o requirements.txt"
@@ -66,11 +66,11 @@ fn what_would_block_or_undo_the_upgrade_holds_the_package() {
     ];
     for (path, text, rule) in cases {
         let result = patch(&[(path, text), ("a.py", &format!("import sse_starlette\n{APP}"))]);
-        assert_eq!((result.statuses(), result.changed.len()), (vec![("", Held)], 0), "{text}");
+        assert_eq!((result.statuses(), result.changed_paths().len()), (vec![("", Held)], 0), "{text}");
         assert!(
-            result.findings.iter().any(|it| it.starts_with(rule) && it.contains(path)),
+            result.open().iter().any(|it| it.starts_with(rule) && it.contains(path)),
             "{text}: {:?}",
-            result.findings
+            result.open()
         );
     }
 }
@@ -81,7 +81,7 @@ fn a_held_package_and_pin_both_cap_an_open_range() {
     let held = patch(&[open, ("a.py", KEYED_ON_SESSION)]);
     let pinned = patch_with(&[open, ("a.py", APP)], &Options { pin: true, ..Options::default() });
     for result in [held, pinned] {
-        assert_eq!((result.file("requirements.txt"), result.changed.len()), ("mcp>=1.2,<2\n", 1));
+        assert_eq!((result.file("requirements.txt"), result.changed_paths().len()), ("mcp>=1.2,<2\n", 1));
         assert_eq!(result.statuses(), [("", Held)]);
     }
 }
@@ -96,14 +96,14 @@ fn source_for_the_new_sdk_or_for_both_is_left_alone() {
                 &[("requirements.txt", "mcp>=1.2\n"), ("a.py", source)],
                 &Options { pin, ..Options::default() },
             );
-            assert_eq!((result.statuses(), result.changed.len()), (vec![("", Ready)], 0));
+            assert_eq!((result.statuses(), result.changed_paths().len()), (vec![("", Ready)], 0));
         }
     }
 }
 
 #[test]
 fn old_source_under_a_raised_requirement_is_migrated() {
-    assert_eq!(patch(&[("requirements.txt", "mcp>=2.3\n"), ("a.py", APP)]).changed, ["a.py"]);
+    assert_eq!(patch(&[("requirements.txt", "mcp>=2.3\n"), ("a.py", APP)]).changed_paths(), ["a.py"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::{APP, OLD_MCP, patch};
 fn helper_import(files: &[(&str, &str)], path: &str) -> Option<String> {
     let result = patch(&[&[OLD_MCP], files].concat());
     let line = result.file(path).lines().find(|line| line.contains("_mcp_compat")).map(str::to_owned);
-    assert_eq!(line.is_some(), result.changed.iter().any(|path| path.ends_with("/_mcp_compat.py")));
+    assert_eq!(line.is_some(), result.changed_paths().iter().any(|path| path.ends_with("/_mcp_compat.py")));
     assert_eq!(line.is_none(), result.file(path).contains("class MCPServer("));
     line
 }
@@ -54,7 +54,7 @@ fn files_of_one_package_share_one_helper() {
     let result =
         patch(&[OLD_MCP, ("pkg/__init__.py", ""), ("pkg/a/__init__.py", &server), ("pkg/b/__init__.py", &server)]);
     result.assert_has("pkg/a/__init__.py", "from .._mcp_compat import MCPServer");
-    assert_eq!(result.changed.last().unwrap(), "pkg/_mcp_compat.py");
+    assert_eq!(result.changed_paths()[0], "pkg/_mcp_compat.py");
 }
 
 #[test]

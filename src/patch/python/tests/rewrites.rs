@@ -7,7 +7,7 @@ fn assert_rewrites(manifest: (&str, &str), prelude: &str, cases: &[(&str, &str)]
     for (source, expected) in cases {
         let result = patch(&[manifest, ("server.py", &format!("{prelude}{source}\n"))]);
         result.assert_has("server.py", expected);
-        assert_ne!(result.packages[0].status, Status::Held, "{source}: {:?}", result.findings);
+        assert_ne!(result.status(), Status::Held, "{source}: {:?}", result.open());
     }
 }
 
@@ -189,7 +189,7 @@ fn fastmcp_2_source_is_rewritten() {
 fn fastmcp_3_tools_stay_on_threads() {
     let source = "from fastmcp import FastMCP\napp = FastMCP('a')\n@app.tool\ndef f(): ...\n";
     let result = patch(&[("requirements.txt", "fastmcp>=3.1\n"), ("server.py", source)]);
-    assert_eq!(result.changed, ["requirements.txt"]);
+    assert_eq!(result.changed_paths(), ["requirements.txt"]);
 }
 
 #[test]

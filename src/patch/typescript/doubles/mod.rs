@@ -8,7 +8,7 @@ use super::handlers::Keyed;
 use super::{Context, registration, routes};
 use crate::finding::Severity;
 use crate::lang::typescript::{File, Node};
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 
 /// Where a test depends on the arguments of `tool()`, `prompt()` or `resource()`, and would fail if they changed.
 pub(super) fn inspections<'a>(cx: &Context<'a>, method: &str) -> Vec<Node<'a>> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::syntax::{self, is_product, plain};
 use crate::edit::Edit;
 use crate::lang::typescript::{Node, Value};
-use crate::patch::rules::CORS_HEADERS_ALLOWED;
+use crate::patch::model::rules::CORS_HEADERS_ALLOWED;
 use crate::patch::typescript::Context;
 
 const NEW_HEADERS: [&str; 3] = ["MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"];

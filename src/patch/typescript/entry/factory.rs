@@ -115,7 +115,7 @@ fn has_own_lines(statement: Node<'_>) -> bool {
 fn with_comments(statement: Node<'_>) -> Range<usize> {
     let text = statement.file().text();
     let earlier: Vec<_> =
-        statement.parent().into_iter().flat_map(Node::parts).take_while(|it| *it != statement).collect();
+        statement.parent().into_iter().flat_map(Node::all_children).take_while(|it| *it != statement).collect();
     let mut start = statement.start();
     for comment in earlier.into_iter().rev().take_while(|it| it.is("comment") && it.starts_line()) {
         if text[comment.end()..start].matches('\n').count() == 1 {

@@ -9,7 +9,6 @@ mod connection;
 mod cors;
 mod factory;
 mod gates;
-pub(crate) mod guidance;
 mod hazards;
 mod helpers;
 mod http;
@@ -37,7 +36,7 @@ use super::Context;
 use super::handlers::Keyed;
 use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
 use crate::lang::typescript::Node;
-use crate::patch::rules::{LEGACY_ENTRY_POINT, SHARED_SERVER_INSTANCE};
+use crate::patch::model::rules::{LEGACY_ENTRY_POINT, SHARED_SERVER_INSTANCE};
 
 pub(super) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     let transports = connection::transports(cx);

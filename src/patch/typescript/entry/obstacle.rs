@@ -2,7 +2,7 @@
 
 use crate::finding::Rule;
 use crate::lang::typescript::Node;
-use crate::patch::rules::{LEGACY_ENTRY_POINT, SHARED_SERVER_INSTANCE};
+use crate::patch::model::rules::{LEGACY_ENTRY_POINT, SHARED_SERVER_INSTANCE};
 use crate::patch::typescript::Context;
 
 pub(super) struct Obstacle<'a> {

@@ -8,7 +8,7 @@ use super::requests::Requests;
 use super::syntax::{self, is_product};
 use crate::finding::Severity;
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::rules::LEGACY_ENTRY_POINT;
+use crate::patch::model::rules::LEGACY_ENTRY_POINT;
 use crate::patch::typescript::Context;
 
 const FOREIGN: &str = "This transport is not one of the SDK's, so it serves only old clients.";

@@ -2,7 +2,7 @@
 
 use crate::edit::Edit;
 use crate::lang::typescript::Node;
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::typescript::sdk::SERVER;
 use crate::patch::typescript::{Context, helpers};
 

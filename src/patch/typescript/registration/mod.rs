@@ -111,7 +111,8 @@ fn has_trailing_commas(argument: Node<'_>) -> bool {
         .flat_map(Node::descendants)
         .filter(|it| matches!(it.kind(), "arguments" | "object"));
     lists.into_iter().any(|list| {
-        list.children().next().is_some() && list.parts().filter(|it| it.is(",")).count() == list.children().count()
+        list.children().next().is_some()
+            && list.all_children().filter(|it| it.is(",")).count() == list.children().count()
     })
 }
 
@@ -168,14 +169,14 @@ fn configured<'a>(cx: &mut Context<'a>, call: &Call<'a>, is_emulated: bool) -> O
 
 /// The method has overloads now, so a callback's type error is reported at its name. The author's waiver goes with it.
 fn lift_directive<'a>(cx: &mut Context<'a>, call: &Call<'a>, callback: Node<'a>) {
-    let before = callback.parent().into_iter().flat_map(Node::parts).take_while(|part| *part != callback);
+    let before = callback.parent().into_iter().flat_map(Node::all_children).take_while(|part| *part != callback);
     let is_waiver =
         |it: &Node<'a>| ["// @ts-expect-error", "// @ts-ignore"].iter().any(|text| it.text().starts_with(text));
     let Some(waiver) = before.last().filter(is_waiver).filter(|it| it.starts_line()) else { return };
     let (file, text) = (callback.file(), callback.file().text());
     let name_at = call.callee.end();
     // It may also cover an error inside a callback such as `wrap(handler)`, so the two share a line where they can.
-    let list = callback.parent().filter(|list| list.parts().filter(|part| part.is("comment")).count() == 1);
+    let list = callback.parent().filter(|list| list.all_children().filter(|part| part.is("comment")).count() == 1);
     match list.filter(|_| callback.call().is_some() && call.arguments.iter().all(|it| !it.text().contains('\n'))) {
         Some(list) => {
             let starts = call.arguments.iter().map(|it| it.start()).chain([list.end() - 1]);

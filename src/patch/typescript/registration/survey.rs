@@ -6,7 +6,7 @@ use super::VARIADIC;
 use super::arguments::{self, Role};
 use crate::finding::Severity;
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::rules::SDK_API_CHANGED;
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::typescript::receivers::{self, Receiver};
 use crate::patch::typescript::{Context, doubles, zod};
 

@@ -3,8 +3,7 @@
 mod api;
 mod entry_points;
 
-use crate::patch::{Options, Status, npm};
-use crate::workspace::Workspace;
+use crate::patch::{Options, Status, harness};
 
 const PRELUDE: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
@@ -46,10 +45,9 @@ impl Patched {
 
 fn patch_with(options: &Options, dependency: &str, source: &str) -> Patched {
     let manifest = format!(r#"{{"type": "module", "dependencies": {{{dependency}}}}}"#);
-    let (_folder, workspace) = Workspace::of(&[("package.json", &manifest), ("a.js", source)]);
-    let draft = npm::discover(&workspace, options).remove(0).draft();
-    let left = draft.findings.iter().filter(|it| it.is_blocking() && !it.autofix).map(|it| it.rule.id).collect();
-    Patched { status: draft.packages[0].status, text: draft.result("a.js").unwrap_or_default(), left }
+    let patched = harness::patch_with(&[("package.json", &manifest), ("a.js", source)], options);
+    let left = patched.open_findings().filter(|finding| finding.is_blocking()).map(|finding| finding.rule.id).collect();
+    Patched { status: patched.status(), text: patched.changed.get("a.js").cloned().unwrap_or_default(), left }
 }
 
 fn patch_on(version: &str, code: &str) -> Patched {

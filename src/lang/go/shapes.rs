@@ -1,90 +1,14 @@
-//! A syntax node that knows its file, and the shapes that rewrites ask about.
-
-use std::ops::Range;
-
-use tree_sitter::Node;
+//! The shapes of Go syntax that rewrites ask about.
 
 use super::Source;
 use crate::finding::Location;
-use crate::syntax::NodeExt;
+use crate::syntax::node;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Code<'p> {
-    pub(crate) source: Source<'p>,
-    pub(super) node: Node<'p>,
-}
+pub(crate) type Node<'p> = node::Node<Source<'p>>;
 
-impl PartialEq for Code<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.node == other.node
-    }
-}
-
-impl<'p> Code<'p> {
-    pub(super) fn new(source: Source<'p>, node: Node<'p>) -> Self {
-        Self { source, node }
-    }
-
-    fn at(self, node: Node<'p>) -> Self {
-        Self { node, ..self }
-    }
-
-    pub(crate) fn kind(self) -> &'p str {
-        self.node.kind()
-    }
-
-    /// Itself, if it is of this kind.
-    pub(crate) fn of_kind(self, kind: &str) -> Option<Self> {
-        (self.kind() == kind).then_some(self)
-    }
-
-    pub(crate) fn text(self) -> &'p str {
-        self.node.text(self.source.text)
-    }
-
-    pub(crate) fn range(self) -> Range<usize> {
-        self.node.byte_range()
-    }
-
+impl<'p> Node<'p> {
     pub(crate) fn location(self) -> Location {
         self.source.file.location(self.range())
-    }
-
-    pub(crate) fn field(self, name: &str) -> Option<Self> {
-        self.node.field(name).map(|node| self.at(node))
-    }
-
-    /// Every child in a field that repeats, such as the names of `a, b int`.
-    pub(crate) fn fields(self, name: &str) -> Vec<Self> {
-        let mut cursor = self.node.walk();
-        self.node.children_by_field_name(name, &mut cursor).filter(Node::is_named).map(|node| self.at(node)).collect()
-    }
-
-    pub(crate) fn parts(self) -> Vec<Self> {
-        self.node.parts().into_iter().map(|node| self.at(node)).collect()
-    }
-
-    pub(crate) fn first_part(self) -> Option<Self> {
-        self.parts().first().copied()
-    }
-
-    pub(crate) fn parent(self) -> Option<Self> {
-        self.node.parent().map(|node| self.at(node))
-    }
-
-    /// From the parent up, found in one descent from the root.
-    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
-        let below = |node: &Node<'p>| node.child_with_descendant(self.node).filter(|child| *child != self.node);
-        let path: Vec<_> = std::iter::successors(Some(self.source.root().node), below).collect();
-        path.into_iter().rev().map(move |node| self.at(node))
-    }
-
-    pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
-        self.node.descendants().map(move |node| self.at(node))
-    }
-
-    pub(crate) fn encloses(self, other: Self) -> bool {
-        std::ptr::eq(self.source.file, other.source.file) && self.node.encloses(other.node)
     }
 
     pub(crate) fn is_name(self) -> bool {
@@ -106,7 +30,7 @@ impl<'p> Code<'p> {
             "identifier" | "type_identifier" => Some(self),
             "selector_expression" => self.field("field"),
             "qualified_type" => self.field("name"),
-            "keyed_element" => self.field("key")?.first_part(),
+            "keyed_element" => self.field("key")?.first(),
             "index_expression" => self.field("operand")?.last_name(),
             _ => None,
         }
@@ -115,7 +39,7 @@ impl<'p> Code<'p> {
     /// Without the parentheses, `&` and `*` around it.
     pub(crate) fn core(self) -> Self {
         let inner = |code: &Self| match code.kind() {
-            "parenthesized_expression" | "literal_element" => code.first_part(),
+            "parenthesized_expression" | "literal_element" => code.first(),
             "unary_expression" if code.text().starts_with(['&', '*']) => code.field("operand"),
             _ => None,
         };
@@ -136,47 +60,52 @@ impl<'p> Code<'p> {
     /// The call of which this is an argument, and its position.
     pub(crate) fn argument_of(self) -> Option<(Self, usize)> {
         let list = self.parent()?.of_kind("argument_list")?;
-        Some((list.parent()?, list.parts().iter().position(|argument| *argument == self)?))
+        Some((list.parent()?, list.children().position(|argument| argument == self)?))
     }
 
     /// The arguments of a call.
     pub(crate) fn arguments(self) -> Vec<Self> {
-        self.field("arguments").map(Self::parts).unwrap_or_default()
+        self.field("arguments").into_iter().flat_map(Self::children).collect::<Vec<_>>()
     }
 
     /// The name of each parameter of a function, in order; empty when they have none.
     pub(crate) fn parameter_names(self) -> Vec<Self> {
-        let parameters = self.field("parameters").map(Self::parts).unwrap_or_default();
+        let parameters = self.field("parameters").into_iter().flat_map(Self::children).collect::<Vec<_>>();
         parameters.into_iter().flat_map(|parameter| parameter.fields("name")).collect()
     }
 
     /// The elements of a composite literal.
     pub(crate) fn elements(self) -> Vec<Self> {
-        self.of_kind("composite_literal").and_then(|code| code.field("body")).map(Self::parts).unwrap_or_default()
+        self.of_kind("composite_literal")
+            .and_then(|code| code.field("body"))
+            .into_iter()
+            .flat_map(Self::children)
+            .collect::<Vec<_>>()
     }
 
     /// The value that a composite literal gives to `key`.
     pub(crate) fn element(self, key: &str) -> Option<Self> {
-        let keyed = self.elements().into_iter().filter(|element| element.kind() == "keyed_element");
+        let keyed = self.elements().into_iter().filter(|element| element.is("keyed_element"));
         keyed.into_iter().find(|element| element.last_name().is_some_and(|name| name.text() == key))?.assigned()
     }
 
     /// Whether this is a keyed element, or on the left of an assignment.
     pub(crate) fn is_stored(self) -> bool {
         let is_left = |list: Self| {
-            list.parent().is_some_and(|it| it.kind() == "assignment_statement" && it.field("left") == Some(list))
+            list.parent().is_some_and(|it| it.is("assignment_statement") && it.field("left") == Some(list))
         };
-        self.kind() == "keyed_element" || self.parent().is_some_and(is_left)
+        self.is("keyed_element") || self.parent().is_some_and(is_left)
     }
 
     /// What is stored here, when this is a keyed element or the left side of `=`.
     pub(crate) fn assigned(self) -> Option<Self> {
-        if self.kind() == "keyed_element" {
-            return self.field("value")?.first_part();
+        if self.is("keyed_element") {
+            return self.field("value")?.first();
         }
         let left = self.parent()?;
         let assignment = left.parent()?.of_kind("assignment_statement").filter(|it| it.field("left") == Some(left))?;
-        let (targets, values) = (left.parts(), assignment.field("right")?.parts());
+        let (targets, values) =
+            (left.children().collect::<Vec<_>>(), assignment.field("right")?.children().collect::<Vec<_>>());
         let position = targets.iter().position(|target| *target == self)?;
         (targets.len() == values.len() && assignment.field("operator")?.text() == "=").then(|| values[position])
     }
@@ -187,8 +116,8 @@ impl<'p> Code<'p> {
         let statement = values.parent()?;
         let targets = match statement.kind() {
             "var_spec" | "const_spec" => statement.fields("name"),
-            _ => statement.field("left").filter(|left| *left != values)?.parts(),
+            _ => statement.field("left").filter(|left| *left != values)?.children().collect::<Vec<_>>(),
         };
-        targets.get(values.parts().iter().position(|value| *value == self)?).copied()
+        targets.get(values.children().position(|value| value == self)?).copied()
     }
 }

@@ -6,32 +6,32 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::sdk::{self, Sdk};
 use crate::manifest::go::{ModFile, ModuleVersion};
+use crate::patch::go::sdk::{self, Sdk};
+use crate::patch::model::Partition;
 use crate::syntax::Language;
 use crate::workspace::{File, Workspace, paths};
 
 /// A `go.mod` or a `go.work`.
-pub(super) struct Manifest<'w> {
-    pub(super) file: &'w File,
+pub(crate) struct Manifest<'w> {
+    pub(crate) file: &'w File,
     /// Empty when the file could not be read.
-    pub(super) content: ModFile,
+    pub(crate) content: ModFile,
     /// The folders of the modules that it builds with, in place of published ones.
-    pub(super) linked: BTreeSet<String>,
+    pub(crate) linked: BTreeSet<String>,
     /// Where it could not be read, and the end of a sentence that starts "The file".
-    pub(super) fault: Option<(Range<usize>, String)>,
+    pub(crate) fault: Option<(Range<usize>, String)>,
 }
 
-pub(super) struct Module<'w> {
-    pub(super) manifest: Manifest<'w>,
+pub(crate) struct Module<'w> {
+    pub(crate) manifest: Manifest<'w>,
     /// Its Go files, without those of nested modules.
-    pub(super) sources: Vec<&'w File>,
+    pub(crate) sources: Vec<&'w File>,
 }
 
-#[derive(Default)]
-pub(super) struct Group<'w> {
-    pub(super) modules: Vec<Module<'w>>,
-    pub(super) works: Vec<Manifest<'w>>,
+pub(crate) struct Group<'w> {
+    pub(crate) modules: Vec<Module<'w>>,
+    pub(crate) works: Vec<Manifest<'w>>,
 }
 
 impl<'w> Manifest<'w> {
@@ -48,33 +48,33 @@ impl<'w> Manifest<'w> {
         Self { file, content, linked, fault }
     }
 
-    pub(super) fn required(&self, sdk: &Sdk) -> Option<ModuleVersion> {
-        self.content.requirements(sdk.module).filter_map(|it| ModuleVersion::parse(&it.version.text)).max()
+    pub(crate) fn required(&self, sdk: &Sdk) -> Option<ModuleVersion> {
+        self.content.requirements(&sdk.module).filter_map(|it| ModuleVersion::parse(&it.version.text)).max()
     }
 
     fn concerns_mcp(&self) -> bool {
-        let mut known = sdk::ALL.iter().map(|sdk| sdk.module).chain(sdk::OTHER_LIBRARIES.iter().copied());
+        let mut known = sdk::all().map(|sdk| &sdk.module).into_iter().chain(&sdk::OTHER_LIBRARIES.modules);
         self.file.text().is_err() || known.any(|module| self.file.contains(module))
     }
 }
 
 impl<'w> Module<'w> {
-    pub(super) fn folder(&self) -> &'w str {
+    pub(crate) fn folder(&self) -> &'w str {
         self.manifest.file.folder()
     }
 
     /// Its own import path.
-    pub(super) fn path(&self) -> &str {
+    pub(crate) fn path(&self) -> &str {
         self.manifest.content.module.as_ref().map_or(self.folder(), |module| &module.text)
     }
 
     /// Each file with the import path of its package.
-    pub(super) fn sources_by_package(&self) -> impl Iterator<Item = (String, &'w File)> {
+    pub(crate) fn sources_by_package(&self) -> impl Iterator<Item = (String, &'w File)> {
         let package = |file: &File| paths::join(self.path(), &paths::relative(self.folder(), file.folder()));
         self.sources.iter().map(move |file| (package(file), *file))
     }
 
-    pub(super) fn imports(&self, module: &str) -> bool {
+    pub(crate) fn imports(&self, module: &str) -> bool {
         let quoted = format!("\"{module}");
         self.sources.iter().any(|file| file.contains(&quoted))
     }
@@ -82,73 +82,59 @@ impl<'w> Module<'w> {
 
 impl<'w> Group<'w> {
     /// The `go.work` files that use a module.
-    pub(super) fn works_with(&self, module: &Module<'w>) -> impl Iterator<Item = &Manifest<'w>> {
+    pub(crate) fn works_with(&self, module: &Module<'w>) -> impl Iterator<Item = &Manifest<'w>> {
         self.works.iter().filter(|work| work.linked.contains(module.folder()))
     }
 
     /// The module, and those that share a `go.work` with it.
-    pub(super) fn built_with(&self, module: &Module<'w>) -> Vec<&Module<'w>> {
+    pub(crate) fn built_with(&self, module: &Module<'w>) -> Vec<&Module<'w>> {
         let beside = |other: &Module<'w>| self.works_with(module).any(|work| work.linked.contains(other.folder()));
         self.modules.iter().filter(|other| other.folder() == module.folder() || beside(other)).collect()
     }
 
     /// The version of the SDK that a module is built with.
-    pub(super) fn resolved(&self, module: &Module<'w>, sdk: &Sdk) -> Option<ModuleVersion> {
+    pub(crate) fn resolved(&self, module: &Module<'w>, sdk: &Sdk) -> Option<ModuleVersion> {
         self.built_with(module).into_iter().filter_map(|member| member.manifest.required(sdk)).max()
     }
 }
 
 /// The groups in which some module requires an MCP library.
-pub(super) fn groups(workspace: &Workspace) -> Vec<Group<'_>> {
+pub(crate) fn groups<'w>(workspace: &'w Workspace) -> Vec<Group<'w>> {
     let named = |name| workspace.files().iter().filter(move |file| file.name() == name).map(Manifest::read);
     let manifests: Vec<Manifest<'_>> = named("go.mod").chain(named("go.work")).collect();
     let is_module = |manifest: &Manifest<'_>| manifest.file.name() == "go.mod";
     let modules = manifests.iter().enumerate().filter(|(_, manifest)| is_module(manifest));
     let by_folder: BTreeMap<&str, usize> = modules.map(|(index, manifest)| (manifest.file.folder(), index)).collect();
 
-    let leaders = link(&manifests, &by_folder);
-    let mut groups: BTreeMap<usize, Group<'_>> = BTreeMap::new();
-    for (manifest, leader) in manifests.iter().zip(&leaders) {
-        if is_module(manifest) && manifest.concerns_mcp() {
-            groups.entry(*leader).or_default();
+    let mut groups = Vec::new();
+    for linked in link(&manifests, &by_folder).groups(manifests.into_iter().enumerate()) {
+        let (modules, works): (Vec<_>, Vec<_>) = linked.into_iter().partition(is_module);
+        if modules.iter().any(Manifest::concerns_mcp) {
+            let with_sources = |manifest: Manifest<'w>| Module {
+                sources: sources(workspace, manifest.file.folder(), &by_folder),
+                manifest,
+            };
+            groups.push(Group { modules: modules.into_iter().map(with_sources).collect(), works });
         }
     }
-    for (manifest, leader) in manifests.into_iter().zip(leaders) {
-        match groups.get_mut(&leader) {
-            Some(group) if is_module(&manifest) => {
-                let sources = sources(workspace, manifest.file.folder(), &by_folder);
-                group.modules.push(Module { manifest, sources });
-            }
-            Some(group) => group.works.push(manifest),
-            None => {}
-        }
-    }
-    groups.into_values().collect()
+    groups
 }
 
-/// For each manifest, the index of the first one that it is linked to, however indirectly.
-fn link(manifests: &[Manifest<'_>], by_folder: &BTreeMap<&str, usize>) -> Vec<usize> {
-    let mut parents: Vec<usize> = (0..manifests.len()).collect();
-    let leader = |parents: &[usize], index| {
-        std::iter::successors(Some(index), |&at: &usize| Some(parents[at]).filter(|&up| up != at))
-            .last()
-            .unwrap_or(index)
-    };
+/// Joins the index of each manifest with those of the modules that it builds with.
+fn link(manifests: &[Manifest<'_>], by_folder: &BTreeMap<&str, usize>) -> Partition {
+    let mut partition = Partition::default();
     for (index, manifest) in manifests.iter().enumerate() {
-        let mut linked: Vec<usize> =
-            manifest.linked.iter().filter_map(|it| by_folder.get(it.as_str()).copied()).collect();
-        if manifest.fault.is_some() && manifest.file.name() == "go.work" {
-            // Its members are unknown, and any module below it may be one.
-            linked.extend(
-                by_folder.iter().filter(|(it, _)| paths::is_within(it, manifest.file.folder())).map(|(_, at)| at),
-            );
+        for other in manifest.linked.iter().filter_map(|folder| by_folder.get(folder.as_str())) {
+            partition.join(index, *other);
         }
-        for other in linked {
-            let (a, b) = (leader(&parents, index), leader(&parents, other));
-            parents[a.max(b)] = a.min(b);
+        // The members of a `go.work` that cannot be read are unknown, and any module below it may be one.
+        if manifest.fault.is_some() && manifest.file.name() == "go.work" {
+            for (_, other) in by_folder.iter().filter(|(folder, _)| paths::is_within(folder, manifest.file.folder())) {
+                partition.join(index, *other);
+            }
         }
     }
-    (0..manifests.len()).map(|index| leader(&parents, index)).collect()
+    partition
 }
 
 fn sources<'w>(workspace: &'w Workspace, folder: &str, modules: &BTreeMap<&str, usize>) -> Vec<&'w File> {

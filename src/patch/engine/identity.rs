@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Package;
+use crate::patch::model::{Ecosystem, Package};
 use crate::syntax::Language;
 use crate::workspace::{Workspace, paths};
 
@@ -42,7 +42,7 @@ pub(crate) fn start_command(workspace: &Workspace, package: &Package) -> Option<
         return words(&["uv", "run", script.name()]).filter(|_| script.language() == Some(Language::Python));
     }
     match package.ecosystem {
-        "npm" => {
+        Ecosystem::Npm => {
             let manifest = package_json(workspace, folder)?;
             let bin = only_entry(&manifest["bin"]).map_or_else(|| manifest["bin"].clone(), |(_, path)| path);
             match bin.as_str().filter(|path| Language::of_path(path) == Some(Language::Tsx)) {
@@ -50,12 +50,12 @@ pub(crate) fn start_command(workspace: &Workspace, package: &Package) -> Option<
                 None => manifest.pointer("/scripts/start").and(words(&["npm", "start", "--silent"])),
             }
         }
-        "pypi" => {
+        Ecosystem::Pypi => {
             let pyproject = toml(workspace, folder, "pyproject.toml")?;
             let scripts = pyproject.pointer("/project/scripts").or(pyproject.pointer("/tool/poetry/scripts"))?;
             words(&[&only_entry(scripts)?.0])
         }
-        "go" => workspace.file(&paths::join(folder, "main.go")).and(words(&["go", "run", "."])),
+        Ecosystem::Go => workspace.file(&paths::join(folder, "main.go")).and(words(&["go", "run", "."])),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Rules that only source shows. They are the same in every language; each finding's message names the API.
 
-use crate::finding::{Guidance, Level, Owner, Rule, Severity};
+use crate::finding::{Level, Owner, Rule, Severity};
 
 pub(crate) static ALL: &[&Rule] = &[
     &SDK_OUTDATED,
@@ -16,10 +16,6 @@ pub(crate) static ALL: &[&Rule] = &[
     &SOURCE_UNREADABLE,
     &REWRITE_WITHHELD,
 ];
-
-/// Worked replacements for the rule pages, a list for each language.
-pub(crate) static GUIDANCE: &[&[Guidance]] =
-    &[super::typescript::API_GUIDANCE, super::typescript::ENTRY_GUIDANCE, super::python::GUIDANCE, super::go::GUIDANCE];
 
 const BLOCKS_MIGRATION: Rule =
     Rule { severity: Severity::Breaking, sep: Some(2575), spec: "changelog#major-changes", ..Rule::BASE };

@@ -7,9 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::merge::Groups;
-use super::seal::Sealed;
-use super::{Draft, Plan, Request, Status, Unit, error_codes};
+use super::settle::{self, Settled};
+use super::{Plan, Request};
 use crate::finding::{Finding, Severity};
+use crate::patch::error_codes;
+use crate::patch::model::{Decision, Draft, Ecosystem, Status, Unit};
 use crate::syntax::Language;
 use crate::workspace::{File, Workspace, paths};
 
@@ -24,8 +26,17 @@ pub(super) struct Gathered<'w> {
     request: &'w Request,
     plan: Plan,
     groups: Groups,
-    /// For a path and an ecosystem, the package's index and its group.
-    owners: BTreeMap<(String, &'static str), (usize, usize)>,
+    /// The packages at each path.
+    owners: BTreeMap<String, Vec<Owner>>,
+}
+
+#[derive(Clone, Copy)]
+struct Owner {
+    ecosystem: Ecosystem,
+    /// Its index among the plan's packages.
+    package: usize,
+    /// The changes that it is written with.
+    group: usize,
 }
 
 impl<'w> Gathered<'w> {
@@ -35,22 +46,18 @@ impl<'w> Gathered<'w> {
 
     pub(super) fn add_units(&mut self, units: Vec<Unit<'w>>, progress: &(dyn Fn(usize, usize) + Sync)) {
         let (workspace, request, done, total) = (self.workspace, self.request, AtomicUsize::new(0), units.len());
-        let run = |Unit { paths, migrate }: Unit<'w>| {
-            let sealed = guarded(paths.first().map_or("", String::as_str), || {
-                let mut draft = Draft::default();
-                migrate(&mut draft);
-                Sealed::of(draft, workspace, request)
-            });
-            paths
-                .iter()
-                .flat_map(|path| workspace.files_under(path).iter().chain(workspace.file(path)))
-                .for_each(File::forget_tree);
+        let run = |unit: Unit<'w>| {
+            let settled =
+                guarded(unit.paths.first().map_or("", String::as_str), || settle::run(&unit, workspace, request));
+            for path in &unit.paths {
+                workspace.files_under(path).iter().chain(workspace.file(path)).for_each(File::forget_tree);
+            }
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-            sealed
+            settled
         };
-        for sealed in units.into_par_iter().with_max_len(1).map(run).collect::<Vec<_>>() {
-            match sealed {
-                Ok(sealed) => self.add(sealed, None),
+        for settled in units.into_par_iter().with_max_len(1).map(run).collect::<Vec<_>>() {
+            match settled {
+                Ok(settled) => self.add(settled, None),
                 Err(problem) => self.plan.problems.push(problem),
             }
         }
@@ -75,38 +82,45 @@ impl<'w> Gathered<'w> {
 
     fn add_sites(&mut self, file: &'w File, sites: Vec<error_codes::Site>) {
         let owner = self.owner_of(file);
-        let is_held = owner.is_some_and(|(package, _)| self.plan.packages[package].status == Status::Held);
+        let is_held = owner.is_some_and(|owner| self.plan.packages[owner.package].status() == Status::Held);
         let mut draft = Draft::default();
         for site in sites.into_iter().filter(|site| self.request.selection.includes(site.finding.rule)) {
             match site.edit {
                 _ if self.request.ignores(self.workspace, &site.finding) => self.plan.ignored.push(site.finding),
-                Some(edit) if !is_held => {
-                    draft.edit(file, [edit]);
-                    draft.report(site.finding.fixed());
-                }
                 Some(_) if is_held => {
-                    draft.report(site.finding.remediation("`patch` changes this once the package is no longer held."))
+                    draft.report(site.finding.remediation("`patch` changes this once the package is no longer held."));
                 }
-                _ => draft.report(site.finding),
+                Some(edit) => _ = draft.fix(site.finding, [edit]),
+                None => draft.report(site.finding),
             }
         }
-        let sealed = Sealed::of(draft, self.workspace, self.request);
-        if let Some(package) =
-            owner.filter(|_| !sealed.changes.is_empty()).map(|(package, _)| &mut self.plan.packages[package])
-        {
-            package.status = package.status.max(Status::Migrated);
+        // None of these rewrites is optional, so there is never a second run.
+        let Ok(settled) = settle::settle(draft, self.workspace, self.request) else { return };
+        if let Some(owner) = owner {
+            self.plan.packages[owner.package].standing.has_edits |= !settled.changes.is_empty();
         }
-        self.add(sealed, owner.map(|(_, group)| group));
+        self.add(settled, owner.map(|owner| owner.group));
     }
 
-    fn add(&mut self, mut sealed: Sealed, partner: Option<usize>) {
-        let group = self.groups.add(&mut sealed, partner, self.workspace);
-        for package in sealed.packages {
-            self.owners.entry((package.path.clone(), package.ecosystem)).or_insert((self.plan.packages.len(), group));
+    fn add(&mut self, mut settled: Settled, partner: Option<usize>) {
+        let group = loop {
+            match self.groups.add(std::mem::take(&mut settled.changes), partner, self.workspace) {
+                Ok(group) => break group,
+                Err(refusal) => settled = settled.withheld(&refusal, self.workspace, self.request),
+            }
+        };
+        let draft = settled.finish();
+        for package in draft.packages {
+            let owner = Owner { ecosystem: package.ecosystem, package: self.plan.packages.len(), group };
+            self.owners.entry(package.path.clone()).or_default().push(owner);
             self.plan.packages.push(package);
         }
-        self.plan.findings.extend(sealed.findings);
-        for note in sealed.notes {
+        if self.request.explains {
+            self.plan.decisions.extend(draft.sites.iter().cloned());
+        }
+        let standing = draft.sites.into_iter().filter(|(_, decision)| *decision != Decision::Postponed);
+        self.plan.findings.extend(standing.map(|(finding, _)| finding));
+        for note in draft.notes {
             if !self.plan.notes.contains(&note) {
                 self.plan.notes.push(note);
             }
@@ -114,19 +128,18 @@ impl<'w> Gathered<'w> {
     }
 
     /// The nearest package of the file's language.
-    fn owner_of(&self, file: &File) -> Option<(usize, usize)> {
-        let ecosystem = ecosystem_of(file.path(), file.language())?;
-        paths::ancestors(file.path()).find_map(|path| self.owners.get(&(path.to_owned(), ecosystem)).copied())
+    fn owner_of(&self, file: &File) -> Option<Owner> {
+        self.nearest(file.path(), Some(Ecosystem::of_language(file.language()?)))
     }
 
     /// The package that a change or a finding counts for: the nearest one, of the file's own ecosystem if that shows.
     fn package_at(&self, path: &str) -> Option<usize> {
-        let ecosystem = ecosystem_of(path, Language::of_path(path));
-        paths::ancestors(path).find_map(|folder| {
-            let mut here = self.owners.range((folder.to_owned(), "")..).take_while(|((path, _), _)| path == folder);
-            here.find(|((_, kind), _)| ecosystem.is_none_or(|ecosystem| ecosystem == *kind))
-                .map(|(_, (index, _))| *index)
-        })
+        self.nearest(path, ecosystem_of(path)).map(|owner| owner.package)
+    }
+
+    fn nearest(&self, path: &str, ecosystem: Option<Ecosystem>) -> Option<Owner> {
+        let mut around = paths::ancestors(path).filter_map(|folder| self.owners.get(folder)).flatten();
+        around.find(|owner| ecosystem.is_none_or(|ecosystem| ecosystem == owner.ecosystem)).copied()
     }
 
     pub(super) fn finish(mut self) -> Plan {
@@ -150,21 +163,21 @@ impl<'w> Gathered<'w> {
             if let Some(package) = finding.location().and_then(|at| self.package_at(&at.path)) {
                 let package = &mut self.plan.packages[package];
                 package.manual_sites += 1;
-                if finding.is_blocking() {
-                    package.status = package.status.max(Status::Partial);
-                }
+                package.standing.has_open_site |= finding.is_blocking();
             }
         }
-        self.plan.packages.sort_by(|a, b| (&a.path, a.ecosystem, &a.sdk).cmp(&(&b.path, b.ecosystem, &b.sdk)));
+        self.plan
+            .packages
+            .sort_by(|a, b| (&a.path, a.ecosystem.name(), &a.sdk).cmp(&(&b.path, b.ecosystem.name(), &b.sdk)));
         Plan { groups, findings, ..self.plan }
     }
 }
 
-fn ecosystem_of(path: &str, language: Option<Language>) -> Option<&'static str> {
-    match (language, paths::file_name(path)) {
-        (Some(Language::TypeScript | Language::Tsx), _) | (_, "package.json") => Some("npm"),
-        (Some(Language::Python), _) | (_, "pyproject.toml" | "requirements.txt") => Some("pypi"),
-        (Some(Language::Go), _) | (_, "go.mod") => Some("go"),
-        _ => None,
+fn ecosystem_of(path: &str) -> Option<Ecosystem> {
+    match paths::file_name(path) {
+        "package.json" => Some(Ecosystem::Npm),
+        "pyproject.toml" | "requirements.txt" => Some(Ecosystem::Pypi),
+        "go.mod" => Some(Ecosystem::Go),
+        _ => Language::of_path(path).map(Ecosystem::of_language),
     }
 }

@@ -2,25 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use crate::lang::go::Code;
-use crate::patch::go::changes::Changes;
+use crate::lang::go::Node;
+use crate::patch::go::context::Context;
 use crate::workspace::paths;
 
-pub(super) struct HelperFile {
+pub(crate) struct HelperFile {
     /// The new file's name, without `.go`.
-    pub(super) stem: &'static str,
-    /// A file of `helpers/`.
-    pub(super) template: &'static str,
+    pub(crate) stem: &'static str,
+    /// A Go file of this folder.
+    pub(crate) template: &'static str,
     /// The names that are kept only where they are used. Each starts its declaration's comment.
-    pub(super) optional: &'static [&'static str],
+    pub(crate) optional: &'static [&'static str],
     /// The other names that it declares.
-    pub(super) shared: &'static [&'static str],
+    pub(crate) shared: &'static [&'static str],
 }
 
 impl HelperFile {
     /// `uses` has each place that is rewritten, with the name that it will refer to.
-    pub(super) fn add<'p>(&self, uses: &[(Code<'p>, &str)], changes: &mut Changes<'p>) {
-        let mut by_package: BTreeMap<_, Vec<(Code<'p>, &str)>> = BTreeMap::new();
+    pub(super) fn add<'p>(&self, uses: &[(Node<'p>, &str)], cx: &mut Context<'p>) {
+        let mut by_package: BTreeMap<_, Vec<(Node<'p>, &str)>> = BTreeMap::new();
         for &(site, name) in uses {
             by_package.entry((site.source.file.folder(), site.source.package_name())).or_default().push((site, name));
         }
@@ -29,7 +29,7 @@ impl HelperFile {
             if let Some(name) = self.optional.iter().chain(self.shared).find(|name| first.source.package_declares(name))
             {
                 let message = format!("The rewrite here needs the name `{name}`, which the package already has.");
-                changes.cannot_rewrite(first, message, "Rename yours");
+                cx.cannot_rewrite(first, message, "Rename yours");
                 continue;
             }
             let is_unused = |name: &&&str| !uses.iter().any(|(_, used)| used == *name);
@@ -41,7 +41,7 @@ impl HelperFile {
                 true => "_test",
                 false => "",
             };
-            changes.create(paths::join(folder, &format!("{}{suffix}.go", self.stem)), text);
+            cx.draft.create(paths::join(folder, &format!("{}{suffix}.go", self.stem)), text);
         }
     }
 }

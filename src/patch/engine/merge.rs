@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::partition::Partition;
-use super::seal::{self, Refusal, Sealed};
+use super::seal::{self, Refusal};
 use crate::edit::FileChange;
 use crate::finding::Location;
+use crate::patch::model::Partition;
 use crate::workspace::Workspace;
 
 /// All changes so far, each in the group that it must be written with.
@@ -17,22 +17,23 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    /// Takes the unit's changes as a new group, together with `partner`'s, or withholds them all.
-    pub(super) fn add(&mut self, unit: &mut Sealed, partner: Option<usize>, workspace: &Workspace) -> usize {
+    /// Takes all of a unit's changes or none, as a new group that is joined to `partner`. Returns its number.
+    pub(super) fn add(
+        &mut self,
+        changes: Vec<FileChange>,
+        partner: Option<usize>,
+        workspace: &Workspace,
+    ) -> Result<usize, Box<Refusal>> {
+        let combined: Result<Vec<_>, _> = changes.into_iter().map(|change| self.combine(change, workspace)).collect();
         let group = self.count;
-        self.count += 1;
-        let combined: Result<Vec<_>, _> =
-            std::mem::take(&mut unit.changes).into_iter().map(|change| self.combine(change, workspace)).collect();
-        match combined {
-            Err(refusal) => unit.withhold(*refusal),
-            Ok(changes) => {
-                for change in changes {
-                    let earlier = self.changes.insert(change.path.clone(), (group, change)).map(|(earlier, _)| earlier);
-                    earlier.into_iter().chain(partner).for_each(|other| self.partition.join(other, group));
-                }
+        for change in combined? {
+            let earlier = self.changes.insert(change.path.clone(), (group, change)).map(|(earlier, _)| earlier);
+            for other in earlier.into_iter().chain(partner) {
+                self.partition.join(other, group);
             }
         }
-        group
+        self.count += 1;
+        Ok(group)
     }
 
     pub(super) fn finish(self) -> Vec<Vec<FileChange>> {

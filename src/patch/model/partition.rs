@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 /// A number that was never linked is a group of its own.
 #[derive(Default)]
-pub(super) struct Partition {
+pub(crate) struct Partition {
     /// For each number that does not lead its group, another that is nearer to the leader.
     superiors: BTreeMap<usize, usize>,
 }
 
 impl Partition {
     /// The group of `member`, with its leader, takes in that of `other`.
-    pub(super) fn join(&mut self, member: usize, other: usize) {
+    pub(crate) fn join(&mut self, member: usize, other: usize) {
         let (leader, absorbed) = (self.leader(member), self.leader(other));
         if leader != absorbed {
             self.superiors.insert(absorbed, leader);
@@ -19,7 +19,7 @@ impl Partition {
     }
 
     /// Puts each item into the group of its number. Groups come in the order of their first items.
-    pub(super) fn groups<T>(&self, items: impl IntoIterator<Item = (usize, T)>) -> Vec<Vec<T>> {
+    pub(crate) fn groups<T>(&self, items: impl IntoIterator<Item = (usize, T)>) -> Vec<Vec<T>> {
         let (mut groups, mut places) = (Vec::<Vec<T>>::new(), BTreeMap::new());
         for (number, item) in items {
             let place = *places.entry(self.leader(number)).or_insert(groups.len());

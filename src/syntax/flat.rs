@@ -4,6 +4,8 @@
 
 use std::sync::OnceLock;
 
+use super::Language;
+
 /// One node. Its subtree is the slots from its own up to `after`.
 pub(super) struct Slot {
     pub(super) start: u32,
@@ -34,15 +36,15 @@ impl Vocabulary {
     }
 }
 
-pub(super) struct FlatTree {
+pub(crate) struct FlatTree {
     slots: Vec<Slot>,
     vocabulary: &'static Vocabulary,
 }
 
 impl FlatTree {
-    pub(super) fn new(tree: &tree_sitter::Tree, is_tsx: bool) -> Self {
-        static VOCABULARIES: [OnceLock<Vocabulary>; 2] = [const { OnceLock::new() }; 2];
-        let vocabulary = VOCABULARIES[usize::from(is_tsx)].get_or_init(|| Vocabulary::of(&tree.language()));
+    pub(crate) fn new(tree: &tree_sitter::Tree, language: Language) -> Self {
+        static VOCABULARIES: [OnceLock<Vocabulary>; 4] = [const { OnceLock::new() }; 4];
+        let vocabulary = VOCABULARIES[language as usize].get_or_init(|| Vocabulary::of(&tree.language()));
         let mut slots: Vec<Slot> = Vec::with_capacity(tree.root_node().descendant_count());
         let mut cursor = tree.walk();
         let mut parent = 0;

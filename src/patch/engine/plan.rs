@@ -3,12 +3,20 @@
 use anyhow::{bail, ensure};
 use rayon::prelude::*;
 
+use super::Filter;
 use super::gather::Gathered;
-use super::{ECOSYSTEMS, Filter, Options, Package, Status, Unit};
 use crate::edit::FileChange;
 use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_CODE};
 use crate::finding::{Finding, Selection};
+use crate::patch::model::{Decision, Options, Package, Status, Unit};
+use crate::patch::{go, handwritten, npm, other_sdks, python};
 use crate::workspace::{File, Unreadable, Workspace, paths};
+
+/// Finds one ecosystem's units. It reads manifests and filters text; parsing waits for the units, which run in parallel.
+type Discover = for<'w> fn(&'w Workspace, &'w Options) -> Vec<Unit<'w>>;
+
+const ECOSYSTEMS: &[Discover] =
+    &[npm::discover, python::discover, go::discover, other_sdks::discover, handwritten::discover];
 
 /// Enough for code that recurses once for each level of the deepest tree allowed.
 const STACK_BYTES: usize = 64 * 1024 * 1024;
@@ -25,12 +33,19 @@ pub(crate) struct Request {
     /// Threads to use; 0 is one for each core.
     pub(crate) jobs: usize,
     pub(crate) is_ignored: Option<IsIgnored>,
+    /// Whether the plan lists what became of each site.
+    pub(crate) explains: bool,
 }
 
 impl Request {
     pub(super) fn ignores(&self, workspace: &Workspace, finding: &Finding) -> bool {
         let file = finding.location().and_then(|at| workspace.file(&at.path));
         self.is_ignored.zip(file).is_some_and(|(is_ignored, file)| is_ignored(file, finding))
+    }
+
+    /// Whether the choice of rules, or a comment, rules out the rewrite of this site.
+    pub(super) fn leaves_out(&self, workspace: &Workspace, finding: &Finding) -> bool {
+        !self.selection.includes(finding.rule) || self.ignores(workspace, finding)
     }
 
     /// The error-code rewrites run alone when `--only` names nothing else.
@@ -48,6 +63,8 @@ pub(crate) struct Plan {
     /// Findings that a comment sets aside.
     pub(crate) ignored: Vec<Finding>,
     pub(crate) notes: Vec<String>,
+    /// What became of each site, if the request asked.
+    pub(crate) decisions: Vec<(Finding, Decision)>,
     /// Each group is written wholly or not at all.
     pub(crate) groups: Vec<Vec<FileChange>>,
     /// Source files that were searched.
@@ -66,7 +83,7 @@ impl Plan {
         {
             finding.autofix = false;
         }
-        let is_moving = |package: &Package| matches!(package.status, Status::Migrated | Status::Partial);
+        let is_moving = |package: &Package| matches!(package.status(), Status::Migrated | Status::Partial);
         let nearest = |change: &FileChange| {
             paths::ancestors(&change.path)
                 .find(|folder| self.packages.iter().any(|package| package.path == *folder))
@@ -75,8 +92,9 @@ impl Plan {
         let folders: Vec<String> = group.iter().filter_map(nearest).collect();
         for package in self.packages.iter_mut().filter(|package| is_moving(package) && folders.contains(&package.path))
         {
-            (package.status, package.edits) = (Status::Held, 0);
-            package.next_steps.clear();
+            package.edits = 0;
+            package.steps_if_held.clear();
+            package.hold();
         }
     }
 }

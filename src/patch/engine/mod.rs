@@ -1,0 +1,13 @@
+//! Runs the languages over a workspace, and decides what follows from the sites that they report.
+
+mod filter;
+mod gather;
+mod identity;
+mod merge;
+mod plan;
+mod seal;
+mod settle;
+
+pub(crate) use filter::Filter;
+pub(crate) use identity::start_command;
+pub(crate) use plan::{Plan, Request, plan};
