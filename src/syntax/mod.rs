@@ -89,7 +89,11 @@ pub(crate) fn parse(language: Language, text: &str) -> Result<Tree, OverLimit> {
     if text.len() > MAX_SOURCE_BYTES {
         return Err(OverLimit::Size);
     }
-    let tree = run_parser(language, text, None)?;
+    let deadline = Instant::now() + TIME_LIMIT;
+    let mut tree = run_parser(language, text.as_bytes(), None, deadline)?;
+    if tree.root_node().has_error() {
+        tree = gaps::read_through(language, text, tree, deadline)?;
+    }
     if is_too_deep(tree.root_node()) {
         return Err(OverLimit::Depth);
     }
@@ -123,17 +127,16 @@ pub(crate) fn reparse(
         });
         (copied, offset, position) = (edit.range.end, offset + edit.text.len(), new_end_position);
     }
-    run_parser(language, edited, Some(&tree))
+    run_parser(language, edited.as_bytes(), Some(&tree), Instant::now() + TIME_LIMIT)
 }
 
-fn run_parser(language: Language, text: &str, old: Option<&Tree>) -> Result<Tree, OverLimit> {
-    let deadline = Instant::now() + TIME_LIMIT;
+fn run_parser(language: Language, text: &[u8], old: Option<&Tree>, deadline: Instant) -> Result<Tree, OverLimit> {
     let mut progress = |_: &ParseState| stop_at(deadline);
     // The progress callback is rarely called while a scanner looks far ahead, so the input stops too.
     let mut cut_short = false;
     let mut read = |offset: usize, _: Point| {
         cut_short |= stop_at(deadline).is_break();
-        let rest = text.as_bytes().get(offset..).filter(|_| !cut_short).unwrap_or_default();
+        let rest = if cut_short { &[] } else { text.get(offset..).unwrap_or_default() };
         &rest[..rest.len().min(64 * 1024)]
     };
     let tree = PARSER.with_borrow_mut(|parser| {
@@ -141,7 +144,10 @@ fn run_parser(language: Language, text: &str, old: Option<&Tree>) -> Result<Tree
         parser.set_language(&language.grammar()).ok()?;
         parser.parse_with_options(&mut read, old, Some(ParseOptions::new().progress_callback(&mut progress)))
     });
-    tree.filter(|_| !cut_short).ok_or(OverLimit::Time)
+    if cut_short {
+        return Err(OverLimit::Time);
+    }
+    tree.ok_or(OverLimit::Time)
 }
 
 fn stop_at(deadline: Instant) -> ControlFlow<()> {
