@@ -1,9 +1,9 @@
 //! Maven and Gradle builds. A package is named `group:artifact`.
 
+use roxmltree::{Document, Node};
 use serde_json::Value;
 
-use super::xml::{elements, text_of};
-use super::{Dependency, Ecosystem, Manifest, code_lines, quoted};
+use super::{Dependency, Ecosystem, Manifest, code_lines, quoted, xml};
 
 pub(super) const MAVEN: Ecosystem = Ecosystem {
     name: "maven",
@@ -15,17 +15,35 @@ pub(super) const MAVEN: Ecosystem = Ecosystem {
 };
 
 fn dependencies(manifest: &Manifest<'_>) -> Result<Vec<Dependency>, String> {
-    let read = |text| if manifest.name == "pom.xml" { pom(text) } else { gradle(text) };
-    if manifest.name.ends_with(".toml") {
-        return catalog(manifest.text);
+    match manifest.name {
+        "libs.versions.toml" => catalog(manifest.text),
+        "pom.xml" => {
+            let documents = manifest.documents()?;
+            let inherited: Vec<Dependency> = documents.iter().flat_map(pom).collect();
+            Ok(with_versions(pom(&documents[0]), &inherited, |name| xml::property(&documents, name)))
+        }
+        _ => {
+            let inherited: Vec<Dependency> = manifest.texts().flat_map(gradle).collect();
+            let variable = |name: &str| manifest.texts().find_map(|text| assigned(text, name));
+            Ok(with_versions(gradle(manifest.text), &inherited, variable))
+        }
     }
-    let everywhere: Vec<Dependency> = manifest.texts().flat_map(read).collect();
-    let mut found = read(manifest.text);
+}
+
+/// Fills in each version that is inherited, or written as `${name}` or `$name`.
+fn with_versions(
+    mut found: Vec<Dependency>,
+    inherited: &[Dependency],
+    variable: impl Fn(&str) -> Option<String>,
+) -> Vec<Dependency> {
     for dependency in &mut found {
-        let version = dependency.requirement.as_deref().or_else(|| managed(&dependency.name, &everywhere));
-        dependency.requirement = version.and_then(|version| expand(version, manifest));
+        let version = dependency.requirement.as_deref().or_else(|| managed(&dependency.name, inherited));
+        dependency.requirement = match version.and_then(|version| version.strip_prefix('$')) {
+            Some(name) => variable(name.trim_matches(['{', '}'])),
+            None => version.map(str::to_owned),
+        };
     }
-    Ok(found)
+    found
 }
 
 /// The version that a parent, or a bill of materials of the same group, gives a package.
@@ -35,26 +53,23 @@ fn managed<'a>(name: &str, declared: &'a [Dependency]) -> Option<&'a str> {
     declared.iter().filter(|other| manages(&other.name)).find_map(|other| other.requirement.as_deref())
 }
 
-/// Replaces `${name}`, `$name` or `${property("name")}` with its value.
-fn expand(version: &str, manifest: &Manifest<'_>) -> Option<String> {
-    let Some(variable) = version.strip_prefix('$') else { return Some(version.to_owned()) };
-    let variable = variable.trim_matches(['{', '}']);
-    let assigned = |(_, line): (usize, &str)| {
+/// The value that a Gradle script or properties file gives a variable.
+fn assigned(text: &str, variable: &str) -> Option<String> {
+    code_lines(text).find_map(|(_, line)| {
         let (left, right) = line.split_once(['=', ','])?;
         let name = left.trim_end_matches([' ', '"', '\'', ']']).rsplit([' ', '"', '\'']).next()?;
         let value = quoted(right).first().copied().unwrap_or(right.trim());
         (name == variable).then(|| value.to_owned())
-    };
-    let value = |text| text_of(text, variable).map(str::to_owned).or_else(|| code_lines(text).find_map(assigned));
-    manifest.texts().find_map(value)
+    })
 }
 
-fn pom(text: &str) -> Vec<Dependency> {
-    let dependency = |element: &super::xml::Element<'_>| {
-        let name = format!("{}:{}", element.get("groupId")?, element.get("artifactId")?);
-        Some(Dependency { name, requirement: element.get("version").map(str::to_owned), offset: element.offset })
+fn pom(document: &Document<'_>) -> Vec<Dependency> {
+    let dependency = |element: Node<'_, '_>| {
+        let name = format!("{}:{}", xml::value(element, "groupId")?, xml::value(element, "artifactId")?);
+        let requirement = xml::value(element, "version").map(str::to_owned);
+        Some(Dependency { name, requirement, offset: element.range().start })
     };
-    elements(text, "dependency").iter().filter_map(dependency).collect()
+    xml::elements(document, "dependency").filter_map(dependency).collect()
 }
 
 fn gradle(text: &str) -> Vec<Dependency> {

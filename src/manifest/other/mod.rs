@@ -32,6 +32,12 @@ impl<'a> Manifest<'a> {
     fn texts(&self) -> impl Iterator<Item = &'a str> {
         std::iter::once(self.text).chain(self.shared.iter().copied())
     }
+
+    /// The manifest as XML, then those of the shared files that are XML too.
+    fn documents(&self) -> Result<Vec<roxmltree::Document<'a>>, String> {
+        let own = xml::parse(self.text).map_err(|error| error.to_string())?;
+        Ok(std::iter::once(own).chain(self.shared.iter().filter_map(|text| xml::parse(text).ok())).collect())
+    }
 }
 
 /// How one package manager declares and locks dependencies.

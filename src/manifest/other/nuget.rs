@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::xml::{elements, text_of};
-use super::{Dependency, Ecosystem, Manifest};
+use super::{Dependency, Ecosystem, Manifest, xml};
 
 pub(super) const NUGET: Ecosystem = Ecosystem {
     name: "nuget",
@@ -12,32 +11,30 @@ pub(super) const NUGET: Ecosystem = Ecosystem {
     },
     shared_files: &["Directory.Packages.props", "Directory.Build.props"],
     dependencies: |manifest| {
-        Ok(if manifest.name.ends_with(".cs") { directives(manifest.text) } else { references(manifest) })
+        if manifest.name.ends_with(".cs") { Ok(directives(manifest.text)) } else { references(manifest) }
     },
     lock_files: &["packages.lock.json"],
     locked,
 };
 
-fn references(manifest: &Manifest<'_>) -> Vec<Dependency> {
-    let central: Vec<_> = manifest.texts().flat_map(|text| elements(text, "PackageVersion")).collect();
-    let property = |name: &str| manifest.texts().find_map(|text| text_of(text, name));
+fn references(manifest: &Manifest<'_>) -> Result<Vec<Dependency>, String> {
+    let documents = manifest.documents()?;
+    let central_version = |name: &str| {
+        let mut entries = documents.iter().flat_map(|document| xml::elements(document, "PackageVersion"));
+        xml::value(entries.find(|entry| xml::value(*entry, "Include") == Some(name))?, "Version")
+    };
     let mut found = Vec::new();
-    for reference in elements(manifest.text, "PackageReference") {
-        let Some(name) = reference.get("Include") else { continue };
-        let version = reference.get("VersionOverride").or_else(|| reference.get("Version"));
-        let version =
-            version.or_else(|| central.iter().find(|entry| entry.get("Include") == Some(name))?.get("Version"));
-        let version = version.and_then(|version| match version.strip_prefix("$(") {
-            Some(variable) => property(variable.trim_end_matches(')')),
-            None => Some(version),
-        });
-        found.push(Dependency {
-            name: name.to_owned(),
-            requirement: version.map(str::to_owned),
-            offset: reference.offset,
-        });
+    for reference in xml::elements(&documents[0], "PackageReference") {
+        let Some(name) = xml::value(reference, "Include") else { continue };
+        let own_version = xml::value(reference, "VersionOverride").or_else(|| xml::value(reference, "Version"));
+        let version = own_version.or_else(|| central_version(name));
+        let requirement = match version.and_then(|version| version.strip_prefix("$(")) {
+            Some(variable) => xml::property(&documents, variable.trim_end_matches(')')),
+            None => version.map(str::to_owned),
+        };
+        found.push(Dependency { name: name.to_owned(), requirement, offset: reference.range().start });
     }
-    found
+    Ok(found)
 }
 
 /// `#:package Name@1.2.3` at the top of a program that has no project file.

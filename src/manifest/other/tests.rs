@@ -27,8 +27,9 @@ fn cargo_follows_renames_targets_and_the_workspace() {
 #[test]
 fn nuget_follows_central_versions_and_properties() {
     let project = "<Project>\n<!-- <PackageReference Include=\"Old\" /> -->\n<PackageReference Include=\"A\" />\n\
-                   <PackageReference Version='2.0' Include='B'/>\n<PackageReference Include=\"C\">\n<Version>3</Version></PackageReference>";
-    let central = "<McpVersion>0.4.0-preview.1</McpVersion><PackageVersion Include=\"A\" Version=\"$(McpVersion)\" />";
+                   <PackageReference Version='2.0' Include='B'/>\n<PackageReference Include=\"C\">\n<Version>3</Version></PackageReference></Project>";
+    let central = "<Project><McpVersion>0.4.0-preview.1</McpVersion>\
+                   <PackageVersion Include=\"A\" Version=\"$(McpVersion)\" /></Project>";
     assert_eq!(read("a.csproj", project, &[central]), ["A 0.4.0-preview.1 @3", "B 2.0 @4", "C 3 @5"]);
     assert_eq!(read("app.cs", "#:package A@1.1.0\n// #:package B@1\n", &[]), ["A 1.1.0 @1"]);
 }
@@ -37,10 +38,20 @@ fn nuget_follows_central_versions_and_properties() {
 fn maven_follows_properties_and_a_parents_bill_of_materials() {
     let child =
         "<dependencies>\n<dependency><groupId>g</groupId><artifactId>mcp</artifactId></dependency></dependencies>";
-    let parent = "<properties><mcp.version>0.17.0</mcp.version></properties>\
-                  <dependency><groupId>g</groupId><artifactId>mcp-bom</artifactId><version>${mcp.version}</version></dependency>";
+    let parent = "<project xmlns=\"http://maven.apache.org/POM/4.0.0\"><properties><mcp.version>0.17.0</mcp.version></properties>\
+                  <dependency><groupId>g</groupId><artifactId>mcp-bom</artifactId><version>${mcp.version}</version></dependency></project>";
     assert_eq!(read("pom.xml", child, &[parent]), ["g:mcp 0.17.0 @2"]);
     assert_eq!(read("pom.xml", child, &[]), ["g:mcp ? @2"]);
+}
+
+#[test]
+fn an_exclusion_is_not_the_dependency_and_broken_xml_is_refused() {
+    let pom = "<dependency><exclusions><exclusion><groupId>x</groupId><artifactId>y</artifactId></exclusion></exclusions>\
+               <groupId>g</groupId><artifactId>mcp</artifactId><version><![CDATA[1.0]]></version></dependency>";
+    assert_eq!(read("pom.xml", pom, &[]), ["g:mcp 1.0 @1"]);
+    assert!(
+        (ecosystem("pom.xml").dependencies)(&Manifest { name: "pom.xml", text: "<a><b></a>", shared: &[] }).is_err()
+    );
 }
 
 #[test]
@@ -95,7 +106,7 @@ proptest! {
         text in "(<PackageReference |<dependency>|</dependency>|Include|gem |group|#:package |\\$\\{property\\(|[<>/=\"':$é \n]|://|1){0,24}",
     ) {
         for name in ["a.csproj", "a.cs", "pom.xml", "build.gradle", "Gemfile", "Package.swift"] {
-            let found = (ecosystem(name).dependencies)(&Manifest { name, text: &text, shared: &[] }).unwrap();
+            let found = (ecosystem(name).dependencies)(&Manifest { name, text: &text, shared: &[] }).unwrap_or_default();
             prop_assert!(found.iter().all(|dependency| text.is_char_boundary(dependency.offset)));
         }
     }

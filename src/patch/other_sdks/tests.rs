@@ -42,8 +42,8 @@ fn a_range_blocks_only_when_it_cannot_reach_the_needed_release() {
 
 #[test]
 fn a_family_is_one_row_and_a_preview_is_not_the_release() {
-    let project = r#"<PackageReference Include="ModelContextProtocol" Version="2.0.0-preview.1" />
-                     <PackageReference Include="ModelContextProtocol.AspNetCore" />"#;
+    let project = r#"<Project><PackageReference Include="ModelContextProtocol" Version="2.0.0-preview.1" />
+                     <PackageReference Include="ModelContextProtocol.AspNetCore" /></Project>"#;
     let files = [
         ("a/a.csproj", project),
         ("a/b.cs", "#:package ModelContextProtocol@1.0.0"),
