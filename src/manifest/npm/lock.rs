@@ -105,13 +105,20 @@ impl Lock {
 
     /// Such as `1.25.3(zod@4.2.0)`. Without workspaces, older formats have no `importers`.
     fn pnpm_reference(&self, folder: &str, key: &str) -> Option<&str> {
-        let importer = match yaml_block(&self.text, "importers") {
+        let document = self.project_document();
+        let importer = match yaml_block(document, "importers") {
             Some(importers) => yaml_block(importers, if folder.is_empty() { "." } else { folder })?,
-            None => &self.text,
+            None => document,
         };
         let sections = ["dependencies", "devDependencies", "optionalDependencies"].into_iter();
         let entry = sections.filter_map(|section| yaml_block(importer, section)).find_map(|it| yaml_block(it, key))?;
         Some(yaml_block(entry, "version").unwrap_or(entry).trim().trim_matches('\''))
+    }
+
+    /// The last YAML document. pnpm can write one before it, which locks pnpm itself and its plugins.
+    fn project_document(&self) -> &str {
+        let text = self.text.trim_end().trim_end_matches("\n---");
+        memmem::rfind(text.as_bytes(), b"\n---\n").map_or(text, |start| &text[start + "\n---\n".len()..])
     }
 
     fn yarn_version(&self, key: &str, range: &str) -> Option<Version> {

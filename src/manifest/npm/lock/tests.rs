@@ -37,6 +37,8 @@ fn pnpm_has_a_version_for_each_member() {
     );
     assert_eq!(resolved(Manager::Pnpm, &text, "", "^1.0.0").as_deref(), Some("1.9.0"));
     assert_eq!(resolved(Manager::Pnpm, &text, "a", "^1.0.0").as_deref(), Some("1.25.3"));
+    let two_documents = format!("---\nimporters:\n\n  .:\n    configDependencies: {{}}\n\n---\n{text}");
+    assert_eq!(resolved(Manager::Pnpm, &two_documents, "", "^1.0.0").as_deref(), Some("1.9.0"));
     let old = "lockfileVersion: 5.4\n\ndependencies:\n  '@m/sdk': 1.4.1_zod@3.24.1\n";
     assert_eq!(resolved(Manager::Pnpm, old, "", "^1.0.0").as_deref(), Some("1.4.1"));
 }
