@@ -133,7 +133,7 @@ impl Gate {
     }
 }
 
-fn resolve(names: &[String]) -> anyhow::Result<BTreeSet<&'static str>> {
+pub(super) fn resolve(names: &[String]) -> anyhow::Result<BTreeSet<&'static str>> {
     let mut ids = BTreeSet::new();
     for name in names.iter().filter(|name| !name.trim().is_empty()) {
         ids.extend(catalog::resolve(name)?.iter().map(|rule| rule.id));

@@ -13,7 +13,8 @@ mod model;
 mod npm;
 mod other_sdks;
 mod python;
+mod surroundings;
 mod typescript;
 
 pub(crate) use engine::{Filter, Plan, Request, plan, start_command};
-pub(crate) use model::{Ecosystem, Options, Package, Status, rules};
+pub(crate) use model::{Decision, Ecosystem, Options, Package, Status, rules};

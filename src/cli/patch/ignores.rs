@@ -1,11 +1,11 @@
-//! Accounts for every ignore comment in the files that a run covered: it set a finding aside, or it is stale.
+//! Accounts for every ignore or accept comment in the files that a run covered: it met a finding, or it is stale.
 
 use std::collections::BTreeMap;
 
-use super::View;
-use crate::config::ignore;
+use crate::config::ignore::{self, Ignore, Verb};
 use crate::finding::{Finding, Rule, Stale, Suppressed, Suppressions, Suppressor};
 use crate::patch::{Package, Plan, Request, Status};
+use crate::report::View;
 use crate::workspace::{File, Workspace, paths};
 
 /// Files that are not source, and in which a finding may stand.
@@ -26,7 +26,7 @@ pub(super) fn account(workspace: &Workspace, request: &Request, plan: &Plan, vie
         }
         let ignores = ignore::in_file(file);
         for finding in findings {
-            if let Some(ignore) = ignores.iter().find(|ignore| ignore.covers(finding)) {
+            if let Some(ignore) = ignores.iter().find(|ignore| ignore.verb == Verb::Ignore && ignore.covers(finding)) {
                 let (mut finding, reason) = ((*finding).clone(), ignore.reason.clone());
                 view.relocate(std::slice::from_mut(&mut finding));
                 suppressions.findings.push(Suppressed { by: Suppressor::Inline, reason, finding });
@@ -36,7 +36,12 @@ pub(super) fn account(workspace: &Workspace, request: &Request, plan: &Plan, vie
         let is_in_stuck_package =
             || plan.packages.iter().filter(is_stuck).any(|package| paths::is_within(file.path(), &package.path));
         let was_left_out = |rule: &Rule| is_partial || !request.selection.includes(rule) || is_in_stuck_package();
-        for unused in ignores.iter().filter(|ignore| !findings.iter().any(|finding| ignore.covers(finding))) {
+        let is_used = |comment: &Ignore| {
+            let is_here = |finding: &&Finding| finding.location().is_some_and(|at| at.path == file.path());
+            let accepts = || plan.findings.iter().filter(is_here).any(|finding| comment.covers(finding));
+            findings.iter().any(|finding| comment.covers(finding)) || (comment.verb == Verb::Accept && accepts())
+        };
+        for unused in ignores.iter().filter(|comment| !is_used(comment)) {
             let place = format!("{}:{}", view.show(file.path()), unused.line);
             let stale = unused.staleness(was_left_out).map(|message| Stale { by: Suppressor::Inline, place, message });
             suppressions.stale.extend(stale);

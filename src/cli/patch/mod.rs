@@ -1,27 +1,22 @@
 //! The `patch` subcommand.
 
 mod ignores;
-mod summary;
-mod view;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Exit;
 use super::baseline::Sight;
 use super::folders::{absolute, current_folder, slashed};
-use super::gate::{Gate, GateArgs};
+use super::gate::{self, Gate, GateArgs};
 use super::output::{OutputArgs, say};
 use crate::config::ignore;
-use crate::finding::Suppressor;
-use crate::patch::rules::LEGACY_ENTRY_POINT;
+use crate::patch::rules::{LEGACY_ENTRY_POINT, REWRITE_WITHHELD};
 use crate::patch::{self, Filter, Options, Plan, Request, Status};
-use crate::report::{Format, Report};
-use crate::workspace::{Project, Recovery, Workspace, Writer, paths};
-use summary::Summary;
-pub(super) use view::View;
+use crate::report::{Format, Report, Summary, View};
+use crate::workspace::{Project, Recovery, Workspace, Writer, paths, repository_root};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +47,8 @@ pub(super) struct Args {
     /// Upgrade the SDK, and leave the entry point for a second run
     #[arg(long)]
     sdk_only: bool,
+    #[command(flatten)]
+    choices: Choices,
     /// Cover only packages with a file that matches (repeatable)
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
@@ -76,6 +73,29 @@ pub(super) struct Args {
     output: OutputArgs,
 }
 
+/// The flags that change the diff, which `verify` takes too.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(super) struct Choices {
+    /// Take the new SDK's defaults in place of adapters, and list what clients will notice
+    #[arg(long)]
+    native: bool,
+    /// Move a package that sites of these rules would hold; it becomes partial, and they stay listed
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    accept: Vec<String>,
+}
+
+impl Choices {
+    pub(super) fn request(&self) -> anyhow::Result<Request> {
+        let accepted = gate::resolve(&self.accept)?;
+        ensure!(
+            !accepted.contains(REWRITE_WITHHELD.id),
+            "`{}` cannot be accepted: it means that the edits cannot be made",
+            REWRITE_WITHHELD.id
+        );
+        Ok(Request { options: Options { native: self.native, ..Options::default() }, accepted, ..Request::default() })
+    }
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let path = args.path.clone().or(args.positional_path.clone()).unwrap_or_else(|| ".".into());
     args.output.check(Format::Diff)?;
@@ -90,8 +110,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     }
 
     let problems = plan.problems.clone();
-    let summary = Summary { workspace: &workspace, request: &request, path: &path, written: args.write };
-    let mut report = summary.report(plan);
+    let mut report = describe(plan, &workspace, &request, &path, args.write);
     report.verbose = args.verbose;
     let root = slashed(workspace.root());
     let was_read = |file: &str| {
@@ -103,14 +122,18 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     settled?;
 
     problems.iter().for_each(|problem| say(&format!("error: {problem}")));
-    let manual = report.findings.iter().filter(|finding| !finding.autofix);
-    let fails =
-        (args.check && gate.can_fail() && has_new_edits(&report)) || ((args.check || args.write) && gate.fails(manual));
-    Ok(match (problems.is_empty(), fails) {
-        (false, _) => Exit::NoVerdict,
-        (true, true) => Exit::Failed,
-        (true, false) => Exit::Passed,
-    })
+    let is_gated = args.check || args.write;
+    let exit = report.exit(|finding| is_gated && !finding.autofix && gate.fails([finding]));
+    let has_work = args.check && gate.can_fail() && report.has_new_edits();
+    Ok(if has_work { exit.max(Exit::Failed) } else { exit })
+}
+
+fn describe(plan: Plan, workspace: &Workspace, request: &Request, path: &Path, written: bool) -> Report {
+    let changed = plan.groups.iter().flatten().map(|change| change.path.as_str());
+    let view = &View::new(slashed(workspace.root()), current_folder(), changed.chain([workspace.scope()]));
+    let suppressions = ignores::account(workspace, request, &plan, view);
+    let has_history = repository_root(workspace.root()).is_some();
+    Report { suppressions, ..Summary { workspace, request, view, path, written, has_history }.report(plan) }
 }
 
 /// What `patch` would say of a path, for the commands that build on it.
@@ -126,22 +149,16 @@ pub(super) fn dry_run(path: &Path, gate: &Gate) -> anyhow::Result<DryRun> {
     let workspace = open_settled(&project, None)?;
     let plan = plan_with_progress(&workspace, &request)?;
     let (statuses, problems) = (plan.packages.iter().map(|package| package.status()).collect(), plan.problems.clone());
-    let report = Summary { workspace: &workspace, request: &request, path, written: false }.report(plan);
+    let report = describe(plan, &workspace, &request, path, false);
     Ok(DryRun { report, statuses, problems })
-}
-
-/// False when every finding that the edits fix is in the baseline.
-fn has_new_edits(report: &Report) -> bool {
-    let mut known = report.suppressions.findings.iter().filter(|suppressed| suppressed.by == Suppressor::Baseline);
-    let are_known = known.any(|known| known.finding.autofix) && !report.findings.iter().any(|finding| finding.autofix);
-    !report.changes.is_empty() && !are_known
 }
 
 fn request(args: &Args, gate: &Gate, project: &Project) -> anyhow::Result<Request> {
     let filter = Filter::new(&args.include, &args.exclude, &args.package, &current_folder(), &slashed(&project.root))?;
-    let options = Options { pin: args.pin, sdk_only: args.sdk_only };
+    let chosen = args.choices.request()?;
+    let options = Options { pin: args.pin, sdk_only: args.sdk_only, ..chosen.options };
     let jobs = args.jobs.map_or(0, usize::from);
-    configured(Request { options, filter, jobs, explains: args.verbose, ..Request::default() }, gate)
+    configured(Request { options, filter, jobs, explains: args.verbose, ..chosen }, gate)
 }
 
 /// `request` under the user's choice of rules, `mcp-migrate.toml` and ignore comments, which every command honours.
@@ -152,6 +169,7 @@ pub(super) fn configured(request: Request, gate: &Gate) -> anyhow::Result<Reques
         filter: request.filter.excluding(&gate.config.exclude, &absolute(&gate.config.folder))?,
         selection: gate.selection.clone(),
         is_ignored: Some(ignore::is_ignored),
+        is_accepted: Some(ignore::is_accepted),
         ..request
     })
 }

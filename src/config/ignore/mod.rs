@@ -1,4 +1,4 @@
-//! Comments of the form `mcp-migrate: ignore[rule] -- reason`.
+//! Comments of the form `mcp-migrate: ignore[rule] -- reason`, or with `accept` in place of `ignore`.
 
 #[cfg(test)]
 mod tests;
@@ -16,9 +16,28 @@ const REACH: usize = 20;
 /// A longer line is generated, and holds no one's comment.
 const LONGEST_LINE: usize = 2000;
 
+/// What a comment asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verb {
+    /// Set the finding aside, and leave the line alone.
+    Ignore,
+    /// Keep the finding, and move the package although the line would hold it.
+    Accept,
+}
+
+impl Verb {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ignore => "ignore",
+            Self::Accept => "accept",
+        }
+    }
+}
+
 /// One rule named by one comment.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Ignore {
+    pub(crate) verb: Verb,
     /// The comment's own line.
     pub(crate) line: usize,
     /// The line that it is about: its own, or the next one of code when it stands alone.
@@ -38,7 +57,10 @@ impl Ignore {
     /// Why an ignore that covered nothing should go, unless its rule did not run and so nothing is known.
     pub(crate) fn staleness(&self, was_left_out: impl Fn(&Rule) -> bool) -> Option<String> {
         if self.name.is_empty() {
-            return Some("the comment names no rule; write `mcp-migrate: ignore[rule] -- reason`".to_owned());
+            return Some(format!(
+                "the comment names no rule; write `mcp-migrate: {}[rule] -- reason`",
+                self.verb.name()
+            ));
         }
         match catalog::resolve(&self.name) {
             Err(unknown) => Some(unknown.to_string()),
@@ -50,7 +72,12 @@ impl Ignore {
 
 /// Whether a comment in `file` sets `finding` aside.
 pub(crate) fn is_ignored(file: &File, finding: &Finding) -> bool {
-    in_file(file).iter().any(|ignore| ignore.covers(finding))
+    in_file(file).iter().any(|comment| comment.verb == Verb::Ignore && comment.covers(finding))
+}
+
+/// Whether a comment in `file` lets the package move in spite of `finding`.
+pub(crate) fn is_accepted(file: &File, finding: &Finding) -> bool {
+    in_file(file).iter().any(|comment| comment.verb == Verb::Accept && comment.covers(finding))
 }
 
 pub(crate) fn in_file(file: &File) -> Vec<Ignore> {
@@ -65,11 +92,13 @@ pub(crate) fn in_file(file: &File) -> Vec<Ignore> {
         }
         let (start, end) = bounds;
         let (before, after) = (&text[start..offset], text[offset + MARKER.len()..end].trim_start());
-        let Some(request) = after.strip_prefix("ignore").filter(|_| end - start <= LONGEST_LINE) else { continue };
-        if is_comment(file, offset, before) {
+        let asked = |verb: Verb| Some((verb, after.strip_prefix(verb.name())?));
+        let Some((verb, request)) = asked(Verb::Ignore).or(asked(Verb::Accept)) else { continue };
+        if end - start <= LONGEST_LINE && is_comment(file, offset, before) {
             let target = if is_remark(before) { line + distance_to_code(&text[end..]) } else { line };
             let (names, reason) = read(request);
-            let ignore = |name: &str| Ignore { line, target, name: name.trim().to_owned(), reason: reason.clone() };
+            let ignore =
+                |name: &str| Ignore { verb, line, target, name: name.trim().to_owned(), reason: reason.clone() };
             ignores.extend(names.split(',').map(ignore));
         }
     }

@@ -1,7 +1,6 @@
 //! Reads `go.mod` and `go.work`, which share one syntax, keeping the place of every word.
 
 mod lexer;
-mod pins;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -9,7 +8,6 @@ mod version;
 use std::ops::Range;
 
 use lexer::Word;
-pub(crate) use pins::{may_pin_go, toolchain_pins};
 pub(crate) use version::{GoVersion, ModuleVersion};
 
 use crate::edit::Edit;

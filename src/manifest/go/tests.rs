@@ -62,18 +62,6 @@ fn orders_versions_as_go_does() {
     assert_eq!(ModuleVersion::parse("main"), None);
 }
 
-#[test]
-fn finds_toolchains_that_are_too_old() {
-    let too_old = |path, text| toolchain_pins(path, text).iter().any(|(_, pin)| !pin.provides(needed()));
-    assert!(too_old("Dockerfile", "FROM --platform=$P docker.io/golang:1.24.3-alpine AS build\n"));
-    assert!(too_old("Dockerfile", "ARG GO_VERSION=1.25.4\n"));
-    assert!(too_old("ci.yml", "        go-version: ['1.26', '1.23.x']\n"));
-    assert!(too_old(".tool-versions", "nodejs 22\ngolang 1.22.1\n"));
-    assert!(too_old(".go-version", "1.24\n"));
-    assert!(!too_old("Dockerfile", "FROM golang:1.25-alpine\n# FROM golang:1.21\nFROM nginx:1.21\n"));
-    assert!(!too_old("ci.yml", "go-version-file: go.mod\ngo-version: '>=1.21'\ncargo-version: 1.20\n"));
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

@@ -69,13 +69,6 @@ impl GoVersion {
         };
         Some(Self { minor: minor.parse().ok()?, stage })
     }
-
-    /// Whether an image or installer asked for this version gives at least `needed`.
-    ///
-    /// There, unlike in a `go` line, `1.25` means the newest 1.25 release.
-    pub(crate) fn provides(self, needed: Self) -> bool {
-        self >= needed || (self.stage == Stage::Language && self.minor == needed.minor)
-    }
 }
 
 impl TryFrom<String> for GoVersion {

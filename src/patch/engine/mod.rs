@@ -7,6 +7,8 @@ mod merge;
 mod plan;
 mod seal;
 mod settle;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use filter::Filter;
 pub(crate) use identity::start_command;

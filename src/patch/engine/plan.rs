@@ -1,5 +1,7 @@
 //! What a run is asked, what it finds, and the steps between.
 
+use std::collections::BTreeSet;
+
 use anyhow::{bail, ensure};
 use rayon::prelude::*;
 
@@ -21,8 +23,8 @@ const ECOSYSTEMS: &[Discover] =
 /// Enough for code that recurses once for each level of the deepest tree allowed.
 const STACK_BYTES: usize = 64 * 1024 * 1024;
 
-/// Whether the user has marked this finding's line as one to leave alone.
-pub(crate) type IsIgnored = fn(&File, &Finding) -> bool;
+/// Whether a comment in the file marks this finding's line.
+pub(crate) type IsMarked = fn(&File, &Finding) -> bool;
 
 /// What the user asked `patch` to consider.
 #[derive(Default)]
@@ -32,15 +34,22 @@ pub(crate) struct Request {
     pub(crate) filter: Filter,
     /// Threads to use; 0 is one for each core.
     pub(crate) jobs: usize,
-    pub(crate) is_ignored: Option<IsIgnored>,
+    pub(crate) is_ignored: Option<IsMarked>,
+    pub(crate) is_accepted: Option<IsMarked>,
+    /// The rules whose sites never hold a package.
+    pub(crate) accepted: BTreeSet<&'static str>,
     /// Whether the plan lists what became of each site.
     pub(crate) explains: bool,
 }
 
 impl Request {
     pub(super) fn ignores(&self, workspace: &Workspace, finding: &Finding) -> bool {
-        let file = finding.location().and_then(|at| workspace.file(&at.path));
-        self.is_ignored.zip(file).is_some_and(|(is_ignored, file)| is_ignored(file, finding))
+        is_marked(self.is_ignored, workspace, finding)
+    }
+
+    /// Whether the user wants the package to move although this site would hold it.
+    pub(super) fn accepts(&self, workspace: &Workspace, finding: &Finding) -> bool {
+        self.accepted.contains(finding.rule.id) || is_marked(self.is_accepted, workspace, finding)
     }
 
     /// Whether the choice of rules, or a comment, rules out the rewrite of this site.
@@ -53,6 +62,11 @@ impl Request {
         let only = &self.selection.only;
         !only.is_empty() && only.iter().all(|id| [RESOURCE_NOT_FOUND_CODE.id, ERROR_CODE_LEGACY_RANGE.id].contains(id))
     }
+}
+
+fn is_marked(test: Option<IsMarked>, workspace: &Workspace, finding: &Finding) -> bool {
+    let file = finding.location().and_then(|at| workspace.file(&at.path));
+    test.zip(file).is_some_and(|(test, file)| test(file, finding))
 }
 
 /// Paths are relative to the workspace's root.

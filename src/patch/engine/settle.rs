@@ -7,7 +7,7 @@ use super::seal::{self, Refusal};
 use crate::edit::{FileChange, FixId};
 use crate::finding::Finding;
 use crate::patch::model::rules::SDK_OUTDATED;
-use crate::patch::model::{Decision, Draft, Package, Status, Unit};
+use crate::patch::model::{Decision, Draft, Overrides, Package, Status, Unit};
 use crate::workspace::{Workspace, paths};
 
 /// A draft whose edits are known to apply.
@@ -16,22 +16,23 @@ pub(super) struct Settled {
     pub(super) changes: Vec<FileChange>,
 }
 
-/// Drafts the unit, again and again until none of its optional rewrites fails.
+/// Drafts the unit. It starts again when an optional rewrite fails, or when the user has accepted all that holds it.
 pub(super) fn run(unit: &Unit<'_>, workspace: &Workspace, request: &Request) -> Settled {
-    let mut failed = BTreeSet::new();
+    let mut overrides = Overrides::default();
     loop {
-        let mut draft = Draft::without(failed);
+        let mut draft = Draft::new(overrides);
         (unit.migrate)(&mut draft);
         match settle(draft, workspace, request) {
             Ok(settled) => return settled,
-            Err(more) => failed = more,
+            Err(more) => overrides = more,
         }
     }
 }
 
-/// Makes all of a draft's edits or none. The error lists the optional rewrites to leave out of another run.
-pub(super) fn settle(mut draft: Draft, workspace: &Workspace, request: &Request) -> Result<Settled, BTreeSet<FixId>> {
+/// Makes all of a draft's edits or none. An error asks for another run, with overrides that this one did not have.
+pub(super) fn settle(mut draft: Draft, workspace: &Workspace, request: &Request) -> Result<Settled, Overrides> {
     if draft.is_held() || request.options.pin {
+        accept_holds(&mut draft, workspace, request)?;
         return Ok(Settled::held(draft, workspace, request));
     }
     give_up_where(&mut draft, |finding| request.leaves_out(workspace, finding))?;
@@ -46,13 +47,24 @@ pub(super) fn settle(mut draft: Draft, workspace: &Workspace, request: &Request)
     }
 }
 
+/// Fails when the user has accepted every hold.
+fn accept_holds(draft: &mut Draft, workspace: &Workspace, request: &Request) -> Result<(), Overrides> {
+    let holds = draft.sites.iter().filter(|(_, decision)| *decision == Decision::Holds).map(|(finding, _)| finding);
+    let holds: Vec<&Finding> = holds.collect();
+    if holds.is_empty() || !holds.iter().all(|finding| request.accepts(workspace, finding)) {
+        return Ok(());
+    }
+    draft.overrides.accepted.extend(holds.into_iter().map(Finding::fix_id));
+    Err(std::mem::take(&mut draft.overrides))
+}
+
 /// Fails when an optional rewrite is picked, or had been given up already.
-fn give_up_where(draft: &mut Draft, is_picked: impl Fn(&Finding) -> bool) -> Result<(), BTreeSet<FixId>> {
+fn give_up_where(draft: &mut Draft, is_picked: impl Fn(&Finding) -> bool) -> Result<(), Overrides> {
     let is_optional = |finding: &&Finding| finding.fix.is_some_and(|fix| draft.optional.contains(&fix));
     let picked: Vec<FixId> =
         draft.findings().filter(is_optional).filter(|finding| is_picked(finding)).map(Finding::fix_id).collect();
-    draft.failed.extend(picked);
-    if draft.failed.is_disjoint(&draft.optional) { Ok(()) } else { Err(std::mem::take(&mut draft.failed)) }
+    draft.overrides.failed.extend(picked);
+    if draft.overrides.failed.is_disjoint(&draft.optional) { Ok(()) } else { Err(std::mem::take(&mut draft.overrides)) }
 }
 
 /// Imports, manifests and helpers serve many sites at once, so their edits belong to the upgrade as a whole.
@@ -100,7 +112,9 @@ impl Settled {
         let mut draft = self.draft;
         let moves = !draft.is_held() && draft.has_edits();
         let edited = owners(&draft.packages, draft.edits.keys().map(String::as_str));
-        let is_open = |(finding, decision): &&(Finding, Decision)| *decision == Decision::Left && finding.is_blocking();
+        let is_open = |(finding, decision): &&(Finding, Decision)| {
+            *decision == Decision::Accepted || (*decision == Decision::Left && finding.is_blocking())
+        };
         let open = owners(&draft.packages, draft.sites.iter().filter(is_open).filter_map(path_of));
         // A package on two SDKs has two rows, and is one program.
         let behind = draft.packages.iter().filter(|package| package.must_move).map(|package| package.path.clone());

@@ -17,8 +17,19 @@ pub(crate) enum Decision {
     Postponed,
     /// It would break if the unit moved.
     Holds,
+    /// It would hold the unit, and the user has said to move all the same.
+    Accepted,
     /// It is left to a person.
     Left,
+}
+
+/// What one run of a unit has learnt for the next.
+#[derive(Default)]
+pub(crate) struct Overrides {
+    /// The optional rewrites that have failed.
+    pub(crate) failed: BTreeSet<FixId>,
+    /// The holds that the user has overruled.
+    pub(crate) accepted: BTreeSet<FixId>,
 }
 
 #[derive(Default)]
@@ -31,16 +42,14 @@ pub(crate) struct Draft {
     pub(crate) packages: Vec<Package>,
     /// The rewrites that the unit can move without.
     pub(crate) optional: BTreeSet<FixId>,
-    /// The optional rewrites that have failed, in this run of the unit or an earlier one.
-    pub(crate) failed: BTreeSet<FixId>,
+    pub(crate) overrides: Overrides,
     is_held: bool,
     if_held: Option<Box<Draft>>,
 }
 
 impl Draft {
-    /// A draft in which these optional rewrites are not tried.
-    pub(crate) fn without(failed: BTreeSet<FixId>) -> Self {
-        Self { failed, ..Self::default() }
+    pub(crate) fn new(overrides: Overrides) -> Self {
+        Self { overrides, ..Self::default() }
     }
 
     /// Rewrites a site with edits of its own file. Edits elsewhere join it through [`Edit::fixing`].
@@ -57,9 +66,8 @@ impl Draft {
     ///
     /// If the user leaves it out, its file is refused or [`Draft::give_up`] is called, the unit runs again from the
     /// start. This then returns `None`, and the finding is left open.
-    #[allow(dead_code, reason = "TEMPORARY: remove with the first use")]
     pub(crate) fn try_fix(&mut self, finding: Finding) -> Option<FixId> {
-        if self.failed.contains(&finding.fix_id()) {
+        if self.overrides.failed.contains(&finding.fix_id()) {
             self.report(finding);
             return None;
         }
@@ -71,13 +79,15 @@ impl Draft {
     /// Abandons a rewrite that [`Draft::try_fix`] started.
     #[allow(dead_code, reason = "TEMPORARY: remove with the first use")]
     pub(crate) fn give_up(&mut self, fix: FixId) {
-        self.failed.insert(fix);
+        self.overrides.failed.insert(fix);
     }
 
     /// Reports a site that would break if the unit moved.
     pub(crate) fn hold(&mut self, finding: Finding) {
-        self.is_held = true;
-        self.sites.push((finding.severity(Severity::Breaking), Decision::Holds));
+        let is_accepted = self.overrides.accepted.contains(&finding.fix_id());
+        self.is_held |= !is_accepted;
+        let decision = if is_accepted { Decision::Accepted } else { Decision::Holds };
+        self.sites.push((finding.severity(Severity::Breaking), decision));
     }
 
     /// Reports a site that goes on working for old clients, and fails for new ones.

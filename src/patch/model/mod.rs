@@ -5,7 +5,7 @@ mod package;
 mod partition;
 pub(crate) mod rules;
 
-pub(crate) use draft::{Decision, Draft, unreadable};
+pub(crate) use draft::{Decision, Draft, Overrides, unreadable};
 pub(crate) use package::{Ecosystem, Package, Status};
 pub(crate) use partition::Partition;
 
@@ -16,6 +16,9 @@ pub(crate) struct Options {
     pub(crate) pin: bool,
     /// Upgrade the SDK, and leave the entry point.
     pub(crate) sdk_only: bool,
+    /// Take the new SDK's defaults in place of adapters, and note what clients will notice.
+    #[allow(dead_code, reason = "TEMPORARY: remove with the first use")]
+    pub(crate) native: bool,
 }
 
 /// Packages that move together, wholly or not at all.

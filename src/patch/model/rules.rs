@@ -10,6 +10,10 @@ pub(crate) static ALL: &[&Rule] = &[
     &LEGACY_ENTRY_POINT,
     &SHARED_SERVER_INSTANCE,
     &CORS_HEADERS_ALLOWED,
+    &ALLOW_LIST_OUTDATED,
+    &SAFEGUARD_OPENS,
+    &SDK_DEFAULT_CHANGED,
+    &OWN_CLIENT_CHANGED,
     &FRAMEWORK_HOLDS_SDK,
     &DEPENDENCY_BLOCKS_UPGRADE,
     &RUNTIME_TOO_OLD,
@@ -86,6 +90,46 @@ pub(crate) static CORS_HEADERS_ALLOWED: Rule = Rule {
     ..Rule::BASE
 };
 
+pub(crate) static ALLOW_LIST_OUTDATED: Rule = Rule {
+    id: "allow-list-outdated",
+    title: "Lists of methods and headers let new clients through",
+    expected: "A list that names `initialize` also names `server/discover`, and one that passes on the protocol's headers includes `Mcp-Method` and `Mcp-Name`.",
+    remediation: "Add what new clients send to this list, if they should be treated as old ones are.",
+    details: "A guard, a proxy or a gateway often lets only listed methods or headers pass. New clients start with `server/discover`, and send two more headers.",
+    ..BLOCKS_MIGRATION
+};
+
+pub(crate) static SAFEGUARD_OPENS: Rule = Rule {
+    id: "safeguard-opens",
+    title: "Every check that covers old clients covers new ones",
+    expected: "No confirmation or check is skipped because a client sends no `initialize`, or cannot be called back.",
+    remediation: "Make the check refuse when it cannot be made, or make it on every request. Then run `patch` again.",
+    details: "Code that goes ahead when a client cannot be asked, or that checks only the handshake, would let every new client past. The package is held.",
+    ..BLOCKS_MIGRATION
+};
+
+pub(crate) static SDK_DEFAULT_CHANGED: Rule = Rule {
+    id: "sdk-default-changed",
+    title: "The new SDK's defaults suit the server",
+    severity: Severity::Warning,
+    level: Level::Advice,
+    expected: "What the new SDK does unasked changes nothing that clients or the host rely on.",
+    remediation: "Check that the new default suits this server, or set the old behaviour explicitly.",
+    details: "The new SDKs mark results as cacheable, keep streams open, and check requests more strictly. Nothing fails to compile, so these are easy to miss.",
+    ..BLOCKS_MIGRATION
+};
+
+pub(crate) static OWN_CLIENT_CHANGED: Rule = Rule {
+    id: "own-client-changed",
+    title: "The project's own client behaves as it did",
+    severity: Severity::Warning,
+    level: Level::Advice,
+    expected: "A client in the project relies on nothing that the new SDK's client does differently.",
+    remediation: "Keep this client on an earlier revision, or change the code that relies on the old behaviour.",
+    details: "After the upgrade a client may negotiate 2026-07-28, which has no `ping` and no `initialize` result. Its timeouts and paging can differ too.",
+    ..BLOCKS_MIGRATION
+};
+
 pub(crate) static FRAMEWORK_HOLDS_SDK: Rule = Rule {
     id: "framework-holds-sdk",
     title: "The framework around the SDK can speak 2026-07-28",
@@ -111,7 +155,8 @@ pub(crate) static RUNTIME_TOO_OLD: Rule = Rule {
     severity: Severity::Warning,
     expected: "Manifests, images and CI name a Node, Python or Go version that the new SDK runs on.",
     remediation: "Raise this version.",
-    details: "`patch` raises the floor in the package's manifest. Versions in Dockerfiles and CI are reported and left alone.",
+    details: "`patch` raises the floor in the package's manifest, and plain pins in its own Dockerfiles, CI and version files. \
+        It only names a list of versions, a digest, an unusual image, and a file that other packages share.",
     ..BLOCKS_MIGRATION
 };
 

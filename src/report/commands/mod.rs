@@ -3,3 +3,6 @@
 mod analysis;
 mod fleet;
 mod grade;
+mod patch;
+
+pub(crate) use patch::{Summary, View};

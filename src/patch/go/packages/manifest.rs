@@ -6,12 +6,13 @@ use std::ops::Range;
 use super::modules::{Group, Manifest, Module};
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule};
-use crate::manifest::go::{GoVersion, ModuleVersion, Require, may_pin_go, toolchain_pins};
+use crate::manifest::go::{GoVersion, ModuleVersion, Require};
 use crate::patch::go::sdk::{self, Sdk};
 use crate::patch::model::rules::{
     DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, RUNTIME_TOO_OLD, SDK_API_CHANGED, SDK_OUTDATED, SOURCE_UNREADABLE,
 };
 use crate::patch::model::{Draft, Ecosystem, Package};
+use crate::patch::surroundings;
 use crate::workspace::{Workspace, paths};
 
 impl Manifest<'_> {
@@ -159,7 +160,7 @@ pub(in crate::patch::go) fn report_unreadable(group: &Group<'_>, draft: &mut Dra
     }
 }
 
-/// Lifts the `go` line of each upgraded module and of whatever builds with one, and reports older toolchains.
+/// Lifts the `go` line of each upgraded module and of whatever builds with one, and the toolchains that build them.
 pub(in crate::patch::go) fn raise_go_everywhere<'w>(
     workspace: &'w Workspace,
     group: &Group<'w>,
@@ -181,37 +182,12 @@ pub(in crate::patch::go) fn raise_go_everywhere<'w>(
         let edits = manifest.content.raise_go(go);
         if let Some(edit) = edits.first() {
             draft.fix(manifest.finding(&RUNTIME_TOO_OLD, &edit.range, format!("The new SDK needs Go {go}.")), edits);
-            report_toolchains(workspace, manifest.file.folder(), go, draft);
+            surroundings::raise_runtime(workspace, manifest.file.folder(), Ecosystem::Go, &go.to_string(), draft);
         }
         let is_upgraded = upgrades.iter().any(|(module, _)| module.manifest.file.path() == manifest.file.path());
         if !is_upgraded && manifest.file.name() == "go.mod" {
             draft
                 .note(format!("{} builds with an upgraded module: run `go mod tidy` there too.", manifest.file.path()));
-        }
-    }
-}
-
-/// Looks in the module, and in the folders above it and their CI folders.
-fn report_toolchains(workspace: &Workspace, folder: &str, go: GoVersion, draft: &mut Draft) {
-    let ci = paths::ancestors(folder)
-        .skip(1)
-        .flat_map(|above| [".github", ".circleci"].map(|name| paths::join(above, name)));
-    let beside = paths::ancestors(folder).skip(1).flat_map(|above| {
-        ["Dockerfile", ".go-version", ".tool-versions", ".gitlab-ci.yml"]
-            .map(|name| workspace.file(&paths::join(above, name)))
-    });
-    let in_nested_module = |path: &str| {
-        let mut between = paths::ancestors(paths::parent(path)).take_while(|above| *above != folder);
-        between.any(|above| workspace.file(&paths::join(above, "go.mod")).is_some())
-    };
-    let own =
-        workspace.files_under(folder).iter().filter(|file| may_pin_go(file.path()) && !in_nested_module(file.path()));
-    let above = ci.flat_map(|folder| workspace.files_under(&folder)).chain(beside.flatten());
-    for file in own.chain(above.filter(|file| may_pin_go(file.path()))) {
-        let pins = toolchain_pins(file.path(), file.text().unwrap_or_default());
-        for (offset, pin) in pins.into_iter().filter(|(_, pin)| !pin.provides(go)) {
-            let message = format!("This builds with Go {pin}, and the new SDK needs {go}.");
-            draft.report(Finding::in_source(&RUNTIME_TOO_OLD, file.location(offset..offset), message));
         }
     }
 }

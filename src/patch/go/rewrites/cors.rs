@@ -4,7 +4,7 @@
 
 use crate::edit::{Edit, lines};
 use crate::lang::go::Node;
-use crate::patch::go::context::Context;
+use crate::patch::go::context::{Context, finding};
 use crate::patch::go::usage::Usage;
 use crate::patch::model::rules::CORS_HEADERS_ALLOWED;
 
@@ -24,7 +24,9 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
             || servers.iter().any(|server| server.source.package == list.last.source.package);
         if guards_mcp && !missing.is_empty() && !allowed.iter().any(|header| header == "*") {
             let message = format!("Browsers may not send {} to this server.", missing.join(", "));
-            cx.fix(&CORS_HEADERS_ALLOWED, list.last, message, [list.append(&missing)]);
+            if let Some(fix) = cx.draft.try_fix(finding(&CORS_HEADERS_ALLOWED, list.last, message)) {
+                cx.edit(list.last.source, [list.append(&missing).fixing(fix)]);
+            }
         }
     }
 }

@@ -1,10 +1,7 @@
 //! Turns workspace paths into the ones that the user would type.
 
-use std::path::Path;
-
-use crate::cli::folders::{current_folder, slashed};
 use crate::finding::{Finding, Source};
-use crate::workspace::{Workspace, paths};
+use crate::workspace::paths;
 
 pub(crate) struct View {
     root: String,
@@ -13,11 +10,10 @@ pub(crate) struct View {
 }
 
 impl View {
-    /// Counts from the current folder, unless the named path or a changed file is outside it: `git apply` refuses `..`.
-    pub(crate) fn new<'a>(workspace: &'a Workspace, changed: impl Iterator<Item = &'a str>) -> Self {
-        let (root, current) = (slashed(workspace.root()), current_folder());
+    /// Counts from the current folder, unless a `concerned` path is outside it: `git apply` refuses `..`.
+    pub(crate) fn new<'a>(root: String, current: String, mut concerned: impl Iterator<Item = &'a str>) -> Self {
         let is_below = |path: &str| !paths::relative(&current, &paths::join(&root, path)).starts_with("..");
-        let is_usable = changed.chain([workspace.scope()]).all(is_below);
+        let is_usable = concerned.all(is_below);
         Self { current: is_usable.then_some(current), root }
     }
 
@@ -46,7 +42,8 @@ impl View {
     pub(super) fn argument(&self, path: &str) -> String {
         match self.current {
             Some(_) => self.show(path),
-            None => slashed(Path::new(&self.root).join(path).components().as_path()),
+            None if path.is_empty() => self.root.clone(),
+            None => format!("{}/{path}", self.root.trim_end_matches('/')),
         }
     }
 }

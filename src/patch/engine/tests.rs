@@ -1,0 +1,60 @@
+//! What the engine decides, shown on a Go module because its rewrites are the shortest.
+
+use crate::config::ignore;
+use crate::finding::Selection;
+use crate::patch::harness::{Patched, patch_once};
+use crate::patch::{Request, Status};
+
+const MODULE: &str = "module m\n\ngo 1.26\n\nrequire github.com/mark3labs/mcp-go v0.43.2\n";
+const HOLDS: &str = "_ = mcp.Annotations{Priority: 1}";
+const CORS: &str = "server.NewStreamableHTTPServer(s)\nserver.WithCORSAllowedHeaders(\"Accept\")";
+
+fn patch(body: &str, request: Request) -> Patched {
+    let source = format!(
+        "package p\nimport (\n\"github.com/mark3labs/mcp-go/mcp\"\n\"github.com/mark3labs/mcp-go/server\"\n)\nfunc f() {{\n{body}\n}}\n"
+    );
+    let request = Request { is_ignored: Some(ignore::is_ignored), is_accepted: Some(ignore::is_accepted), ..request };
+    patch_once(&[("a.go", &source), ("go.mod", MODULE)], &request)
+}
+
+fn skipping(rule: &'static str) -> Request {
+    Request { selection: Selection { skip: [rule].into(), ..Selection::default() }, ..Request::default() }
+}
+
+#[test]
+fn a_hold_drops_every_edit_and_leaves_the_old_sdk_open() {
+    let patched = patch(&format!("{HOLDS}\n{CORS}"), Request::default());
+    assert_eq!((patched.status(), patched.changed_paths()), (Status::Held, vec![]));
+    assert_eq!(patched.open(), ["sdk-api-changed breaking a.go:7", "sdk-outdated breaking go.mod:5"]);
+    assert_eq!(patched.findings.len(), 2);
+}
+
+#[test]
+fn an_accepted_hold_moves_the_package_and_stays_listed() {
+    let by_flag = patch(HOLDS, Request { accepted: ["sdk-api-changed"].into(), ..Request::default() });
+    let by_comment = patch(&format!("{HOLDS} // mcp-migrate: accept[sdk-api-changed] -- ours"), Request::default());
+    for patched in [by_flag, by_comment] {
+        assert_eq!((patched.status(), patched.changed_paths()), (Status::Partial, vec!["go.mod"]));
+        assert_eq!(patched.open(), ["sdk-api-changed breaking a.go:7"]);
+    }
+}
+
+#[test]
+fn a_package_stays_held_unless_every_hold_is_accepted() {
+    for comment in ["accept[sdk-private-api]", "ignore[sdk-api-changed]"] {
+        assert_eq!(patch(&format!("{HOLDS} // mcp-migrate: {comment}"), Request::default()).status(), Status::Held);
+    }
+    let one_of_two = format!("{HOLDS} // mcp-migrate: accept[sdk-api-changed]\n{HOLDS}");
+    assert_eq!(patch(&one_of_two, Request::default()).status(), Status::Held);
+}
+
+#[test]
+fn leaving_out_a_rewrite_holds_the_package_only_if_it_is_needed() {
+    assert_eq!(patch(CORS, Request::default()).changed_paths(), ["a.go", "go.mod"]);
+    let commented = format!("{CORS} // mcp-migrate: ignore[cors-headers-allowed]");
+    for optional in [patch(CORS, skipping("cors-headers-allowed")), patch(&commented, Request::default())] {
+        assert_eq!((optional.status(), optional.changed_paths()), (Status::Migrated, vec!["go.mod"]));
+    }
+    let needed = patch("mcp.WithAnnotations(roles, 1)", skipping("sdk-api-changed"));
+    assert_eq!((needed.status(), needed.open_rules()), (Status::Held, vec!["rewrite-withheld", "sdk-outdated"]));
+}
