@@ -86,7 +86,11 @@ impl Loss {
         match self {
             Self::NotStarted(_) => "Check the command and --cwd. It runs without a shell.",
             Self::NotConnected(_) => "Check the URL, and that the server is running.",
-            Self::Tls(_) => "Check that the server speaks TLS on this port. Trust a private authority with --ca-cert.",
+            Self::Tls(cause) if cause.contains("not valid for name") => "Use a host name that the certificate lists.",
+            Self::Tls(cause) if cause.contains("expired") => "Renew the server's certificate.",
+            Self::Tls(_) => {
+                "Check that the server speaks TLS on this port. --ca-cert must hold its certificate, or the authority that signed it."
+            }
             Self::Timeout(_) => "Check that the server speaks MCP on this transport, or raise --timeout.",
             Self::Exited(_) => "Run the command by hand to see why. Pass the settings it needs with --env.",
             Self::Broken(_) | Self::Unavailable(_) => "Look at the server's log, then run again.",

@@ -3,15 +3,15 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use reqwest::{Certificate, Method, Response, redirect};
+use reqwest::{Method, Response, redirect};
 use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
 
-use super::Endpoint;
 use super::connection::Until;
 use super::inbox::Inbox;
 use super::stream::{BodyReader, classify};
+use super::{Endpoint, tls};
 use crate::protocol::message::opens_subscription;
 use crate::protocol::{answers, header, method};
 use crate::transcript::{Body, End, Exchange, Headers, Loss, Reply, Sent};
@@ -198,7 +198,9 @@ fn builder(endpoint: &Endpoint) -> Result<reqwest::ClientBuilder, Loss> {
         builder = builder.no_proxy();
     }
     Ok(match &endpoint.authorities {
-        Some(pem) => builder.tls_certs_only(Certificate::from_pem_bundle(pem).map_err(|error| classify(&error))?),
+        Some(pem) => {
+            builder.tls_backend_preconfigured(tls::trusting(pem).map_err(|error| Loss::Tls(error.to_string()))?)
+        }
         // Loading the system's certificates costs more than a whole run, and fails where there are none.
         None if endpoint.url.scheme() == "http" => builder.tls_certs_only([]),
         None => builder,

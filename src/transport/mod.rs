@@ -10,6 +10,7 @@ mod pager;
 mod secrets;
 mod stdio;
 mod stream;
+mod tls;
 
 use std::time::Duration;
 

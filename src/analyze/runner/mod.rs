@@ -10,13 +10,13 @@ mod others;
 mod plan;
 mod probes;
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::evidence::{Evidence, Gap, Site};
 use super::probe::step;
 use super::{MAX_CALLS, Options};
 use crate::protocol::method;
-use crate::transcript::{Exchange, Loss, Reply, Sent, Transcript};
+use crate::transcript::{Exchange, Headers, Loss, Reply, Sent, Transcript};
 use crate::transport::{Connection, Hosted, Target, Timeouts, Until};
 
 /// One loss may be the server's dislike of one probe. A second ends the run.
@@ -115,9 +115,9 @@ impl<'a> Runner<'a> {
     /// Sends without recording. The first `Retry-After` of the run is honoured.
     async fn exchange(&mut self, sent: Sent, until: Until) -> Exchange {
         let exchange = self.transmit(sent, until).await;
-        let asked = exchange.reply.headers.get("Retry-After").and_then(|seconds| seconds.trim().parse().ok());
+        let asked = retry_after(&exchange.reply.headers);
         let is_limited = matches!(exchange.reply.status, Some(429 | 503)) && !self.has_waited_for_rate_limit;
-        let Some(wait) = asked.map(Duration::from_secs).filter(|wait| is_limited && *wait <= MAX_RETRY_AFTER) else {
+        let Some(wait) = asked.filter(|wait| is_limited && *wait <= MAX_RETRY_AFTER) else {
             return exchange;
         };
         self.has_waited_for_rate_limit = true;
@@ -233,5 +233,31 @@ impl<'a> Runner<'a> {
             self.disconnect().await;
         }
         self.connection.take()
+    }
+}
+
+/// The wait that `Retry-After` asks for. A date counts from the server's own clock, where it gives one.
+fn retry_after(headers: &Headers) -> Option<Duration> {
+    if let Ok(seconds) = headers.get("Retry-After")?.trim().parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = |name| httpdate::parse_http_date(headers.get(name)?).ok();
+    Some(date("Retry-After")?.duration_since(date("Date").unwrap_or_else(SystemTime::now)).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_read_as_seconds_or_as_a_date() {
+        let wait = |asked: &str| {
+            let mut headers = Headers::default();
+            headers.set("Date", "Tue, 28 Jul 2026 10:00:00 GMT");
+            headers.set("Retry-After", asked);
+            retry_after(&headers).map(|wait| wait.as_secs())
+        };
+        let asked = ["3", "Tue, 28 Jul 2026 10:00:04 GMT", "Tuesday, 28-Jul-26 09:00:00 GMT", "soon"];
+        assert_eq!(asked.map(wait), [Some(3), Some(4), Some(0), None]);
     }
 }

@@ -117,3 +117,31 @@ fn bad_usage_says_what_to_do() {
         assert!(output.stdout.is_empty() && output.stderr.contains(advice), "{output:?}");
     }
 }
+
+#[test]
+fn a_server_s_own_certificate_is_trusted_only_when_it_is_the_one_given() {
+    require!("python3", "openssl");
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str, kind: &str| format!("{}/{name}.{kind}", folder.path().display());
+    for (name, host) in [("plain", None), ("named", Some("IP:127.0.0.1")), ("misnamed", Some("DNS:other.invalid"))] {
+        let mut request =
+            command("openssl", &["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]);
+        request.args(host.iter().flat_map(|host| ["-addext".to_owned(), format!("subjectAltName={host}")]));
+        run(request.args(["-out", &file(name, "pem"), "-keyout", &file(name, "key")])).exits(0);
+    }
+    for (served, given, code) in
+        [("plain", "plain", 0), ("named", "named", 0), ("named", "plain", 2), ("misnamed", "misnamed", 2)]
+    {
+        let port = free_port().to_string();
+        let server = [mock("none"), vec![port.clone(), file(served, "pem"), file(served, "key")]].concat();
+        let url = format!("https://127.0.0.1:{port}/mcp");
+        let output = analyze(&server, Over::Stdio, &["--url", &url, "--ca-cert", &file(given, "pem")]).exits(code);
+        assert_eq!(output.stderr.contains("TLS handshake failed"), code == 2, "{}", output.stderr);
+    }
+}
+
+#[test]
+fn a_usage_error_does_not_repeat_a_secret() {
+    let output = mcp_migrate(&["analyze", "https://ann:swordfish@mcp.invalid/mcp"]).exits(2);
+    assert!(output.stderr.contains("unexpected argument") && !output.stderr.contains("swordfish"), "{}", output.stderr);
+}
