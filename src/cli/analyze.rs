@@ -29,7 +29,7 @@ Exit codes: 0 passed, 1 failed the gate, 2 no verdict (unreachable or incomplete
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Start and probe every server in this list of Claude Desktop, Cursor or VS Code
+    /// Start and probe every server in this list of Claude, Codex, Cursor, Gemini, VS Code or Zed
     #[arg(long, value_name = "FILE")]
     servers: Option<PathBuf>,
     /// How many of several servers to probe at once

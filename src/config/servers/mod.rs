@@ -1,22 +1,26 @@
-//! The lists of servers that Claude Desktop, Claude Code, Cursor and VS Code keep.
+//! The lists of servers that editors and other clients keep.
 
+mod entry;
+mod lists;
 #[cfg(test)]
 mod tests;
 mod variables;
 
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use jsonc_parser::ParseOptions;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub(super) use variables::Variables;
 
+use crate::edit::lines;
 use crate::workspace;
 
-/// Where the clients keep their lists. The last two are VS Code's `settings.json`.
-const LISTS: &[&str] = &["/mcpServers", "/servers", "/mcp/servers", "/mcp.servers"];
+/// A list in one of these describes the folder above it.
+const SETTINGS_FOLDERS: [&str; 9] =
+    [".vscode", ".cursor", ".gemini", ".codex", ".zed", ".claude", ".roo", ".amazonq", ".devcontainer"];
 const MAX_SERVERS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -49,77 +53,44 @@ pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<Listed>> {
     let text = workspace::read(path)?;
     let path = std::path::absolute(path)?;
     let folder = path.parent().unwrap_or(&path);
-    // `.vscode/mcp.json` and `.cursor/mcp.json` describe the folder above their own.
-    let is_settings = folder.ends_with(".vscode") || folder.ends_with(".cursor");
-    let project = folder.parent().filter(|_| is_settings).unwrap_or(folder);
-    parse(&text, Variables::of_process(project)).with_context(|| format!("cannot use {}", path.display()))
+    let is_settings = SETTINGS_FOLDERS.iter().any(|name| folder.ends_with(name));
+    let project = if is_settings { folder.parent().unwrap_or(folder) } else { folder };
+    let variables = Variables { expands_bare_names: folder.ends_with(".gemini"), ..Variables::of_process(project) };
+    let document =
+        if path.extension().is_some_and(|extension| extension == "toml") { toml(&text) } else { json(&text) };
+    document
+        .and_then(|document| entries(&document, variables))
+        .with_context(|| format!("cannot use {}", path.display()))
 }
 
-fn parse(text: &str, mut variables: Variables) -> anyhow::Result<Vec<Listed>> {
-    let document: Value =
-        jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).context("it is not JSON")?;
+fn json(text: &str) -> anyhow::Result<Value> {
+    jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).context("it is not JSON")
+}
+
+/// The parser's own message quotes the line, which may hold a secret.
+fn toml(text: &str) -> anyhow::Result<Value> {
+    toml_edit::de::from_str(text).map_err(|error| {
+        let line = lines::line_number(text, error.span().map_or(0, |span| span.start));
+        anyhow!("it is not TOML: line {line}: {}", error.message())
+    })
+}
+
+fn entries(document: &Value, mut variables: Variables) -> anyhow::Result<Vec<Listed>> {
     variables.add_inputs(document.get("inputs").or(document.pointer("/mcp/inputs")));
+    let own_project = variables.project.clone();
     let mut listed: Vec<Listed> = Vec::new();
-    for (key, list) in LISTS.iter().filter_map(|key| Some((&key[1..], document.pointer(key)?))) {
-        let list =
-            list.as_object().with_context(|| format!("`{key}` must be an object, with a key for each server"))?;
-        ensure!(listed.len() + list.len() <= MAX_SERVERS, "it lists more than {MAX_SERVERS} servers");
-        for (name, entry) in list {
-            ensure!(listed.iter().all(|other| other.name != *name), "two servers are called `{name}`; rename one");
-            let is_disabled = entry["disabled"] == true || entry["enabled"] == false;
-            let server = server(entry, &variables).and_then(|server| server.expanded(&variables));
-            listed.push(Listed { name: name.clone(), is_disabled, server });
+    for list in lists::find(document)? {
+        ensure!(listed.len() + list.entries.len() <= MAX_SERVERS, "it lists more than {MAX_SERVERS} servers");
+        variables.project = own_project.join(list.project().unwrap_or_default()).components().collect();
+        for (name, entry) in list.entries {
+            let is_taken = |name: &str| listed.iter().any(|other| other.name == name);
+            let is_disabled = entry["disabled"] == true || entry["enabled"] == false || list.disables(name);
+            let name = if is_taken(name) { format!("{name} ({})", list.place()) } else { name.clone() };
+            ensure!(!is_taken(&name), "two servers are called `{name}`; rename one");
+            let server = entry::server(entry, &variables).and_then(|server| server.expanded(&variables));
+            listed.push(Listed { name, is_disabled, server });
         }
     }
-    ensure!(!listed.is_empty(), "it lists no server under `mcpServers` or `servers`");
+    ensure!(!listed.is_empty(), "it lists no server under `mcpServers`, `servers`, `mcp_servers` or `context_servers`");
     Ok(listed)
-}
-
-/// Keys that only a client needs, such as `autoApprove`, are ignored.
-fn server(entry: &Value, variables: &Variables) -> anyhow::Result<Server> {
-    let entry = entry.as_object().context("its entry must be an object")?;
-    let text = |key: &str| present(entry, key).map(|value| scalar(value, key)).transpose();
-    let filled = |key: &str| Ok::<_, anyhow::Error>(text(key)?.filter(|text| !text.trim().is_empty()));
-    let url = filled("url")?.or(filled("serverUrl")?).or(filled("httpUrl")?);
-    // A client uses one or the other, never a command that serves the URL.
-    let program = filled("command")?.filter(|_| url.is_none() || entry.get("type").is_some_and(|kind| kind == "stdio"));
-    let Some(program) = program else {
-        ensure!(url.is_some(), "its entry has no `command` and no `url`");
-        return Ok(Server { url, headers: pairs(entry, "headers")?, ..Server::default() });
-    };
-    let mut env = filled("envFile")?.map(|path| variables.env_file(&path)).transpose()?.unwrap_or_default();
-    env.extend(pairs(entry, "env")?);
-    Ok(Server { command: Some(command(program, entry)?), cwd: filled("cwd")?, env, ..Server::default() })
-}
-
-fn command(program: String, entry: &Map<String, Value>) -> anyhow::Result<Command> {
-    let arguments = match present(entry, "args") {
-        Some(Value::Array(words)) => words.iter().map(|word| scalar(word, "args")).collect::<Result<_, _>>()?,
-        Some(_) => bail!("`args` must be an array"),
-        None => Vec::new(),
-    };
-    // Cursor accepts a whole command line here.
-    if arguments.is_empty() && program.contains(' ') && !Path::new(&program).exists() {
-        return Ok(Command::Line(program));
-    }
-    Ok(Command::Words(std::iter::once(program).chain(arguments).collect()))
-}
-
-fn pairs(entry: &Map<String, Value>, key: &str) -> anyhow::Result<Vec<(String, String)>> {
-    let Some(value) = present(entry, key) else { return Ok(Vec::new()) };
-    let members = value.as_object().with_context(|| format!("`{key}` must be an object"))?;
-    let set = members.iter().filter(|(_, value)| !value.is_null());
-    set.map(|(name, value)| Ok((name.clone(), scalar(value, &format!("{key}.{name}"))?))).collect()
-}
-
-fn present<'e>(entry: &'e Map<String, Value>, key: &str) -> Option<&'e Value> {
-    entry.get(key).filter(|value| !value.is_null())
-}
-
-fn scalar(value: &Value, key: &str) -> anyhow::Result<String> {
-    match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
-        _ => bail!("`{key}` holds something that is not a string"),
-    }
 }

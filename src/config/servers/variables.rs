@@ -14,13 +14,20 @@ pub(in crate::config) struct Variables {
     pub(super) environment: BTreeMap<String, String>,
     /// The defaults of VS Code's prompts, by id.
     pub(super) inputs: BTreeMap<String, String>,
+    /// Whether `$NAME` is a reference too, as it is for Gemini. Other clients send it as typed.
+    pub(super) expands_bare_names: bool,
 }
 
 impl Variables {
     pub(in crate::config) fn of_process(project: &Path) -> Self {
         let pairs =
             std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Self { project: project.to_owned(), environment: pairs.collect(), inputs: BTreeMap::new() }
+        Self {
+            project: project.to_owned(),
+            environment: pairs.collect(),
+            inputs: BTreeMap::new(),
+            expands_bare_names: false,
+        }
     }
 
     pub(super) fn add_inputs(&mut self, inputs: Option<&Value>) {
@@ -31,15 +38,10 @@ impl Variables {
     /// The `NAME=VALUE` lines of an entry's `envFile`.
     pub(super) fn env_file(&self, path: &str) -> anyhow::Result<Vec<(String, String)>> {
         let path = Expansion { variables: self, own: &[], taken: Vec::new() }.text(path)?;
-        let setting = |line: &str| {
-            let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-            let value = value.trim();
-            let quoted =
-                ['"', '\''].into_iter().find_map(|quote| Some(value.strip_prefix(quote)?.rsplit_once(quote)?.0));
-            let value = quoted.unwrap_or_else(|| value.split(" #").next().unwrap_or_default().trim_end());
-            is_name(name.trim()).then(|| (name.trim().to_owned(), value.to_owned()))
-        };
-        Ok(workspace::read(&self.project.join(path))?.lines().filter_map(setting).collect())
+        let text = workspace::read(&self.project.join(&path))?;
+        let entries = dotenvor::parse_str_with_mode(&text, dotenvor::KeyParsingMode::Permissive);
+        let entries = entries.with_context(|| format!("cannot use {path}"))?;
+        Ok(entries.into_iter().map(|entry| (entry.key, entry.value)).collect())
     }
 }
 
@@ -72,11 +74,15 @@ impl Expansion<'_> {
     fn command(&mut self, command: Command) -> anyhow::Result<Command> {
         // A line is split first, so that a value with spaces or quotes stays one word.
         let words = match command {
-            Command::Line(line) if !line.contains("${") => return Ok(Command::Line(line)),
+            Command::Line(line) if !self.has_reference(&line) => return Ok(Command::Line(line)),
             Command::Line(line) => shlex::split(&line).context("its command has an unclosed quote")?,
             Command::Words(words) => words,
         };
         Ok(Command::Words(words.iter().map(|word| self.text(word)).collect::<Result<_, _>>()?))
+    }
+
+    fn has_reference(&self, text: &str) -> bool {
+        text.contains(if self.variables.expands_bare_names { "$" } else { "${" })
     }
 
     fn pairs(&mut self, pairs: &[(String, String)]) -> anyhow::Result<Vec<(String, String)>> {
@@ -89,14 +95,25 @@ impl Expansion<'_> {
         if let Some(home) = std::env::home_dir().filter(|_| rest.starts_with("~/")) {
             (expanded, rest) = (home.to_string_lossy().into_owned(), &rest[1..]);
         }
-        while let Some((before, (reference, after))) =
-            rest.split_once("${").and_then(|(before, opened)| Some((before, opened.split_once('}')?)))
-        {
-            expanded += before;
-            expanded += &self.value(reference)?.unwrap_or_else(|| format!("${{{reference}}}"));
-            rest = after;
+        while let Some(dollar) = rest.find('$') {
+            let (reference, length) = self.reference_at(&rest[dollar..]);
+            let value = reference.map(|reference| self.value(reference)).transpose()?.flatten();
+            expanded += &rest[..dollar];
+            expanded += value.as_deref().unwrap_or(&rest[dollar..dollar + length]);
+            rest = &rest[dollar + length..];
         }
         Ok(expanded + rest)
+    }
+
+    /// The reference that the `$` at the start of `text` opens, if any, and how much of the text that settles.
+    fn reference_at<'t>(&self, text: &'t str) -> (Option<&'t str>, usize) {
+        if let Some(opened) = text.strip_prefix("${") {
+            return opened
+                .split_once('}')
+                .map_or((None, text.len()), |(inner, _)| (Some(inner), inner.len() + "${}".len()));
+        }
+        let name = text[1..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+        (self.variables.expands_bare_names.then_some(name), name.len() + 1)
     }
 
     /// `None` for what is not ours to replace, such as a variable of a shell script.
