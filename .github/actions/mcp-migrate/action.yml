@@ -80,7 +80,7 @@ runs:
     - name: Restore the build
       id: cache
       if: inputs.binary == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/mcp-migrate-install
         key: mcp-migrate-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -95,7 +95,7 @@ runs:
     # Saved at once, because a job that fails the gate would not save it at its end.
     - name: Save the build
       if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/mcp-migrate-install
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -73,3 +73,24 @@ fn bad_usage_is_no_verdict() {
     assert_eq!(step.outputs["exit-code"], "2");
     assert_has(&step.summary, "could not run");
 }
+
+#[test]
+fn the_pre_commit_hook_builds_from_the_lock_file_and_checks_the_project() {
+    require!("bash");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let declared = std::fs::read_to_string(root.join(".pre-commit-hooks.yaml")).unwrap();
+    let entry = declared.lines().find_map(|line| line.strip_prefix("  entry: ")).unwrap();
+    // The stand-in for cargo puts the binary under test where a build would.
+    let cargo =
+        "#!/bin/sh\necho \"$@\" > arguments\nmkdir -p target/release\nln -s \"$BUILT\" target/release/mcp-migrate\n";
+    let checkout = Project::new(&[("bin/cargo", cargo), (entry, "")]);
+    std::fs::copy(root.join(entry), checkout.path(entry)).unwrap();
+    run(&mut checkout.command("chmod", &["+x", "bin/cargo"])).exits(0);
+
+    let project = Project::new(&[("a.py", OLD_CODE)]);
+    let path = format!("{}:{}", checkout.path("bin").display(), std::env::var("PATH").unwrap());
+    let mut hook = project.command("env", &[]);
+    hook.arg(checkout.path(entry)).env("PATH", path).env("BUILT", env!("CARGO_BIN_EXE_mcp-migrate"));
+    assert_has(&run(&mut hook).exits(1).stdout, "a.py");
+    assert_has(&checkout.read("arguments"), "--locked");
+}
