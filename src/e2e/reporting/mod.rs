@@ -8,6 +8,7 @@ mod formats;
 mod gate;
 mod planning;
 mod schemas;
+mod secrets;
 mod servers;
 
 use crate::support::project::Project;

@@ -20,9 +20,8 @@ const HINTING_WORDS: &str = "token tokens secret secrets password pass pwd key k
 const PHRASE_ENDINGS: &str = "password passwd passphrase cookie authorization connectionstring";
 /// These open an authorization value, and are no secret.
 const SCHEMES: [&str; 6] = ["bearer ", "basic ", "token ", "digest ", "apikey ", "bot "];
-/// No value is sought further than this from its name, so that the cost stays linear.
+/// A value is sought this far from its name, and judged by this much of its start, so that the cost stays linear.
 const REACH: usize = 200;
-const LONGEST_VALUE: usize = 8192;
 
 static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let part = "token|secret|pass|pwd|pat|key|credential|cookie|auth|dsn|salt|connection";
@@ -98,9 +97,9 @@ impl<'t> Name<'t> {
         let is_loose = link.name("space").is_some() || (link.name("comma").is_some() && !is_variable);
         let is_phrase = ends_with_any(&self.letters, PHRASE_ENDINGS);
         let is_header = is_phrase && rest.starts_with(':') && self.text.starts_with(char::is_uppercase);
-        let line = &rest[start..rest.floor_char_boundary(start + LONGEST_VALUE)];
-        let scheme = scheme_length(line);
-        let value = value_at(&line[scheme..], quote, is_phrase && (quote.is_some() || is_header));
+        let scheme = scheme_length(&rest[start..]);
+        let (start, may_have_spaces) = (start + scheme, is_phrase && (quote.is_some() || is_header));
+        let value = value_at(&rest[start..rest.floor_char_boundary(start + REACH)], quote, may_have_spaces);
         let is_sure = match quote {
             _ if !self.is_secret => false,
             Some(_) => !is_loose || (is_phrase && (scheme > 0 || value.contains('='))),
@@ -111,7 +110,7 @@ impl<'t> Name<'t> {
         let is_secret = if is_sure { value.len() >= SHORTEST_SECRET } else { looks_generated(value) };
         // A placeholder says where the secret comes from, and a name in capitals says the same.
         let is_reference = value.starts_with(['{', '$', '<', '%']) || (is_capitals(value) && value.contains('_'));
-        (is_secret && !is_reference).then_some(start + scheme..start + scheme + value.len())
+        (is_secret && !is_reference).then(|| start..start + value_at(&rest[start..], quote, may_have_spaces).len())
     }
 }
 
@@ -138,8 +137,8 @@ fn generated_literals(rest: &str) -> Vec<Range<usize>> {
     let mut ends = reach.match_indices(['\n', ';']).map(|(end, _)| end);
     let statement = &reach[..ends.find(|end| !is_open(*end)).unwrap_or(reach.len())];
     let literal = |(at, quote): (usize, &str)| {
-        let value = value_at(&rest[at + 1..rest.floor_char_boundary(at + LONGEST_VALUE)], Some(quote), false);
-        looks_generated(value).then_some(at + 1..at + 1 + value.len())
+        let value = value_at(&rest[at + 1..rest.floor_char_boundary(at + REACH)], Some(quote), false);
+        looks_generated(value).then(|| at + 1..at + 1 + value_at(&rest[at + 1..], Some(quote), false).len())
     };
     statement.match_indices(['"', '\'', '`']).filter_map(literal).collect()
 }

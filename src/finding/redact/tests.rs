@@ -88,6 +88,11 @@ fn source_gives_up_the_secrets_further_from_their_names() {
 }
 
 #[test]
+fn a_secret_of_any_length_is_masked_whole() {
+    assert_eq!(mask_source(&format!("SECRET_KEY = '{}'", SECRET.repeat(1000))), "SECRET_KEY = '[redacted]'");
+}
+
+#[test]
 fn ordinary_code_stays() {
     for code in [
         r#"API_KEY = os.environ["S3_ACCESS_KEY_ID"]"#,
