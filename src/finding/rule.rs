@@ -20,6 +20,7 @@ pub(crate) enum Severity {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Level {
     Must,
+    /// A SHOULD, or what follows from the specification without a clause of its own.
     Should,
     Deprecated,
     Advice,

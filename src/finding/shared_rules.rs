@@ -114,6 +114,7 @@ pub(crate) static LIST_CHANGED_DELIVERED: Rule = Rule {
 pub(crate) static TASKS_CORE_TO_EXTENSION: Rule = Rule {
     id: "tasks-core-to-extension",
     title: "Tasks are an extension",
+    level: Level::Should,
     sep: Some(2663),
     spec: "changelog#major-changes",
     aliases: &["MCP021"],

@@ -9,7 +9,7 @@ use url::Url;
 use super::Recorder;
 use super::judge::{self, Judgement};
 use super::rules::turn::{is_legacy_opening, is_modern, quote};
-use super::rules::{CHECKS, Check, NO_LEGACY_TRAFFIC, legacy_cause};
+use super::rules::{CHECKS, Check, NO_LEGACY_TRAFFIC, legacy_cause, unsettled};
 use crate::finding::{Era, Finding, Outcome, Redactor, RuleOutcome, Selection, Verdict, count};
 use crate::process::{Launch, describe_exit};
 use crate::protocol::meta;
@@ -70,6 +70,8 @@ impl Recorder {
             };
             outcomes.push(RuleOutcome::new(&check.rule, outcome, redactor.scrub(&reason)));
         }
+        let listed = unsettled::ALL.iter().filter(|unsettled| selection.includes(&unsettled.rule));
+        outcomes.extend(listed.map(|unsettled| unsettled.outcome(self.transcript.transport)));
         let mut findings: Vec<_> = findings.into_iter().map(|finding| finding.redacted(&redactor)).collect();
         findings.sort_by_key(|finding| Reverse((finding.is_blocking(), finding.severity)));
         // A fault that was seen is a verdict, and is usually why the client then failed or looped.

@@ -122,6 +122,7 @@ pub(super) static STEPS: &[Step] = &[
             "http-standard-headers",
             "http-name-*",
             "http-param-headers",
+            "http-param-values-safe",
             "x-mcp-header*",
             "cors-headers-allowed",
         ],

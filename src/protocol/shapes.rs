@@ -45,16 +45,13 @@ const ICON: Shape = Object(&[
     ("sizes?", &Array(&Text, MANY)),
     ("theme?", &OneOf(&["light", "dark"])),
 ]);
-const NAMED: Shape = Object(&[
-    ("name", &Text),
-    ("title?", &Text),
-    ("description?", &Text),
-    ("icons?", &Array(&ICON, MANY)),
-    ("_meta?", &OBJECT),
-]);
+const WITH_META: Shape = Object(&[("_meta?", &OBJECT)]);
+const DESCRIBED: Shape = Object(&[("name", &Text), ("title?", &Text), ("description?", &Text)]);
+const NAMED: Shape = All(&[&DESCRIBED, &WITH_META, &Object(&[("icons?", &Array(&ICON, MANY))])]);
 const ANNOTATIONS: Shape =
     Object(&[("audience?", &Array(&ROLE, MANY)), ("priority?", &Fraction), ("lastModified?", &Text)]);
 const ANNOTATED: Shape = Object(&[("annotations?", &ANNOTATIONS), ("mimeType?", &Text)]);
+const BLOCK: Shape = All(&[&WITH_META, &Object(&[("annotations?", &ANNOTATIONS)])]);
 const HINTS: Shape = Object(&[
     ("title?", &Text),
     ("readOnlyHint?", &Flag),
@@ -63,7 +60,7 @@ const HINTS: Shape = Object(&[
     ("openWorldHint?", &Flag),
 ]);
 const TOOL: Shape = All(&[&NAMED, &Object(&[("annotations?", &HINTS)])]);
-const ARGUMENT: Shape = All(&[&NAMED, &Object(&[("required?", &Flag)])]);
+const ARGUMENT: Shape = All(&[&DESCRIBED, &Object(&[("required?", &Flag)])]);
 const PROMPT: Shape = All(&[&NAMED, &Object(&[("arguments?", &Array(&ARGUMENT, MANY))])]);
 const RESOURCE: Shape = All(&[&NAMED, &ANNOTATED, &Object(&[("uri", &Text), ("size?", &Integer)])]);
 const TEMPLATE: Shape = All(&[&NAMED, &ANNOTATED, &Object(&[("uriTemplate", &Text)])]);
@@ -71,24 +68,24 @@ const CONTENTS: Shape = All(&[
     &Object(&[("uri", &Text), ("mimeType?", &Text), ("_meta?", &OBJECT)]),
     &Either(&[("text", &Object(&[("text", &Text)])), ("blob", &Object(&[("blob", &Base64)]))]),
 ]);
-const MEDIA: Shape = All(&[&ANNOTATED, &Object(&[("data", &Base64), ("mimeType", &Text)])]);
+const MEDIA: Shape = All(&[&BLOCK, &Object(&[("data", &Base64), ("mimeType", &Text)])]);
 const CONTENT: Shape = Tagged(&[
-    ("text", &All(&[&ANNOTATED, &Object(&[("text", &Text)])])),
+    ("text", &All(&[&BLOCK, &Object(&[("text", &Text)])])),
     ("image", &MEDIA),
     ("audio", &MEDIA),
     ("resource_link", &RESOURCE),
-    ("resource", &Object(&[("resource", &CONTENTS)])),
+    ("resource", &All(&[&BLOCK, &Object(&[("resource", &CONTENTS)])])),
 ]);
-const CHANGES: Shape = Object(&[("listChanged?", &Flag), ("subscribe?", &Flag)]);
+const CHANGES: Shape = Object(&[("listChanged?", &Flag)]);
 const CAPABILITIES: Shape = Object(&[
     ("tools?", &CHANGES),
     ("prompts?", &CHANGES),
-    ("resources?", &CHANGES),
+    ("resources?", &All(&[&CHANGES, &Object(&[("subscribe?", &Flag)])])),
     ("logging?", &OBJECT),
     ("completions?", &OBJECT),
     ("experimental?", &OBJECT),
 ]);
-const RESULT: Shape = Object(&[("_meta?", &OBJECT), ("nextCursor?", &Text)]);
+const PAGE: Shape = All(&[&WITH_META, &Object(&[("nextCursor?", &Text)])]);
 
 /// The shapes that a complete result of `method` must fit.
 pub(crate) fn of_result(method: &str) -> [&'static Shape; 2] {
@@ -114,7 +111,7 @@ pub(crate) fn of_result(method: &str) -> [&'static Shape; 2] {
         )]),
         _ => &Any,
     };
-    [&RESULT, own]
+    [if List::from_method(method).is_some() { &PAGE } else { &WITH_META }, own]
 }
 
 /// The shape of a notification's `params`.
@@ -233,6 +230,25 @@ mod tests {
                 "`content[1]` is not of a known `type` (text, image, audio, resource_link, resource)",
                 "`isError` is null, not a boolean",
             ]
+        );
+    }
+
+    #[test]
+    fn a_null_is_wrong_only_in_a_field_that_the_schema_defines() {
+        let contents = json!({"uri": "a:b", "text": ""});
+        for block in [json!({"type": "text", "text": ""}), json!({"type": "resource", "resource": contents})] {
+            let with = |field: &str| {
+                let mut block = block.clone();
+                block[field] = Value::Null;
+                problems("tools/call", json!({"content": [block], "nextCursor": null}))
+            };
+            assert_eq!(with("_meta"), ["`content[0]._meta` is null, not an object"]);
+            assert_eq!([with("annotations").len(), with("mimeType").len()], [1, 0]);
+        }
+        let prompts = json!([{"name": "p", "arguments": [{"name": "a", "icons": null}]}]);
+        assert_eq!(
+            problems("prompts/list", json!({"prompts": prompts, "nextCursor": null})),
+            ["`nextCursor` is null, not a string"]
         );
     }
 

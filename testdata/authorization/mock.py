@@ -37,6 +37,7 @@ DOCUMENTS = {
         "issuer": f"{ORIGIN}/idp",
         "authorization_endpoint": f"{ORIGIN}/idp/authorize",
         "token_endpoint": f"{ORIGIN}/idp/token",
+        "response_types_supported": ["code"],
         "registration_endpoint": f"{ORIGIN}/idp/register",
         "scopes_supported": ["notes:read", "offline_access"],
         "code_challenge_methods_supported": ["S256"],

@@ -41,7 +41,11 @@ fn each_planted_fault_gives_its_one_finding() {
         (json!({"resource": {"authorization_servers": []}}), breaking("auth-resource-metadata")),
         (json!({"routes": {ISSUER: 404}}), breaking("auth-well-known-suffix")),
         (json!({"issuer": {"issuer": "ORIGIN/other"}}), breaking("auth-well-known-suffix")),
-        (json!({"issuer": {"issuer": "ORIGIN/idp/"}}), warning("auth-well-known-suffix")),
+        (json!({"issuer": {"issuer": "ORIGIN/idp/"}}), breaking("auth-well-known-suffix")),
+        (json!({"resource": {"authorization_servers": ["ORIGIN/idp/"]}}), warning("auth-well-known-suffix")),
+        (json!({"issuer": {"authorization_endpoint": null}}), breaking("auth-metadata-complete")),
+        (json!({"issuer": {"token_endpoint": "/token"}}), breaking("auth-metadata-complete")),
+        (json!({"issuer": {"response_types_supported": null}}), breaking("auth-metadata-complete")),
         (json!({"issuer": {"code_challenge_methods_supported": ["plain"]}}), breaking("auth-pkce-https")),
         (json!({"issuer": {"token_endpoint": "http://login.invalid/token"}}), breaking("auth-pkce-https")),
         (json!({"issuer": {"authorization_response_iss_parameter_supported": null}}), warning("auth-iss-advertised")),
@@ -67,8 +71,7 @@ fn registration_is_a_finding_only_without_its_replacement() {
 fn every_legal_arrangement_is_quiet() {
     require!("python3");
     let root = "/.well-known/oauth-protected-resource";
-    let for_machines =
-        json!({"grant_types_supported": ["client_credentials"], "code_challenge_methods_supported": null});
+    let for_machines = json!({"grant_types_supported": ["client_credentials"], "code_challenge_methods_supported": null, "authorization_endpoint": null});
     for settings in [
         json!({"challenge": "Basic, bearer scope=a", "routes": {RESOURCE: 200, root: "resource"}, "resource": {"resource": "ORIGIN"}}),
         json!({"routes": {ISSUER: 404, "/idp/.well-known/openid-configuration": "issuer"}}),

@@ -12,7 +12,7 @@ use crate::support::testdata;
 
 const AUTH_RULES: &str = "auth-invalid-token-401,auth-resource-metadata,auth-well-known-suffix,auth-pkce-https,\
     auth-iss-advertised,auth-cimd-supported,auth-challenge-scope,auth-refresh-token-guidance,auth-dcr-deprecated,\
-    wildcard-scopes";
+    auth-metadata-complete,wildcard-scopes";
 const ALICE: [&str; 2] = ["--token", "alice-token"];
 
 fn fixture(name: &str) -> String {

@@ -30,6 +30,7 @@ mod schema_preserved;
 mod stream_recovery;
 mod trip;
 pub(super) mod turn;
+pub(super) mod unsettled;
 mod version_header;
 mod version_retry;
 
@@ -104,5 +105,5 @@ pub(super) static HEADER_CHECKS: [&Check; 5] = [
 
 /// Every rule, for the catalog.
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    CHECKS.iter().map(|check| &check.rule)
+    CHECKS.iter().map(|check| &check.rule).chain(unsettled::ALL.iter().map(|unsettled| &unsettled.rule))
 }

@@ -31,7 +31,14 @@ fn a_correct_client_passes_every_rule() {
         assert_eq!(client.grade().verdict, Verdict::Ready);
         passed.extend(client.rules_that(Outcome::Pass));
     }
-    assert_eq!(passed, rules::all().map(|rule| rule.id).collect());
+    assert_eq!(passed, rules::CHECKS.iter().map(|check| check.rule.id).collect());
+}
+
+#[test]
+fn what_the_grader_cannot_see_is_listed_as_unsettled() {
+    let unsettled = |client: Model| Vec::from_iter(client.exercise().rules_that(Outcome::Indeterminate));
+    assert_eq!(unsettled(Model::http()).len(), 5);
+    assert_eq!(unsettled(Model::stdio()), ["client-icon-uris-safe"]);
 }
 
 #[test]

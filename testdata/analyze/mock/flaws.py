@@ -84,6 +84,10 @@ def ignoring(header: str) -> Server:
     return repairing(lambda r: r.headers and r.headers.update({header: correct.mirrored(r).get(header)}))
 
 
+def mirroring(name: str, **schema: Any) -> Server:
+    return setting("tools/list", TOOL + "inputSchema properties", {name: schema | {"x-mcp-header": "Mirror"}})
+
+
 def asking(request: Json) -> Server:
     return setting("ask", "result inputRequests who", request)
 
@@ -205,6 +209,9 @@ FLAWS: dict[str, Server] = {
     "fails-on-bad-json": refusing(lambda r: r.body is None and r.verb == "POST", 500, -32603),
     "answers-notifications": refusing(named("notifications/mcp-migrate/probe"), 200, -32601),
     "reserved-code": refusing(named("job"), 200, -32050),
+    "misused-version-code": refusing(named("job"), 200, -32022),
+    "misused-header-code": refusing(named("job"), 200, -32020),
+    "misused-capability-code": refusing(named("job"), 200, -32021),
     "legacy-code": refusing(named("job"), 200, -32000),
     "server-request": preceding("resources/list", {"jsonrpc": "2.0", "id": "s1", "method": "ping"}),
     "modern-initialize": when(lambda r: r.method == "initialize" and r.meta, served),
@@ -224,6 +231,9 @@ FLAWS: dict[str, Server] = {
     "name-header-unchecked": ignoring("mcp-name"),
     "name-header-undecoded": refusing(lambda r: (r.header("mcp-name") or "").startswith("=?"), 400, -32020),
     "param-header-unchecked": ignoring("mcp-param-text"),
+    "param-header-for-null": refusing(lambda r: r.params.get("arguments") == {"text": None}, 400, -32020),
+    "gzip": serve,
+    "gzip-held-back": serve,
     "mints-session": after(always, lambda _, reply: reply.headers.update({"Mcp-Session-Id": "s"})),
     "needs-session": after(
         always,
@@ -262,10 +272,10 @@ FLAWS: dict[str, Server] = {
         {"$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "items": [{"pattern": "(?=a)"}]},
     ),
     "remote-ref": setting("tools/list", TOOL + "inputSchema $ref", "https://example.invalid/schema.json"),
-    "number-header": setting(
-        "tools/list", TOOL + "inputSchema properties", {"n": {"type": "number", "x-mcp-header": "N"}}
-    ),
-    "secret-header": setting("tools/list", TOOL + "inputSchema properties", {"api_key": {"x-mcp-header": "Key"}}),
+    "number-header": mirroring("n", type="number"),
+    "untyped-header": mirroring("n"),
+    "nullable-header": mirroring("n", type=["string", "null"]),
+    "secret-header": mirroring("api_key", type="string"),
     "any-tool": when(
         lambda r: r.name.startswith("mcp-migrate-"),
         when(lambda r: r.header("mcp-name") == r.name, lambda r: say(r, "")),
@@ -307,6 +317,7 @@ FLAWS: dict[str, Server] = {
     "state-not-text": setting("ask", "result requestState", 1),
     "asks-regardless": repairing(lambda r: r.name == "ask" and r.meta[CAPABILITIES].update(elicitation={})),
     "capability-error-vague": setting("ask", "error data", ABSENT),
+    "capability-error-empty": setting("ask", "error data requiredCapabilities", {}),
     "state-unchecked": repairing(lambda r: r.params.pop("requestState", None)),
     "crashes-on-decline": refusing(
         lambda r: r.params.get("inputResponses", {}).get("who") == {"action": "decline"}, 200, -32603
@@ -338,6 +349,9 @@ FLAWS: dict[str, Server] = {
     "unauthorized": lambda _: Reply([], 401),
     "rate-limited": when(from_request(9), lambda _: Reply([], 429, {"Retry-After": "0"})),
     "rate-limited-once": when(lambda _: next(counter) == 9, lambda _: Reply([], 429, {"Retry-After": "0"})),
+    "rate-limited-until": when(
+        lambda _: next(counter) == 9, lambda _: Reply([], 429, {"Retry-After": "Tue, 28 Jul 2020 10:00:00 GMT"})
+    ),
     "not-found": lambda _: Reply(["<h1>Not found</h1>"], 404),
     "leaks": leak,
 }

@@ -11,6 +11,7 @@ import json
 import os
 import sys
 import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -83,11 +84,12 @@ class Handler(BaseHTTPRequestHandler):
 
     def stream(self, request: Request, reply: Reply) -> None:
         """Chunked, so that the connection outlives the stream."""
-        chunks = Chunks(self.wfile)
+        is_compressed = FLAW.startswith("gzip") and "gzip" in self.headers.get("Accept-Encoding", "")
+        chunks = Gzipped(self.wfile, request) if is_compressed else Chunks(self.wfile)
         if request.method == "subscriptions/listen":
             streams[request.get("id")] = chunks
         kind = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no", "Transfer-Encoding": "chunked"}
-        self.head(200, kind | reply.headers)
+        self.head(200, kind | ({"Content-Encoding": "gzip"} if is_compressed else {}) | reply.headers)
         for message in reply.messages:
             chunks.write(event(message))
         while reply.stays_open:
@@ -104,6 +106,23 @@ class Chunks:
 
     def write(self, data: bytes) -> None:
         self.out.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+
+class Gzipped(Chunks):
+    """Compression that is not flushed holds a subscription's events back, as a careless middleware does."""
+
+    def __init__(self, out: Any, request: Request) -> None:
+        super().__init__(out)
+        self.packer = zlib.compressobj(wbits=31)
+        self.holds_back = FLAW == "gzip-held-back" and request.method == "subscriptions/listen"
+
+    def write(self, data: bytes) -> None:
+        if not data:
+            super().write(self.packer.flush())
+            return super().write(b"")
+        packed = self.packer.compress(data) + (b"" if self.holds_back else self.packer.flush(zlib.Z_SYNC_FLUSH))
+        if packed:
+            super().write(packed)
 
 
 class Server(ThreadingHTTPServer):

@@ -5,6 +5,7 @@ mod cimd_supported;
 pub(in crate::analyze) mod dcr_deprecated;
 mod invalid_token;
 mod iss_advertised;
+mod metadata_complete;
 mod pkce_https;
 mod refresh_token_guidance;
 mod resource_metadata;
@@ -18,6 +19,7 @@ pub(super) static CHECKS: &[&Check] = &[
     &invalid_token::CHECK,
     &resource_metadata::CHECK,
     &well_known_suffix::CHECK,
+    &metadata_complete::CHECK,
     &pkce_https::CHECK,
     &iss_advertised::CHECK,
     &cimd_supported::CHECK,

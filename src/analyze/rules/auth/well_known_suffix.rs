@@ -14,7 +14,8 @@ static RULE: Rule = Rule {
         identical to the one in `authorization_servers`.",
     remediation: "Copy the identity provider's `issuer` into `authorization_servers`, character for character.",
     details: "The paths are tried in the order that clients use, for the first three servers named. A client must \
-        discard metadata with another issuer. Some forgive a final slash, so that difference is a warning.",
+        discard metadata with another issuer. Some forgive a final slash that only `authorization_servers` has, \
+        so that one difference is a warning.",
     ..Rule::BASE
 };
 
@@ -41,8 +42,8 @@ fn flaw(Issuer { id, metadata }: &Issuer) -> Option<Fault> {
         return Some(Fault::new(format!("the metadata of {} has no `issuer`", quoted(id))));
     };
     let fault = Fault::new(format!("the metadata of {} has the issuer {}", quoted(id), quoted(claimed)));
-    match claimed.trim_end_matches('/') == id.trim_end_matches('/') {
-        true => (claimed != id).then(|| fault.weighing(Severity::Warning, Level::Must)),
-        false => Some(fault),
+    if id.strip_suffix('/') == Some(claimed) {
+        return Some(fault.weighing(Severity::Warning, Level::Must));
     }
+    (claimed != id).then_some(fault)
 }

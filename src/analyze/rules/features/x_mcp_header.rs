@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analyze::rules::prelude::*;
-use crate::protocol::schema::{Subschema, subschemas, types};
+use crate::protocol::schema::{Subschema, subschemas};
 
 static RULE: Rule = Rule {
     id: "x-mcp-header",
@@ -13,12 +13,13 @@ static RULE: Rule = Rule {
     spec: "basic/transports/streamable-http#schema-extension",
     expected: "Each `x-mcp-header` is an HTTP token, unique ignoring case, on a string, integer or boolean property that \
         is reached through `properties` alone.",
-    remediation: "Correct or remove the annotation.",
-    details: "An HTTP client must leave a tool with a bad annotation out of its list.",
+    remediation: "Correct or remove the annotation. Make an optional parameter one that may be left out, and not a nullable one.",
+    details: "An HTTP client must leave a tool with a bad annotation out of its list, and the official Python client does so on \
+        stdio too. Both official clients take a missing `type`, a list of types or a union for a bad annotation.",
     ..Rule::BASE
 };
 
-pub(super) static CHECK: Check = Check::new(&RULE, &[], judge).on(Transport::Http).in_any_era();
+pub(super) static CHECK: Check = Check::new(&RULE, &[], judge).in_any_era();
 
 fn judge(seen: &Evidence) -> Judgement {
     let mut faults = Vec::new();
@@ -49,8 +50,8 @@ fn problem(sub: &Subschema<'_>, names: &mut BTreeSet<String>) -> Option<&'static
         Some("that repeats another")
     } else if sub.property_path.as_ref().is_none_or(Vec::is_empty) {
         Some("that is not reached through `properties` alone")
-    } else if types(sub.schema).iter().any(|name| !["string", "integer", "boolean", "null"].contains(name)) {
-        Some("on a property that is not a string, integer or boolean")
+    } else if !matches!(sub.schema["type"].as_str(), Some("string" | "integer" | "boolean")) {
+        Some("on a property whose `type` is not exactly `string`, `integer` or `boolean`")
     } else {
         None
     }

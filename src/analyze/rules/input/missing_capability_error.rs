@@ -7,7 +7,8 @@ static RULE: Rule = Rule {
     id: "missing-capability-error",
     title: "A missing capability gets error -32021",
     spec: "basic/index#meta",
-    expected: "A call that needs an undeclared capability gets error -32021, with HTTP 400 and an object in `data.requiredCapabilities`.",
+    expected: "A call that needs an undeclared capability gets error -32021, with HTTP 400 and an object in \
+        `data.requiredCapabilities` that names it.",
     details: "A tool that does without the input, or explains the lack in a result, passes.",
     ..SDK_RULE
 };
@@ -23,8 +24,12 @@ fn judge(seen: &Evidence) -> Judgement {
         if !is_refusal(answer, 400, &[code::MISSING_CAPABILITY]) {
             return Some(call_gave(answer));
         }
-        let is_vague = !answer.error()?["data"]["requiredCapabilities"].is_object();
-        is_vague.then(|| Fault::new("error -32021 came without an object in `data.requiredCapabilities`"))
+        let problem = match answer.error()?["data"]["requiredCapabilities"].as_object() {
+            None => "came without an object in",
+            Some(required) if required.is_empty() => "names nothing in",
+            Some(_) => return None,
+        };
+        Some(Fault::new(format!("error -32021 {problem} `data.requiredCapabilities`")))
     });
     Ok(faults.collect())
 }

@@ -5,6 +5,7 @@ use crate::analyze::rules::prelude::*;
 static RULE: Rule = Rule {
     id: "initialize-method-removed",
     title: "`initialize` is not a 2026-07-28 method",
+    level: Level::Should,
     spec: "changelog#major-changes",
     aliases: &["MCP002"],
     expected: "`initialize` with a 2026-07-28 envelope is refused, or opens a session of an older revision.",

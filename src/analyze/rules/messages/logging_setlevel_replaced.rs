@@ -6,6 +6,7 @@ use crate::analyze::rules::prelude::*;
 static RULE: Rule = Rule {
     id: "logging-setlevel-replaced",
     title: "`logging/setLevel` is gone",
+    level: Level::Should,
     spec: "changelog#major-changes",
     aliases: &["MCP007"],
     expected: "A 2026-07-28 `logging/setLevel` gets error -32601.",

@@ -6,6 +6,7 @@ use crate::analyze::rules::prelude::*;
 static RULE: Rule = Rule {
     id: "ping-removed",
     title: "`ping` is gone",
+    level: Level::Should,
     spec: "changelog#major-changes",
     aliases: &["MCP006"],
     expected: "A 2026-07-28 `ping` gets error -32601.",

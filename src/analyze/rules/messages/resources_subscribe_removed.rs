@@ -6,6 +6,7 @@ use crate::analyze::rules::prelude::*;
 static RULE: Rule = Rule {
     id: "resources-subscribe-removed",
     title: "`resources/subscribe` is gone",
+    level: Level::Should,
     spec: "changelog#major-changes",
     aliases: &["MCP008"],
     expected: "A 2026-07-28 `resources/subscribe` or `resources/unsubscribe` gets error -32601.",

@@ -6,11 +6,13 @@ static RULE: Rule = Rule {
     id: "http-concurrent-requests",
     title: "Parallel requests each get their own reply",
     severity: Severity::Breaking,
+    level: Level::Should,
     sep: None,
     spec: "basic/transports/streamable-http#sending-messages",
     expected: "Requests that are in flight together are each served, on their own reply.",
     remediation: "Build a server for each request. A factory that returns one shared instance fails in this way.",
-    details: "Three lists are sent at once, as clients do when they connect.",
+    details: "Three lists are sent at once, as clients do when they connect. The specification has no clause on this, and \
+        takes it for granted.",
     ..SDK_RULE
 };
 

@@ -9,7 +9,7 @@ macro_rules! settled_by {
         check(
             &Rule {
                 $($field: $value,)+
-                details: concat!("This does not show on the wire, so it is always `indeterminate`. To settle it, ", $how, "."),
+                details: concat!("No safe probe shows this, so it is always `indeterminate`. To settle it, ", $how, "."),
                 ..Rule::BASE
             },
             |_| unsettled($how),
@@ -99,4 +99,23 @@ pub(super) static USER_VERIFIED_IN_BROWSER: Check = settled_by! {
     spec: "client/elicitation#phishing",
     expected: "A URL elicitation or an OAuth proxy checks who opened the link, and asks for consent for each client.",
     remediation: "Compare the browser's signed-in user with the one that the link was made for.",
+};
+
+pub(super) static SCOPE_HIERARCHY: Check = settled_by! {
+    "call a tool that needs a narrow scope with a token that has only the broader one",
+    id: "scope-hierarchy",
+    title: "A broader scope implies the narrower ones",
+    spec: "basic/authorization/index#step-up-authorization-flow",
+    expected: "Where scopes form a hierarchy, a token with a broader scope is enough for what needs a narrower one.",
+    remediation: "Expand a token's scopes through the hierarchy before comparing them with those that are needed.",
+};
+
+pub(super) static PARAM_VALUES_SAFE: Check = settled_by! {
+    "test a harmless tool with an unencoded non-ASCII `Mcp-Param-*` value, and with an integer past 2^53",
+    id: "http-param-values-safe",
+    title: "Unsafe `Mcp-Param-*` values are refused",
+    sep: Some(2243),
+    spec: "basic/transports/streamable-http#server-behavior-for-custom-headers",
+    expected: "A mirrored header with invalid characters is refused, and a mirrored integer stays within JavaScript's safe range.",
+    remediation: "Refuse such a header with error -32020, and give each mirrored integer a `minimum` and a `maximum`.",
 };

@@ -32,6 +32,8 @@ pub(super) static CHECKS: &[&Check] = &[
     &by_review::NO_NETWORK_REF_FETCH,
     &by_review::NO_SECRET_LEAKS,
     &by_review::USER_VERIFIED_IN_BROWSER,
+    &by_review::SCOPE_HIERARCHY,
+    &by_review::PARAM_VALUES_SAFE,
 ];
 
 const fn check(rule: &'static Rule, judge: fn(&Evidence) -> Judgement) -> Check {
