@@ -10,7 +10,6 @@ mod handwritten;
 #[cfg(test)]
 mod harness;
 mod model;
-mod npm;
 mod other_sdks;
 mod python;
 mod surroundings;

@@ -11,14 +11,14 @@ use crate::edit::FileChange;
 use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_CODE};
 use crate::finding::{Finding, Selection};
 use crate::patch::model::{Decision, Options, Package, Status, Unit};
-use crate::patch::{go, handwritten, npm, other_sdks, python};
+use crate::patch::{go, handwritten, other_sdks, python, typescript};
 use crate::workspace::{File, Unreadable, Workspace, paths};
 
 /// Finds one ecosystem's units. It reads manifests and filters text; parsing waits for the units, which run in parallel.
 type Discover = for<'w> fn(&'w Workspace, &'w Options) -> Vec<Unit<'w>>;
 
 const ECOSYSTEMS: &[Discover] =
-    &[npm::discover, python::discover, go::discover, other_sdks::discover, handwritten::discover];
+    &[typescript::discover, python::discover, go::discover, other_sdks::discover, handwritten::discover];
 
 /// Enough for code that recurses once for each level of the deepest tree allowed.
 const STACK_BYTES: usize = 64 * 1024 * 1024;

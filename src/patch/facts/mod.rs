@@ -6,7 +6,6 @@ mod uses;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, Error};
 
-#[allow(unused_imports, reason = "TEMPORARY: remove with the first use")]
 pub(crate) use patterns::Patterns;
 pub(crate) use uses::Use;
 

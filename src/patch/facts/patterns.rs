@@ -12,7 +12,6 @@
 //! ```
 //!
 //! With `shape = "name"` in place of a rule, a pattern reports nothing, and a rewrite asks for its sites by that name.
-#![allow(dead_code, reason = "TEMPORARY: remove with the first use")]
 
 use std::ops::Range;
 

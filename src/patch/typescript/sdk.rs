@@ -1,67 +1,176 @@
-//! Recognises the SDK's modules, of either generation, and the values that come from them.
+//! What `queries/typescript/` says about the SDK: its packages, and where each export of the old one lives now.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use super::{Context, Package};
-use crate::lang::typescript::{Call, Node, Value, specifiers};
-use crate::workspace::{self};
+use serde::Deserialize;
 
-const SCOPE: &str = "@modelcontextprotocol/";
-pub(super) const OLD: &str = "@modelcontextprotocol/sdk";
+use crate::patch::facts::{self, Patterns};
+use crate::workspace::paths::is_within;
+
+pub(super) const OLD_SDK: &str = "@modelcontextprotocol/sdk";
 pub(super) const SERVER: &str = "@modelcontextprotocol/server";
 pub(super) const CLIENT: &str = "@modelcontextprotocol/client";
 pub(super) const CORE: &str = "@modelcontextprotocol/core";
-pub(super) const NODE: &str = "@modelcontextprotocol/node";
 pub(super) const EXPRESS: &str = "@modelcontextprotocol/express";
-const NEW: [&str; 7] =
-    [SERVER, CLIENT, CORE, NODE, EXPRESS, "@modelcontextprotocol/hono", "@modelcontextprotocol/server-legacy"];
+pub(super) const ZOD: &str = "zod";
+pub(super) const ZOD_TO_JSON_SCHEMA: &str = "zod-to-json-schema";
 
-/// The paths at which a server is found.
-const SERVERS: [&str; 3] = ["McpServer()", "Server()", "McpServer().server"];
+pub(super) const TASKS: &str =
+    "The experimental tasks API was removed; tasks are now an extension with another design.";
+const INTERNAL: &str = "It was an internal utility, and has no counterpart. Write the few lines that you need.";
 
-/// The names under which one unit imports the old SDK.
-pub(super) struct Sdk {
-    pub(super) old_names: BTreeSet<String>,
-    wrappers: BTreeSet<String>,
+/// Each old method of `McpServer` that registers something, and its replacement.
+pub(super) const VARIADIC: [(&str, &str); 3] =
+    [("tool", "registerTool"), ("prompt", "registerPrompt"), ("resource", "registerResource")];
+
+pub(super) static FACTS: LazyLock<Facts> =
+    LazyLock::new(|| facts::load(include_str!("../../../queries/typescript/sdk.toml")));
+pub(super) static LEGACY: LazyLock<Patterns> =
+    LazyLock::new(|| Patterns::new(include_str!("../../../queries/typescript/legacy.scm")));
+
+/// `sdk.toml` describes each field.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Facts {
+    pub(super) first: String,
+    pub(super) node: u64,
+    pub(super) zod: ZodReleases,
+    packages: BTreeMap<String, String>,
+    brought: BTreeMap<String, String>,
+    pub(super) methods: BTreeMap<String, String>,
+    pub(super) module: Vec<Move>,
+    pub(super) export: Vec<Move>,
+    pub(super) renamed: Vec<Rename>,
 }
 
-impl Sdk {
-    pub(super) fn of(packages: &[Package]) -> Self {
-        let aliases = packages.iter().flat_map(|package| package.sdk_names.iter().cloned());
-        let wrappers = packages.iter().flat_map(|package| package.server_wrappers.iter().cloned()).collect();
-        Self { old_names: aliases.chain([OLD.to_owned()]).collect(), wrappers }
-    }
+#[derive(Deserialize)]
+pub(super) struct ZodReleases {
+    pub(super) three: String,
+    pub(super) four: String,
+    pub(super) either_in_sdk: String,
+}
 
-    /// Whether this package instruments a server of either SDK, and returns it.
-    pub(super) fn is_wrapper(&self, specifier: &str) -> bool {
-        self.wrappers.contains(split_specifier(specifier).0)
-    }
+#[derive(Deserialize)]
+pub(super) struct Move {
+    from: Vec<String>,
+    to: Option<String>,
+    gone: Option<String>,
+    #[serde(default)]
+    is_tasks: bool,
+    #[cfg(test)]
+    pub(super) example: String,
+}
 
-    /// The module of the old SDK that a specifier names, such as `server/mcp`.
-    pub(super) fn old_module<'s>(&self, specifier: &'s str) -> Option<&'s str> {
-        let (package, rest) = split_specifier(specifier);
-        let rest =
-            ["dist/esm/", "dist/cjs/", "dist/"].iter().find_map(|folder| rest.strip_prefix(folder)).unwrap_or(rest);
-        let rest = [".js", ".d.ts"].iter().find_map(|extension| rest.strip_suffix(extension)).unwrap_or(rest);
-        self.old_names.contains(package).then(|| rest.strip_suffix("/index").unwrap_or(rest))
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rename {
+    from: String,
+    pub(super) to: String,
+    before: Option<(u64, u64)>,
+    /// Whether it is only a type, which `isolatedModules` wants said in a re-export.
+    #[serde(default)]
+    pub(super) is_type: bool,
+}
 
-    pub(super) fn owns(&self, specifier: &str) -> bool {
-        self.old_module(specifier).is_some() || NEW.contains(&split_specifier(specifier).0)
-    }
+/// What a module, or one of its exports, has become.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    At(&'static str),
+    /// Exported by the server package and the client package alike.
+    Shared,
+    /// Removed. The text says what to do instead.
+    Gone(&'static str),
+}
 
-    /// What a file must contain in order to import the old SDK.
-    pub(super) fn needles(&self) -> Vec<String> {
-        let spellings = |name: &String| match name == OLD {
-            true => vec![name.clone()],
-            false => vec![format!("\"{name}/"), format!("'{name}/")],
-        };
-        self.old_names.iter().flat_map(spellings).collect()
+impl Move {
+    pub(super) fn home(&'static self) -> Home {
+        match (&self.to, &self.gone) {
+            (Some(module), _) => Home::At(module),
+            (None, Some(advice)) => Home::Gone(advice),
+            (None, None) if self.is_tasks => Home::Gone(TASKS),
+            (None, None) => Home::Shared,
+        }
     }
+}
 
-    pub(super) fn is_imported_by(&self, file: &workspace::File) -> bool {
-        file.text().ok().is_none_or(|text| specifiers(text).any(|(_, specifier)| self.owns(specifier)))
+impl Rename {
+    /// The old module and the old name.
+    pub(super) fn old(&self) -> (&str, &str) {
+        self.from.split_once('#').unwrap_or_default()
     }
+}
+
+/// The release to ask for, if this is a package of the new SDK.
+pub(super) fn new_sdk_version(name: &str) -> Option<&'static str> {
+    // Most manifests name nothing of the SDK, and so need no facts.
+    if !name.starts_with("@modelcontextprotocol/") {
+        return None;
+    }
+    FACTS.packages.get(name).map(String::as_str)
+}
+
+pub(super) fn is_sdk(name: &str) -> bool {
+    name == OLD_SDK || new_sdk_version(name).is_some()
+}
+
+pub(super) fn brought_version(name: &str) -> Option<&'static str> {
+    FACTS.brought.get(name).map(String::as_str)
+}
+
+pub(super) fn brought() -> impl Iterator<Item = &'static str> {
+    FACTS.brought.keys().map(String::as_str).chain([ZOD])
+}
+
+pub(super) fn module_home(module: &str) -> Home {
+    match FACTS.module.iter().find(|row| row.from.iter().any(|folder| is_within(module, folder))) {
+        Some(row) => row.home(),
+        None if module == "server" => Home::At(SERVER),
+        None if module.is_empty() => Home::Gone("The old SDK had no root module either. Correct or remove the import."),
+        None => Home::Gone(INTERNAL),
+    }
+}
+
+/// Whether this new module holds the exports of several old ones.
+pub(super) fn is_merged(home: &str) -> bool {
+    let has_several = |row: &Move| row.to.as_deref() == Some(home) && row.from.len() > 1;
+    FACTS.module.iter().any(has_several) || home == CLIENT || home.ends_with("/auth")
+}
+
+pub(super) fn export_home(module: &str, name: &str) -> Home {
+    match FACTS.export.iter().find(|row| row.from.iter().any(|export| export == name)) {
+        Some(row) => row.home(),
+        None if matches!(module, "types" | "shared/auth") && name.ends_with("Schema") && !is_schema_type(name) => {
+            Home::At(CORE)
+        }
+        None => module_home(module),
+    }
+}
+
+/// The protocol's types for elicitation fields end in `Schema` too; their validators end in `SchemaSchema`.
+fn is_schema_type(name: &str) -> bool {
+    matches!(name, "BooleanSchema" | "StringSchema" | "NumberSchema") || name.ends_with("EnumSchema")
+}
+
+/// The new name of an export, for a project on `release` of the old SDK.
+pub(super) fn export_name<'n>(module: &str, name: &'n str, release: Option<&semver::Version>) -> &'n str {
+    let is_before = |limit: (u64, u64)| release.is_some_and(|release| (release.major, release.minor) < limit);
+    let applies = |row: &&Rename| row.old() == (module, name) && row.before.is_none_or(is_before);
+    FACTS.renamed.iter().find(applies).map_or(name, |row| &row.to)
+}
+
+/// The exports of a module that are renamed whatever the release.
+pub(super) fn renames_in(module: &str) -> impl Iterator<Item = &'static Rename> {
+    FACTS.renamed.iter().filter(move |row| row.old().0 == module && row.before.is_none())
+}
+
+/// The method behind a schema that served as a handler's key.
+pub(super) fn method_of(schema: &str) -> Option<&'static str> {
+    FACTS.methods.get(schema).map(String::as_str)
+}
+
+pub(super) fn is_spec_method(method: &str) -> bool {
+    FACTS.methods.values().any(|known| known == method)
 }
 
 /// The package and the path within it, without Deno's `npm:` and version.
@@ -73,103 +182,4 @@ pub(super) fn split_specifier(specifier: &str) -> (&str, &str) {
     let package = &specifier[..end];
     let unversioned = package.rfind('@').filter(|at| *at > 0).map_or(package, |at| &package[..at]);
     (unversioned, specifier[end..].trim_start_matches('/'))
-}
-
-impl<'a> Context<'a> {
-    /// Every SDK value that `expr` may hold, as a path such as `McpServer().server`, in the old SDK's names.
-    pub(super) fn sdk_paths(&self, expr: Node<'a>) -> Vec<String> {
-        let mut values = self.program.values(expr);
-        let mut seen = BTreeSet::new();
-        let mut paths = Vec::new();
-        while let Some(value) = values.pop() {
-            match value {
-                Value::External { module, path, .. } if self.sdk.owns(&module) => {
-                    paths.push(path.replace("NodeStreamableHTTPServerTransport", "StreamableHTTPServerTransport"));
-                }
-                Value::External { module, path, site: Some(site) }
-                    if self.sdk.is_wrapper(&module) && path.contains("Mcp") =>
-                {
-                    let wrapped = site.call().and_then(|call| call.argument(0)).filter(|_| seen.insert(site));
-                    let (Some(server), Some((_, members))) = (wrapped, path.split_once("()")) else { continue };
-                    let names = members.split('.').filter(|name| !name.is_empty());
-                    let member = |owners: Vec<Value<'a>>, name| self.program.members(&owners, name);
-                    values.extend(names.fold(self.program.values(server), member));
-                }
-                Value::Class(class) if seen.insert(class) => values.extend(self.program.bases(class)),
-                Value::Instance(class) if seen.insert(class) => {
-                    values.extend(self.program.bases(class).into_iter().map(instance))
-                }
-                _ => {}
-            }
-        }
-        paths.reverse();
-        paths
-    }
-
-    pub(super) fn sdk_path(&self, expr: Node<'a>) -> Option<String> {
-        self.sdk_paths(expr).into_iter().next()
-    }
-
-    /// Whether `expr` may be an instance of this class of the SDK, or of a subclass.
-    pub(super) fn holds(&self, expr: Node<'a>, class: &str) -> bool {
-        self.sdk_paths(expr).iter().any(|path| path.strip_suffix("()") == Some(class))
-    }
-
-    /// Whether `expr` may be an `McpServer` or a low-level `Server`.
-    pub(super) fn is_server(&self, expr: Node<'a>) -> bool {
-        self.sdk_paths(expr).iter().any(|path| SERVERS.contains(&path.as_str()))
-    }
-
-    /// The expressions that stand for this export of the SDK, where its name is spelled.
-    pub(super) fn sdk_uses(&self, name: &str) -> Vec<Node<'a>> {
-        let spellings = self.program.files_containing(&[name]).into_iter().flat_map(|file| file.spelled(name));
-        let uses = spellings.filter_map(|it| if it.role() == "property" { it.parent() } else { Some(it) });
-        uses.filter(|it| self.sdk_path(*it).as_deref() == Some(name)).collect()
-    }
-
-    /// Every `new` of this class of the SDK, or of a subclass.
-    pub(super) fn constructions(&self, class: &str) -> Vec<Call<'a>> {
-        let is_it = |expr: Node<'a>| self.sdk_paths(expr).iter().any(|path| path == class);
-        let mut names = vec![class];
-        // A file that does not import the SDK gets the class from one that does, perhaps under another name.
-        let mut files = self.program.files_containing(&[SCOPE]);
-        files.extend(&self.old_files);
-        let has_barrel = files.iter().any(|file| file.text().contains("export * from"));
-        files.retain(|file| file.text().contains(class));
-        let mut is_passed_on = has_barrel;
-        for file in &files {
-            let heirs = file.text().contains("extends").then(|| file.nodes("extends_clause")).into_iter().flatten();
-            let heirs = heirs.filter(|clause| clause.field("value").is_some_and(is_it));
-            names.extend(heirs.filter_map(|clause| clause.parent()?.parent()?.key()));
-            let exports = file.spelled(class).filter_map(|name| name.inside("export_specifier"));
-            for export in exports {
-                is_passed_on = true;
-                names.extend(export.field("alias").map(Node::text));
-            }
-            is_passed_on |= file.spelled(class).any(|name| {
-                name.is("shorthand_property_identifier") || name.parent().and_then(Node::assigned).is_some()
-            });
-        }
-        let spellings: Vec<_> =
-            names.iter().flat_map(|name| [format!("new {name}"), format!(".{name}("), format!("{name} as ")]).collect();
-        if is_passed_on || names.len() > 1 {
-            files.extend(self.program.files_containing(&spellings.iter().map(String::as_str).collect::<Vec<_>>()));
-        }
-        files.sort_by_key(|file| file.path());
-        files.dedup();
-        let is_named = |callee: Node<'a>| {
-            let declared = callee.binding().and_then(Node::parent);
-            names.iter().any(|name| callee.text().contains(name) || declared.is_some_and(|it| it.text().contains(name)))
-        };
-        let calls = files.into_iter().flat_map(|file| file.nodes("new_expression")).filter_map(Node::call);
-        calls.filter(|call| is_named(call.callee) && is_it(call.callee)).collect()
-    }
-}
-
-fn instance(class: Value<'_>) -> Value<'_> {
-    match class {
-        Value::External { module, path, site } => Value::External { module, path: path + "()", site },
-        Value::Class(class) => Value::Instance(class),
-        other => other,
-    }
 }

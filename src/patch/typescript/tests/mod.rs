@@ -2,6 +2,8 @@
 
 mod api;
 mod entry_points;
+mod facts;
+mod packages;
 
 use crate::patch::{Options, Status, harness};
 

@@ -1,0 +1,35 @@
+; Shapes that need no resolving. README.md says how to add one.
+
+;; needs = ["allowedHeaders", "allowHeaders"]
+;; shape = "cors-option"
+;; example = "cors({ allowedHeaders: ['Content-Type'] })"
+; The option of `cors` and Fastify, and that of Hono and Koa.
+((pair key: (property_identifier) @key value: (_) @site) (#any-of? @key "allowedHeaders" "allowHeaders"))
+((shorthand_property_identifier) @site (#any-of? @site "allowedHeaders" "allowHeaders"))
+
+;; needs = ["-Allow-Headers", "-allow-headers"]
+;; shape = "cors-header"
+;; example = "res.setHeader('Access-Control-Allow-Headers', 'Content-Type')"
+((string (string_fragment) @name) @site (#match? @name "^(?i)access-control-allow-headers$"))
+
+;; needs = ["mcp-session-id", "Mcp-Session-Id", "MCP-Session-Id", "MCP-Session-ID"]
+;; shape = "session-header"
+;; example = "const id = req.headers['mcp-session-id']"
+; The request header that 2026-07-28 retired.
+((string (string_fragment) @name) @site (#match? @name "^(?i)mcp-session-id$"))
+
+;; needs = ["extends McpAgent"]
+;; shape = "mcp-agent"
+;; example = "class Notes extends McpAgent<Env> {}"
+(extends_clause value: (identifier) @site (#eq? @site "McpAgent"))
+
+;; needs = ["MCP error -"]
+;; rule = "sdk-api-changed"
+;; effect = "warn"
+;; message = "Error messages no longer start with `MCP error <code>: `. Compare `error.code`."
+;; example = "expect(error.message).toContain('MCP error -32602')"
+(call_expression
+  function: (member_expression property: (property_identifier) @check)
+  arguments: (arguments [(string) (template_string) (regex)] @site)
+  (#match? @check "^(to[A-Z]|includes$|startsWith$)")
+  (#match? @site "MCP error -"))

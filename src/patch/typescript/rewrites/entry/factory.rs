@@ -1,0 +1,134 @@
+//! Moves a server's construction and registrations into a function, and leaves its state outside.
+
+use std::ops::Range;
+
+use super::repeatable::{self, Use};
+use super::syntax::{self, only_wires};
+use crate::edit::{Edit, lines};
+use crate::lang::typescript::Node;
+use crate::patch::typescript::context::Context;
+
+/// Tells whether the variable has a use that stays, given which nodes move into the factory.
+pub(super) type IsKept<'k, 'a> = dyn Fn(&dyn Fn(Node<'a>) -> bool) -> bool + 'k;
+
+/// The statements from a server's declaration to its last registration.
+struct Layout<'a> {
+    declaration: Node<'a>,
+    last: Node<'a>,
+    /// Declarations among the registrations. They go before the factory, and so still run once.
+    state: Vec<Node<'a>>,
+}
+
+/// Makes the factory for the server that `name` declares, and returns the call of it.
+pub(super) fn extract<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: &IsKept<'_, 'a>) -> Option<String> {
+    let construction = syntax::initializer(name)?.call().filter(|call| call.is_new)?;
+    let layout = Layout::of(cx, name)?;
+    let (file, text) = (name.file(), name.file().text());
+    let (indent, style) = (layout.declaration.indentation(), file.style());
+    let whole = lines::line_start(text, layout.declaration.start())..lines::line_end(text, layout.last.end());
+    let moved: Vec<Range<usize>> = layout.state.iter().map(|it| with_comments(*it)).collect();
+    let state: String = moved.iter().map(|range| cx.take(file, range.clone())).collect();
+    let state = if state.is_empty() { state } else { format!("{}\n\n", state.trim_end()) };
+    cx.edit(file, Edit::insert(with_comments(layout.declaration).start, state));
+
+    let factory = factory_name(cx, name);
+    let result = if file.is_typescript() { format!(": {}", construction.callee.text()) } else { String::new() };
+    cx.edit(file, Edit::insert(whole.start, format!("{indent}function {factory}(){result} {{\n")));
+    let literals: Vec<_> =
+        file.nodes("template_string").chain(file.nodes("string")).filter(|it| it.text().contains('\n')).collect();
+    let starts =
+        std::iter::once(whole.start).chain(text[whole.clone()].match_indices('\n').map(|(at, _)| whole.start + at + 1));
+    for start in starts.filter(|start| !text[*start..].starts_with('\n') && !moved.iter().any(|it| it.contains(start)))
+    {
+        if !literals.iter().any(|literal| literal.start() < start && start < literal.end()) {
+            cx.edit(file, Edit::insert(start, style.indent.clone()));
+        }
+    }
+    let (server, semicolon) = (name.text(), style.semicolon);
+    let mut ending = format!("\n\n{indent}{}return {server}{semicolon}\n{indent}}}", style.indent);
+    if is_kept(&|node| whole.contains(&node.start())) {
+        ending += &format!("\n\n{indent}const {server} = {factory}(){semicolon}");
+    }
+    cx.edit(file, Edit::insert(whole.end, ending));
+    Some(format!("{factory}()"))
+}
+
+impl<'a> Layout<'a> {
+    fn of(cx: &Context<'a>, name: Node<'a>) -> Option<Self> {
+        let declaration = syntax::sole_declaration(name)?;
+        let uses: Vec<_> = name.references().into_iter().filter(|it| !only_wires(*it)).collect();
+        let end = uses.iter().map(|it| it.end()).max()?;
+        let statements = declaration.parent()?.children().filter(|it| (declaration.start()..end).contains(&it.start()));
+        let mentions = |statement: &Node<'a>| {
+            statement.contains(name) || name.references().iter().any(|it| statement.contains(*it))
+        };
+        let (registrations, state): (Vec<_>, Vec<_>) = statements.partition(mentions);
+        let is_safe = uses.iter().all(|it| it.start() > declaration.start())
+            && registrations.iter().all(|it| (*it == declaration || is_registration(*it)) && can_move(cx, *it, name))
+            && state.iter().all(|it| is_declaration(*it))
+            && registrations.iter().chain(&state).all(|it| has_own_lines(*it));
+        is_safe.then_some(Self { declaration, last: *registrations.last()?, state })
+    }
+}
+
+fn is_registration(statement: Node<'_>) -> bool {
+    let leaves = |node: Node<'_>| matches!(node.kind(), "return_statement" | "variable_declaration");
+    let exports =
+        statement.first().and_then(|it| it.field("left")).is_some_and(|it| syntax::root(it).binding().is_none());
+    matches!(statement.kind(), "expression_statement" | "for_in_statement" | "if_statement")
+        && !exports
+        && !syntax::immediate(statement).any(leaves)
+}
+
+fn is_declaration(statement: Node<'_>) -> bool {
+    let declared = statement.field("declaration").unwrap_or(statement);
+    declared.kind().ends_with("_declaration") || statement.is("import_statement")
+}
+
+/// Whether the statement does the same in the factory, whenever that is called.
+fn can_move<'a>(cx: &Context<'a>, statement: Node<'a>, server: Node<'a>) -> bool {
+    let is_mutable = |name: Node<'a>| name != server && !statement.contains(name) && !syntax::is_constant(name);
+    // A function declaration is hoisted, so the compiler forgets in it what earlier tests have shown.
+    let is_narrowed = |name: Node<'a>| {
+        let is_tested =
+            |it: &Node<'a>| it.start() < server.start() && it.ancestors().any(|outer| outer.role() == "condition");
+        name.file().is_typescript() && !statement.contains(name) && name.references().iter().any(is_tested)
+    };
+    let is_untouched =
+        |node: Node<'a>| !node.is("this") && node.text() != "arguments" && !node.binding().is_some_and(is_narrowed);
+    let reads_environment =
+        statement.file().is_typescript() && syntax::immediate(statement).any(|it| it.text() == "process.env");
+    statement.descendants().all(is_untouched)
+        && !reads_environment
+        && !syntax::immediate(statement).filter_map(Node::binding).any(is_mutable)
+        && repeatable::is_repeatable(cx, statement, Use::PerRequest)
+}
+
+fn has_own_lines(statement: Node<'_>) -> bool {
+    let text = statement.file().text();
+    let rest = text[statement.end()..lines::line_end(text, statement.end())].trim();
+    statement.starts_line() && (rest.is_empty() || rest.starts_with("//"))
+}
+
+/// The statement's lines, with the comments right above them and the blank line below.
+fn with_comments(statement: Node<'_>) -> Range<usize> {
+    let text = statement.file().text();
+    let earlier: Vec<_> =
+        statement.parent().into_iter().flat_map(Node::all_children).take_while(|it| *it != statement).collect();
+    let mut start = statement.start();
+    for comment in earlier.into_iter().rev().take_while(|it| it.is("comment") && it.starts_line()) {
+        if text[comment.end()..start].matches('\n').count() == 1 {
+            start = comment.start();
+        }
+    }
+    let end = (lines::line_end(text, statement.end()) + 1).min(text.len());
+    lines::line_start(text, start)..end + usize::from(text[end..].starts_with('\n'))
+}
+
+fn factory_name<'a>(cx: &mut Context<'a>, server: Node<'a>) -> String {
+    let mut letters = server.text().chars();
+    let noun: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let wanted =
+        [format!("create{noun}"), format!("build{noun}")].into_iter().find(|name| !server.file().uses_name(name));
+    cx.fresh_name(server.file(), wanted.as_deref().unwrap_or("createMcpServer"))
+}

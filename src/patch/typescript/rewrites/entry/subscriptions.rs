@@ -1,0 +1,84 @@
+//! New clients get notifications only through `subscriptions/listen`, and never send `resources/subscribe`.
+
+use super::connection::{Connection, Kind, Transport};
+use crate::finding::shared_rules::LIST_CHANGED_DELIVERED;
+use crate::lang::typescript::Node;
+use crate::patch::typescript::compat::entry::{ON_SUBSCRIBE, ON_UNSUBSCRIBE, RELAY_SUBSCRIPTIONS};
+use crate::patch::typescript::context::{Context, is_product};
+use crate::patch::typescript::rewrites::callbacks::Keyed;
+
+const SUBSCRIBE: &str = "resources/subscribe";
+const UNSUBSCRIBE: &str = "resources/unsubscribe";
+const UNREACHED: &str = "New clients subscribe through `subscriptions/listen`, so this handler never runs for them.";
+
+/// Runs the subscription handlers for new clients too, or reports them. Returns whether the transports were wrapped.
+pub(super) fn relay<'a>(
+    cx: &mut Context<'a>,
+    handlers: &[Keyed<'a>],
+    transports: &[Transport<'a>],
+    connections: &[&Connection<'a>],
+) -> bool {
+    let is_pending = |keyed: &&Keyed<'a>| {
+        [SUBSCRIBE, UNSUBSCRIBE].contains(&keyed.method.as_str())
+            && is_product(keyed.call.node.file())
+            && !keyed.call.argument(1).is_some_and(|callback| is_relayed(cx, callback))
+    };
+    let handlers: Vec<_> = handlers.iter().filter(is_pending).collect();
+    let subscribers = || handlers.iter().filter(|it| it.method == SUBSCRIBE).map(|it| it.call.callee);
+    let Some(first) = subscribers().next() else { return false };
+    if cx.server_calls("sendResourceUpdated").is_empty() && !cx.program.mentions(&["notifications/resources/updated"]) {
+        subscribers().for_each(|at| cx.warn(&LIST_CHANGED_DELIVERED, at, UNREACHED));
+        return false;
+    }
+    // On stdio one server lasts as long as its client listens. The relay has no context to give a handler.
+    let takes_only_the_request = |keyed: &&Keyed<'a>| {
+        let functions = keyed.call.argument(1).map(|it| cx.program.functions(it)).unwrap_or_default();
+        !functions.is_empty() && functions.iter().all(|function| function.parameters().len() < 2)
+    };
+    let stdio: Vec<_> = connections.iter().filter(|it| it.kinds().contains(&Kind::Stdio)).collect();
+    let can_relay = !cx.options.sdk_only
+        && !stdio.is_empty()
+        && stdio.iter().all(|it| it.kinds().len() == 1)
+        && !transports.iter().any(|it| it.kind.is_streamable())
+        && handlers.iter().all(takes_only_the_request);
+    if !can_relay {
+        let message = format!("{UNREACHED} Send every update; the SDK delivers it to those who listen.");
+        subscribers().for_each(|at| cx.partial(&LIST_CHANGED_DELIVERED, at, &message));
+        return false;
+    }
+    let message = "This handler ran only for old clients; `subscriptions/listen` now runs it too.";
+    for at in subscribers().skip(1) {
+        cx.fix(&LIST_CHANGED_DELIVERED, at, message, |_| {});
+    }
+    cx.fix(&LIST_CHANGED_DELIVERED, first, message, |cx| {
+        for (keyed, callback) in handlers.iter().filter_map(|keyed| Some((keyed, keyed.call.argument(1)?))) {
+            cx.adapt(callback, if keyed.method == SUBSCRIBE { &ON_SUBSCRIBE } else { &ON_UNSUBSCRIBE });
+        }
+        stdio.into_iter().for_each(|connection| cx.adapt(connection.argument, &RELAY_SUBSCRIPTIONS));
+    });
+    true
+}
+
+/// Whether an earlier run has passed this callback through the helper, perhaps inside another one.
+fn is_relayed<'a>(cx: &Context<'a>, callback: Node<'a>) -> bool {
+    let mut wrappers = std::iter::successors(callback.call(), |call| call.argument(0)?.call());
+    wrappers.any(|call| {
+        let is_helper = |it: &Node<'a>| {
+            !is_product(it.file()) && [ON_SUBSCRIBE.name, ON_UNSUBSCRIBE.name].contains(&it.key().unwrap_or_default())
+        };
+        cx.program.functions(call.callee).iter().any(is_helper)
+    })
+}
+
+/// Over HTTP each 2026-07-28 request has a server of its own, so no listener hears what another one announces.
+pub(super) fn report_unheard(cx: &mut Context<'_>) {
+    let senders = ["sendToolListChanged", "sendPromptListChanged", "sendResourceListChanged", "sendResourceUpdated"];
+    let mut sites: Vec<_> = senders.iter().flat_map(|name| cx.server_calls(name)).map(|call| call.callee).collect();
+    sites.sort();
+    sites.dedup_by_key(|site| site.file());
+    for site in sites {
+        let message =
+            "Over HTTP this notification reaches only old clients. New ones see the change when they next ask.";
+        cx.warn(&LIST_CHANGED_DELIVERED, site, message);
+    }
+}

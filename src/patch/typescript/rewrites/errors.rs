@@ -1,0 +1,138 @@
+//! The old SDK's one error class became three, and two of its codes left the protocol's enum.
+
+use crate::lang::typescript::Node;
+use crate::patch::model::rules::SDK_API_CHANGED;
+use crate::patch::typescript::context::Context;
+use crate::patch::typescript::sdk::{CLIENT, SERVER};
+
+/// Codes that the SDK now raises as `SdkError`, with the numbers that they had.
+const LOCAL_CODES: [(&str, i32); 2] = [("ConnectionClosed", -32000), ("RequestTimeout", -32001)];
+
+pub(crate) fn rewrite(cx: &mut Context<'_>) {
+    for (name, number) in LOCAL_CODES {
+        let path = format!("ErrorCode.{name}");
+        let accesses =
+            cx.program.accesses(name).into_iter().filter(|access| cx.sdk_path(*access).as_ref() == Some(&path));
+        let (compared, sent): (Vec<_>, Vec<_>) = accesses.partition(|access| comparison(*access).is_some());
+        for access in &sent {
+            // A test stands in for the SDK, so it must raise what the code under test now looks for.
+            let raising =
+                access.passed().map(|(call, _)| call).filter(|_| access.file().is_test() && !compared.is_empty());
+            match raising.filter(|call| cx.sdk_path(call.callee).as_deref() == Some("McpError")) {
+                Some(call) => use_sdk_error(cx, *access, &[call.callee], name),
+                None => keep_number(cx, *access, name, number),
+            }
+        }
+        for access in compared {
+            match sent.iter().any(|it| !it.file().is_test()) {
+                true => {
+                    let message = format!("The SDK now raises `SdkErrorCode.{name}`, and this project the old number.");
+                    cx.hold(&SDK_API_CHANGED, access, message + " Test for both.");
+                }
+                false => compare_with_sdk_code(cx, access, name),
+            }
+        }
+    }
+    http_errors(cx);
+    class_names(cx);
+}
+
+/// The `===` or `case` in which `operand` stands.
+fn comparison(operand: Node<'_>) -> Option<Node<'_>> {
+    let is_equality = |it: &Node<'_>| {
+        it.field("operator").is_some_and(|operator| matches!(operator.kind(), "===" | "!==" | "==" | "!="))
+    };
+    operand.wrapped().parent().filter(|it| is_equality(it) || it.is("switch_case"))
+}
+
+/// A code that the project sends stays the same on the wire.
+fn keep_number<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str, number: i32) {
+    let is_argument = access.passed().is_some_and(|(call, _)| cx.sdk_path(call.callee).is_some());
+    let cast = if access.file().is_typescript() && !is_argument { " as number" } else { "" };
+    cx.release(access);
+    cx.replace(access, format!("{number} /* {name} */{cast}"));
+}
+
+/// `e instanceof McpError && e.code === ErrorCode.RequestTimeout` must now test for `SdkError`.
+fn compare_with_sdk_code<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str) {
+    let file = access.file();
+    let is_logic =
+        |it: &Node<'_>| matches!(it.kind(), "binary_expression" | "parenthesized_expression" | "unary_expression");
+    let condition = access.ancestors().take_while(is_logic).last().unwrap_or(access);
+    let is_class = |it: &Node<'a>| {
+        it.role() == "right"
+            && it.parent().is_some_and(|it| it.token("instanceof").is_some())
+            && cx.sdk_path(*it).as_deref() == Some("McpError")
+    };
+    let guards: Vec<_> = condition.descendants().filter(is_class).collect();
+    let is_guarded_elsewhere =
+        guards.is_empty() && access.function().unwrap_or(file.root()).descendants().any(|it| is_class(&it));
+    let is_protocol_code = |it: Node<'a>| {
+        it.member().is_some_and(|(object, code)| {
+            LOCAL_CODES.iter().all(|(local, _)| *local != code) && cx.sdk_path(object).as_deref() == Some("ErrorCode")
+        })
+    };
+    if is_guarded_elsewhere || (!guards.is_empty() && condition.descendants().any(is_protocol_code)) {
+        let message = format!(
+            "`{name}` now arrives as an `SdkError` with `SdkErrorCode.{name}`, \
+            and the other codes as a `ProtocolError`. Test for each class apart."
+        );
+        return cx.hold(&SDK_API_CHANGED, access, message);
+    }
+    use_sdk_error(cx, access, &guards, name);
+}
+
+/// Respells a code, and the classes that go with it.
+fn use_sdk_error<'a>(cx: &mut Context<'a>, access: Node<'a>, classes: &[Node<'a>], name: &str) {
+    let file = access.file();
+    let home = if file.text().contains("/client") { CLIENT } else { SERVER };
+    for old in classes {
+        let class = cx.import(file, home, "SdkError");
+        cx.release(*old);
+        cx.replace(*old, class);
+    }
+    let codes = cx.import(file, home, "SdkErrorCode");
+    cx.release(access);
+    cx.replace(access, format!("{codes}.{name}"));
+}
+
+/// `StreamableHTTPError` kept the HTTP status in `code`; `SdkHttpError` keeps it in `status`.
+fn http_errors(cx: &mut Context<'_>) {
+    for class in cx.sdk_uses("StreamableHTTPError") {
+        if class.called().is_some() || class.inside("extends_clause").is_some() {
+            cx.hold(
+                &SDK_API_CHANGED,
+                class,
+                "This class is now `SdkHttpError`, built as `new SdkHttpError(code, message, { status })`.",
+            );
+        }
+        let Some(test) = class.inside("binary_expression").filter(|it| it.token("instanceof").is_some()) else {
+            continue;
+        };
+        let Some((error, statement)) = test.field("left").zip(test.statement()) else { continue };
+        let end = statement.field("consequence").map_or(statement.end(), Node::end);
+        let reads = statement.descendants().filter(|it| (test.end()..end).contains(&it.start()));
+        for read in
+            reads.filter(|it| it.member().is_some_and(|(object, name)| name == "code" && object.text() == error.text()))
+        {
+            cx.rename_member(read, "status");
+        }
+    }
+}
+
+/// `error.name === "McpError"`, unless the project has a class of its own by that name.
+fn class_names(cx: &mut Context<'_>) {
+    let files = cx.program.files_containing(&["\"McpError\"", "'McpError'"]);
+    if files.is_empty()
+        || !cx.program.files_containing(&["class McpError", "name = \"McpError\"", "name = 'McpError'"]).is_empty()
+    {
+        return;
+    }
+    for literal in files.into_iter().flat_map(|file| file.nodes("string")).filter(|it| it.string() == Some("McpError"))
+    {
+        let other = comparison(literal).and_then(|it| it.field("left")).and_then(|it| it.bare().member());
+        if other.is_some_and(|(_, name)| name == "name") {
+            cx.replace(literal, literal.file().style().string("ProtocolError"));
+        }
+    }
+}

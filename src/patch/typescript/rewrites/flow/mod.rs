@@ -1,0 +1,252 @@
+//! Follows each handler's context forwards, and moves what is read from it to its new place.
+//!
+//! Where the context leaves what can be followed, or enters code that other values reach too,
+//! a helper gives it the old names as well.
+
+mod members;
+mod rebind;
+mod signs;
+
+use std::collections::BTreeSet;
+
+use rebind::rebind;
+pub(crate) use signs::types_rely_on_flat_context;
+
+use super::callbacks::{Handler, receiving};
+use crate::lang::typescript::{Call, Node, Value};
+use crate::patch::typescript::compat::api;
+use crate::patch::typescript::context::Context;
+
+/// What was found while following the contexts.
+#[derive(Default)]
+pub(crate) struct Flow<'a> {
+    /// Names and patterns that hold the SDK's own context.
+    holders: BTreeSet<Node<'a>>,
+    pending: Vec<Node<'a>>,
+    /// Accesses and pattern entries that read from one, with the old name.
+    pub(crate) reads: Vec<(Node<'a>, &'a str)>,
+    /// Expressions whose context goes where it cannot be followed.
+    escapes: Vec<Node<'a>>,
+    /// Expressions whose context is known to be read by its old names.
+    flattened: Vec<Node<'a>>,
+    /// Callbacks that cannot be changed, and so must be given the old names.
+    wrapped: Vec<Node<'a>>,
+    /// Callbacks whose functions are unknown.
+    untraced: Vec<Node<'a>>,
+    /// Parameters that are to be declared inside their function, from an adapted context.
+    rebound: Vec<Node<'a>>,
+    uses_callback_types: bool,
+    keeps_flat_type: bool,
+    has_mirror_types: bool,
+}
+
+pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, keeps_flat_type: bool, handlers: &[Handler<'a>]) -> Flow<'a> {
+    let mut flow = Flow {
+        keeps_flat_type,
+        has_mirror_types: signs::has_mirror_types(cx),
+        uses_callback_types: cx.program.mentions(&["ToolCallback", "PromptCallback", "ReadResource"]),
+        ..Flow::default()
+    };
+    if !signs::may_read_context(cx) {
+        return flow;
+    }
+    if !flow.keeps_flat_type {
+        flow.pending.extend(signs::typed_holders(cx));
+    }
+    for handler in handlers.iter().copied().chain(signs::other_handlers(cx)) {
+        flow.enter(cx, handler);
+    }
+    while let Some(holder) = flow.pending.pop() {
+        flow.follow(cx, holder);
+    }
+    if !flow.keeps_flat_type {
+        flow.reads.extend(signs::typed_reads(cx));
+    }
+    flow.reads.sort();
+    flow.reads.dedup();
+    if !cx.old_files.is_empty() {
+        flow.apply(cx);
+    }
+    flow
+}
+
+impl<'a> Flow<'a> {
+    fn enter(&mut self, cx: &Context<'a>, handler: Handler<'a>) {
+        let values = cx.program.values(handler.callback);
+        let is_inline = handler.callback.bare().is_function();
+        let parameters: Vec<_> = cx
+            .program
+            .functions(handler.callback)
+            .into_iter()
+            .filter_map(|it| receiving(it, handler.position))
+            .collect();
+        if is_inline {
+            for parameter in parameters {
+                match self.can_move(cx, parameter) {
+                    true => self.pending.push(parameter),
+                    false => self.rebound.push(parameter),
+                }
+            }
+        } else if self.has_mirror_types
+            || self.keeps_flat_type
+            || !parameters.iter().all(|it| self.can_move(cx, *it) && self.is_private(cx, *it, None))
+        {
+            self.wrapped.push(handler.callback);
+            // A parameter that takes its type from one of the SDK's callback types has lost the old names.
+            let is_inferred =
+                |it: &Node<'a>| it.file().is_typescript() && it.annotation().is_none() && !it.is("rest_pattern");
+            for parameter in parameters.into_iter().filter(is_inferred).filter(|_| self.uses_callback_types) {
+                match parameter.is("object_pattern") {
+                    true => self.rebound.push(parameter),
+                    false => self.flattened.extend(parameter.references()),
+                }
+            }
+        } else {
+            self.pending.extend(parameters);
+            if values.is_empty() || values.iter().any(|value| !matches!(value, Value::Function(_))) {
+                self.untraced.push(handler.callback);
+            }
+        }
+    }
+
+    /// Whether the code behind a name or pattern can be changed to read the new context.
+    fn can_move(&self, cx: &Context<'a>, target: Node<'a>) -> bool {
+        let is_new_type = |written: Node<'a>| {
+            matches!(written.text(), "any" | "unknown")
+                || (!self.keeps_flat_type && signs::is_context_type(cx, written))
+        };
+        let has_default = target
+            .parent()
+            .is_some_and(|it| it.role() != "name" && it.is("required_parameter") && it.field("value").is_some());
+        let is_plain = !target.is("object_pattern") || target.children().all(members::can_move);
+        let is_rest = target.is("rest_pattern");
+        is_plain && !has_default && (is_rest || target.annotation().is_none_or(is_new_type))
+    }
+
+    /// Whether nothing but contexts can reach a parameter, as far as the other callers show.
+    fn is_private(&self, cx: &Context<'a>, parameter: Node<'a>, known: Option<&Call<'a>>) -> bool {
+        if parameter.annotation().is_some_and(|written| signs::is_context_type(cx, written)) {
+            return true;
+        }
+        let Some(function) = parameter.function() else { return false };
+        let position = function.parameters().iter().position(|it| *it == parameter).unwrap_or_default();
+        let spelling = known.and_then(|call| call.argument(position)).map(Node::text);
+        let is_same = |argument: Node<'a>| {
+            Some(argument.text()) == spelling
+                && !argument.file().is_test()
+                && argument.binding().is_some_and(|it| it.role() != "name")
+        };
+        cx.program.callers(function).iter().all(|call| call.argument(position).is_none_or(is_same))
+    }
+
+    fn follow(&mut self, cx: &Context<'a>, holder: Node<'a>) {
+        if !self.holders.insert(holder) {
+            return;
+        }
+        match holder.kind() {
+            "object_pattern" => self.reads.extend(holder.children().filter_map(|entry| Some((entry, entry.key()?)))),
+            // `(...args) => handler(...args)`: the handler is found, or counts as unknown, where it is registered.
+            "rest_pattern" => self.untraced.extend(
+                holder.function().filter(|it| it.passed().is_some() || it.inside("return_statement").is_some()),
+            ),
+            _ => holder.references().into_iter().for_each(|reference| self.observe(cx, reference)),
+        }
+    }
+
+    /// Sorts one use of a context.
+    fn observe(&mut self, cx: &Context<'a>, reference: Node<'a>) {
+        let outer = reference.wrapped();
+        let Some(parent) = outer.parent() else { return };
+        let is_cast = |it: Node<'a>| {
+            it.is("as_expression")
+                && it
+                    .children()
+                    .nth(1)
+                    .is_some_and(|written| written.text() != "any" && !signs::is_context_type(cx, written))
+        };
+        if reference.ancestors().take_while(|it| *it != parent).any(is_cast) {
+            return self.flattened.push(reference);
+        }
+        if let Some((access, name)) = reference.accessed() {
+            return if members::is_adapted(name) {
+                self.flattened.push(reference)
+            } else {
+                self.reads.push((access, name))
+            };
+        }
+        if let Some((call, position)) = reference.passed() {
+            return self.pass(cx, reference, &call, position);
+        }
+        match parent.kind() {
+            "variable_declarator" => match parent.field("name").filter(|it| self.can_move(cx, *it)) {
+                Some(target) => self.pending.push(target),
+                None => self.flattened.push(reference),
+            },
+            "unary_expression" | "type_query" | "if_statement" | "template_substitution" => {}
+            "ternary_expression" if outer.role() == "condition" => {}
+            "binary_expression" if parent.token("in").is_some() => self.flattened.push(reference),
+            "binary_expression" if parent.token("??").or(parent.token("||")).is_none() => {}
+            _ if outer.role() == "left" && !parent.is("binary_expression") => {}
+            _ => self.escapes.push(reference),
+        }
+    }
+
+    fn pass(&mut self, cx: &Context<'a>, reference: Node<'a>, call: &Call<'a>, position: usize) {
+        let callees = cx.program.values(call.callee);
+        let parameters: Vec<_> =
+            cx.program.functions(call.callee).into_iter().filter_map(|it| receiving(it, position)).collect();
+        let is_direct = |it: &Node<'a>| {
+            it.function().is_some_and(|it| {
+                it.is("function_declaration") || it.is("method_definition") && it.inside("class_body").is_some()
+            })
+        };
+        let has_foreign_typing = self.has_mirror_types && !parameters.iter().all(is_direct);
+        if has_foreign_typing
+            || !parameters
+                .iter()
+                .all(|it| !it.is("rest_pattern") && self.can_move(cx, *it) && self.is_private(cx, *it, Some(call)))
+        {
+            return self.flattened.push(reference);
+        }
+        self.pending.extend(parameters);
+        let is_opaque = |value: &Value<'a>| {
+            !matches!(value, Value::Function(_))
+                && !matches!(value, Value::External { module, .. } if module.is_empty())
+        };
+        if callees.is_empty() || callees.iter().any(is_opaque) {
+            self.escapes.push(reference);
+        }
+    }
+
+    fn apply(&mut self, cx: &mut Context<'a>) {
+        members::rewrite(cx, &self.reads);
+        let is_unsure = !(self.escapes.is_empty() && self.untraced.is_empty());
+        if is_unsure && (self.keeps_flat_type || self.has_mirror_types || signs::has_other_reads(cx, &self.reads)) {
+            self.flattened.append(&mut self.escapes);
+            self.wrapped.append(&mut self.untraced);
+        }
+        for reference in self.flattened.iter().copied().collect::<BTreeSet<_>>() {
+            if reference.is("shorthand_property_identifier") {
+                cx.before(reference, format!("{}: ", reference.text()));
+            }
+            cx.adapt(reference, &api::FLAT_CONTEXT);
+        }
+        self.rebound.iter().collect::<BTreeSet<_>>().into_iter().for_each(|parameter| rebind(cx, *parameter));
+        for callback in self.wrapped.iter().copied().collect::<BTreeSet<_>>() {
+            cx.adapt(callback, &api::WITH_FLAT_CONTEXT);
+        }
+    }
+}
+
+/// The expressions that hold what an access or a pattern's entry reads.
+pub(crate) fn uses_of(read: Node<'_>) -> Vec<Node<'_>> {
+    let holder = match read.inside("object_pattern") {
+        Some(_) => Some(read.entry_target()),
+        None => read
+            .ancestors()
+            .find(|it| !matches!(it.kind(), "binary_expression" | "non_null_expression" | "as_expression"))
+            .filter(|it| it.is("variable_declarator"))
+            .and_then(|it| it.field("name")),
+    };
+    holder.map_or(vec![read], Node::references)
+}

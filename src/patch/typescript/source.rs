@@ -1,0 +1,91 @@
+//! Runs the rewrites and the checks on the source of one unit, in order.
+
+use std::collections::BTreeSet;
+
+use super::checks::{content, hazards, params, sessions, uses};
+use super::context::{Context, Outcome, Package};
+use super::rewrites::callbacks::Keyed;
+use super::rewrites::router::Router;
+use super::rewrites::types::{loose, open, typings};
+use super::rewrites::{
+    constructors, doubles, entry, errors, flow, handlers, helper_module, mentions, modules, registration,
+};
+use crate::lang::typescript::{Program, Sources};
+use crate::patch::model::{Draft, Options, unreadable};
+use crate::workspace::Workspace;
+
+/// Adds findings and edits to the draft. Returns an outcome for each package.
+pub(super) fn migrate(
+    workspace: &Workspace,
+    packages: &[Package],
+    options: &Options,
+    draft: &mut Draft,
+) -> Vec<Outcome> {
+    let files = packages.iter().flat_map(|package| &package.files).filter_map(|path| workspace.file(path));
+    let names: Vec<_> = packages.iter().map(|package| (package.dir.as_str(), package.name.as_deref())).collect();
+    let sources = Sources::new(files.collect(), &names).with_aliases(packages.iter().flat_map(|it| it.aliases.clone()));
+    let program = Program::new(&sources);
+    let mut cx = Context::new(workspace, &sources, &program, packages, options, draft);
+
+    let handlers = upgrade(&mut cx);
+    entry::rewrite(&mut cx, &handlers);
+    helper_module::generate(&mut cx);
+    cx.edit_imports();
+    note_inherited(&mut cx, &sources);
+    for (file, why) in sources.unreadable().filter(|(file, _)| cx.sdk.is_imported_by(file)).collect::<Vec<_>>() {
+        cx.draft.hold(unreadable(file, why));
+    }
+
+    cx.finish()
+}
+
+/// The rewrites of the SDK's API. On code that has moved already, only the findings are left to make.
+/// Returns the low-level handlers.
+fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<Keyed<'a>> {
+    let loads = modules::old_loads(cx);
+    let survey = registration::Survey::of(cx);
+    let router = Router::new(cx, survey.is_emulated(), loose::needed(cx), flow::types_rely_on_flat_context(cx));
+    modules::adopt(cx, &router, &loads);
+    let keyed = handlers::rewrite(cx);
+    let mut callbacks: Vec<_> = keyed.iter().filter_map(Keyed::handler).collect();
+    if !loads.is_empty() {
+        handlers::type_results(cx, &keyed, router.loosened("Tool").is_some());
+        handlers::drop_result_schemas(cx);
+        callbacks.extend(registration::rewrite(cx, &survey));
+        open::cast_arguments(cx, &survey);
+        open::cast_client_reads(cx);
+        errors::rewrite(cx);
+        typings::rewrite(cx);
+        constructors::rewrite(cx, &keyed);
+        doubles::rekey(cx, &keyed);
+        doubles::complete_registered_tools(cx);
+        if !survey.is_emulated() {
+            doubles::rename_methods(cx);
+        }
+    }
+    let flow = flow::rewrite(cx, router.keeps_flat_context, &callbacks);
+    uses::report(cx, &keyed, &flow);
+    sessions::report(cx, &keyed, &flow);
+    if !loads.is_empty() {
+        hazards::report(cx, &flow);
+        content::report(cx);
+        params::report(cx, &keyed);
+    }
+    modules::complete(cx, &router, &loads);
+    doubles::rewrite_module_mocks(cx, &router, &loads);
+    mentions::rewrite(cx, &router, &loads);
+    keyed
+}
+
+fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {
+    if cx.old_files.is_empty() {
+        return;
+    }
+    let undeclared: Vec<_> =
+        BTreeSet::from_iter(cx.packages.iter().flat_map(|it| it.inherited.clone())).into_iter().collect();
+    for (file, name) in sources.importing(&undeclared) {
+        if cx.package(file).inherited.contains(&name) {
+            cx.outcome(file.path()).need(name, file.is_test());
+        }
+    }
+}
