@@ -60,6 +60,7 @@ pub(crate) enum Unreadable {
 pub(crate) struct File {
     root: Arc<Path>,
     path: String,
+    link_target: Option<String>,
     language: Option<Language>,
     mentions_mcp: OnceLock<bool>,
     text: OnceLock<Result<Text, Unreadable>>,
@@ -67,9 +68,17 @@ pub(crate) struct File {
 }
 
 impl File {
-    pub(super) fn new(root: Arc<Path>, path: String) -> Self {
+    pub(super) fn new(root: Arc<Path>, path: String, link_target: Option<String>) -> Self {
         let language = Language::of_path(&path).or_else(|| script_language(&root, &path));
-        Self { root, path, language, mentions_mcp: OnceLock::new(), text: OnceLock::new(), tree: Mutex::new(None) }
+        Self {
+            root,
+            path,
+            link_target,
+            language,
+            mentions_mcp: OnceLock::new(),
+            text: OnceLock::new(),
+            tree: Mutex::new(None),
+        }
     }
 
     /// Relative to the workspace's root; see [`paths`].
@@ -83,6 +92,11 @@ impl File {
 
     pub(crate) fn folder(&self) -> &str {
         paths::parent(&self.path)
+    }
+
+    /// Where the file really is, when its path leads through a symbolic link. Such a file is never written.
+    pub(crate) fn link_target(&self) -> Option<&str> {
+        self.link_target.as_deref()
     }
 
     /// From the extension, or the `#!` line of a script without one.
@@ -101,7 +115,7 @@ impl File {
             if let Some(read) = self.text.get() {
                 return mentions(read);
             }
-            let read = read_text(&self.root.join(&self.path));
+            let read = self.read();
             let found = mentions(&read);
             if found {
                 self.text.get_or_init(|| read);
@@ -147,7 +161,7 @@ impl File {
     }
 
     pub(crate) fn uses_crlf(&self) -> bool {
-        self.decoded().is_ok_and(|text| text.is_crlf_at(0))
+        self.decoded().is_ok_and(|text| text.ending_at(0) == "\r\n")
     }
 
     /// The change that arranged `edits` make on disk; `None` when the file's encoding cannot hold them.
@@ -158,11 +172,15 @@ impl File {
     }
 
     fn decoded(&self) -> Result<&Text, Unreadable> {
-        self.text.get_or_init(|| read_text(&self.root.join(&self.path))).as_ref().map_err(Clone::clone)
+        self.text.get_or_init(|| self.read()).as_ref().map_err(Clone::clone)
+    }
+
+    fn read(&self) -> Result<Text, Unreadable> {
+        read_text(&self.root.join(&self.path), self.language)
     }
 }
 
-pub(super) fn read_text(path: &Path) -> Result<Text, Unreadable> {
+pub(super) fn read_text(path: &Path, language: Option<Language>) -> Result<Text, Unreadable> {
     let failed = |error: std::io::Error| Unreadable::Io(error.to_string());
     let file = fs::File::open(path).map_err(failed)?;
     let size = file.metadata().map_err(failed)?.len();
@@ -171,10 +189,10 @@ pub(super) fn read_text(path: &Path) -> Result<Text, Unreadable> {
     }
     let mut bytes = Vec::with_capacity(usize::try_from(size).unwrap_or_default() + 1);
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(failed)?;
-    Ok(Text::decode(bytes))
+    Ok(Text::decode(&bytes, language))
 }
 
-fn script_language(root: &Path, path: &str) -> Option<Language> {
+pub(super) fn script_language(root: &Path, path: &str) -> Option<Language> {
     if paths::file_name(path).contains('.') {
         return None;
     }

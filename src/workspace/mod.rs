@@ -3,6 +3,7 @@
 mod apply;
 mod file;
 mod journal;
+mod links;
 pub(crate) mod paths;
 mod root;
 mod text;
@@ -26,8 +27,28 @@ pub(crate) struct Workspace {
     enclosing_package: Option<String>,
     /// Sorted by path.
     files: Vec<File>,
-    problems: Vec<String>,
+    unread: Vec<Unread>,
     interrupted: Vec<String>,
+}
+
+/// A file or folder of the project that could not be listed, so nothing is known of what it holds.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Unread {
+    pub(crate) path: String,
+    /// Completes a sentence that starts with the path.
+    pub(crate) why: String,
+    /// Whether it could hide a whole package, which leaves the run with no verdict.
+    is_error: bool,
+}
+
+impl Unread {
+    fn new(path: &str, why: &str) -> Self {
+        Self { path: path.to_owned(), why: why.to_owned(), is_error: false }
+    }
+
+    fn error(path: &str, why: &str) -> Self {
+        Self { is_error: true, ..Self::new(path, why) }
+    }
 }
 
 /// Where the project around a path begins, and the path's place in it.
@@ -40,7 +61,7 @@ pub(crate) struct Project {
 
 /// A file that the user named, as UTF-8 with LF endings however it was saved.
 pub(crate) fn read(path: &Path) -> anyhow::Result<String> {
-    let text = file::read_text(path).map_err(|why| anyhow::anyhow!("{} {why}", path.display()))?;
+    let text = file::read_text(path, None).map_err(|why| anyhow::anyhow!("{} {why}", path.display()))?;
     Ok(text.as_str().to_owned())
 }
 
@@ -54,8 +75,13 @@ impl Project {
     }
 }
 
+/// The workspace path of the absolute `path`.
 fn from_root(root: &Path, path: &Path) -> String {
-    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    let slashed = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    match path.strip_prefix(root) {
+        Ok(below) => slashed(below),
+        Err(_) => paths::relative(&slashed(root), &slashed(path)),
+    }
 }
 
 impl Workspace {
@@ -75,10 +101,17 @@ impl Workspace {
             listing.add(&root, &project.target);
         }
         listing.drop_compiler_output(&root, &scope);
+        listing.follow_links(&root);
+        listing.unread.sort();
+        listing.unread.dedup();
+        let own = listing.files.into_iter().map(|path| File::new(root.clone(), path, None));
+        let linked = listing.links.into_iter().map(|(path, target)| File::new(root.clone(), path, Some(target)));
+        let mut files: Vec<File> = own.chain(linked).collect();
+        files.sort_by(|a, b| a.path().cmp(b.path()));
         Self {
             enclosing_package: project.package.as_deref().map(|package| from_root(&root, package)),
-            files: listing.files.into_iter().map(|path| File::new(root.clone(), path)).collect(),
-            problems: listing.problems.into_iter().collect(),
+            files,
+            unread: listing.unread,
             interrupted: listing.interrupted.into_iter().collect(),
             scope,
             root,
@@ -118,14 +151,14 @@ impl Workspace {
     /// The nearest folder above `file` with a manifest, or else the root.
     pub(crate) fn package_folder_of<'f>(&self, file: &'f File) -> &'f str {
         let has_manifest =
-            |folder: &&str| root::MANIFESTS.iter().any(|name| self.file(&paths::join(folder, name)).is_some());
+            |folder: &&str| root::manifests(None).any(|name| self.file(&paths::join(folder, name)).is_some());
         paths::ancestors(file.folder()).find(has_manifest).unwrap_or_default()
     }
 
     /// The text of a file that may be unlisted, such as an ignored lock file. Only listed files can be edited.
     pub(crate) fn peek(&self, path: &str) -> Option<String> {
         let path = Some(self.root.join(path)).filter(|path| path.is_file())?;
-        Some(file::read_text(&path).ok()?.as_str().to_owned())
+        Some(file::read_text(&path, None).ok()?.as_str().to_owned())
     }
 
     /// Whether anything is at `path`, listed or not.
@@ -133,9 +166,15 @@ impl Workspace {
         self.root.join(path).symlink_metadata().is_ok()
     }
 
-    /// What the walk could not list.
-    pub(crate) fn problems(&self) -> &[String] {
-        &self.problems
+    /// What the walk could not list, sorted by path.
+    pub(crate) fn unread(&self) -> &[Unread] {
+        &self.unread
+    }
+
+    /// Those of [`Workspace::unread`] that leave the run with no verdict, as messages.
+    pub(crate) fn problems(&self) -> Vec<String> {
+        let errors = self.unread.iter().filter(|unread| unread.is_error);
+        errors.map(|unread| format!("./{} {}", unread.path, unread.why)).collect()
     }
 
     /// Folders where a write was cut short, or is still going on.

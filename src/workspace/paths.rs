@@ -19,6 +19,11 @@ pub(crate) fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// Whether a path that [`join`] returned stays below the root.
+pub(crate) fn is_inside_root(path: &str) -> bool {
+    !is_within(path, "..")
+}
+
 /// `relative` as seen from `folder`, with `.` and `..` resolved. What lies outside the root starts with `..`.
 pub(crate) fn join(folder: &str, relative: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();

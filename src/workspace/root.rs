@@ -1,19 +1,12 @@
 //! Finds the project around a path, so that naming a subfolder never splits a package.
 
-use std::fs;
 use std::path::Path;
 
-pub(super) const MANIFESTS: &[&str] = &[
-    "package.json",
-    "deno.json",
-    "deno.jsonc",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "Pipfile",
-    "requirements.txt",
-    "go.mod",
-];
+use crate::syntax::Language;
+
+const SCRIPT_MANIFESTS: &[&str] = &["package.json", "deno.json", "deno.jsonc"];
+const PYTHON_MANIFESTS: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt"];
+const GO_MANIFESTS: &[&str] = &["go.mod"];
 
 /// A file that makes its folder the root of several packages, when it holds this text.
 const WORKSPACE_MARKS: &[(&str, &str)] = &[
@@ -25,8 +18,27 @@ const WORKSPACE_MARKS: &[(&str, &str)] = &[
     ("go.work", ""),
 ];
 
+/// The names of the files that make a folder a package, in one language or in any.
+pub(super) fn manifests(language: Option<Language>) -> impl Iterator<Item = &'static str> {
+    let lists: &[&[&str]] = match language {
+        Some(Language::TypeScript | Language::Tsx) => &[SCRIPT_MANIFESTS],
+        Some(Language::Python) => &[PYTHON_MANIFESTS],
+        Some(Language::Go) => &[GO_MANIFESTS],
+        None => &[SCRIPT_MANIFESTS, PYTHON_MANIFESTS, GO_MANIFESTS],
+    };
+    lists.iter().copied().flatten().copied()
+}
+
+pub(super) fn is_manifest(name: &str) -> bool {
+    manifests(None).any(|manifest| manifest == name)
+}
+
 pub(super) fn has_manifest(folder: &Path) -> bool {
-    MANIFESTS.iter().any(|name| folder.join(name).is_file())
+    manifests(None).any(|name| folder.join(name).is_file())
+}
+
+pub(super) fn has_manifest_of(language: Language, folder: &Path) -> bool {
+    manifests(Some(language)).any(|name| folder.join(name).is_file())
 }
 
 /// The nearest package folder at or above `folder`, if there is one.
@@ -38,7 +50,7 @@ pub(super) fn package_folder(folder: &Path) -> Option<&Path> {
 pub(super) fn workspace_folder(folder: &Path) -> Option<&Path> {
     let marks = |folder: &Path, (name, text): &(&str, &str)| {
         let path = folder.join(name);
-        path.is_file() && fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
+        path.is_file() && super::read(&path).is_ok_and(|found| found.contains(text))
     };
     project_folders(folder).find(|folder| WORKSPACE_MARKS.iter().any(|mark| marks(folder, mark)))
 }

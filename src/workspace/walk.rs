@@ -1,12 +1,12 @@
-//! Lists a project's own files: no dependencies, no build output, no symbolic links.
+//! Lists a project's own files: no dependencies and no build output.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 
-use super::{file, journal, paths, root};
+use super::{Unread, file, from_root, journal, paths, root};
 use crate::syntax::Language;
 
 /// Never a project's own source, wherever they stand.
@@ -45,13 +45,19 @@ const FOREIGN_MARKS: &[&str] = &["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 const VENDOR_FOLDERS: &[&str] = &["vendor", "vendored", "third_party", "third-party"];
 
 /// Generated when a pattern ignores them, even where they are committed too.
-const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "out"];
+pub(super) const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "out"];
+
+/// A link or a relative path can lead anywhere, so a folder outside the project is searched only this far.
+const MAX_OUTSIDE_ENTRIES: usize = 50_000;
 
 #[derive(Default)]
 pub(super) struct Listing {
     pub(super) files: BTreeSet<String>,
-    /// Folders and names that could not be listed.
-    pub(super) problems: BTreeSet<String>,
+    /// Symbolic links that the walk met.
+    pub(super) unfollowed: BTreeSet<String>,
+    /// The path of each file that is read through a link, and where the file really is.
+    pub(super) links: BTreeMap<String, String>,
+    pub(super) unread: Vec<Unread>,
     /// Folders with a journal, which is looked for by name since git may ignore it.
     pub(super) interrupted: BTreeSet<String>,
 }
@@ -74,6 +80,31 @@ pub(crate) fn is_generated(folder: &Path) -> bool {
         || FOREIGN_MARKS.iter().any(|mark| folder.join(mark).exists())
 }
 
+fn is_file(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_file())
+}
+
+/// The source files at or below `start`, without other packages; `None` when they cannot all be listed.
+pub(super) fn sources_below(start: &Path) -> Option<Vec<PathBuf>> {
+    let is_own = |entry: &DirEntry| is_file(entry) || !(is_foreign(entry.path()) || root::has_manifest(entry.path()));
+    let mut walk =
+        WalkBuilder::new(start).git_global(false).require_git(false).parents(false).filter_entry(is_own).build();
+    let entries: Vec<DirEntry> = walk.by_ref().take(MAX_OUTSIDE_ENTRIES).collect::<Result<_, _>>().ok()?;
+    if walk.next().is_some() {
+        return None;
+    }
+    let is_source = |path: &PathBuf| Language::of_path(&path.to_string_lossy()).is_some() && path.is_file();
+    Some(entries.into_iter().map(DirEntry::into_path).filter(is_source).collect())
+}
+
+fn path_of(error: &ignore::Error) -> Option<&Path> {
+    match error {
+        ignore::Error::WithPath { path, .. } => Some(path),
+        ignore::Error::WithDepth { err, .. } => path_of(err),
+        _ => None,
+    }
+}
+
 impl Listing {
     /// Adds the files at or below `start`, by their paths from `root`.
     pub(super) fn add(&mut self, root: &Path, start: &Path) {
@@ -88,12 +119,14 @@ impl Listing {
             .build();
         for entry in walk {
             match entry {
-                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => self.add_file(root, entry.path()),
-                Ok(entry) if entry.path().join(journal::FILE_NAME).is_file() && !entry.path_is_symlink() => {
-                    self.interrupted.insert(super::from_root(root, entry.path()));
+                Ok(entry) if entry.path_is_symlink() || is_file(&entry) => {
+                    self.add_file(root, entry.path(), entry.path_is_symlink())
                 }
-                Err(error) if error.is_io() => drop(self.problems.insert(error.to_string())),
-                _ => {}
+                Ok(entry) if entry.path().join(journal::FILE_NAME).is_file() => {
+                    self.interrupted.insert(from_root(root, entry.path()));
+                }
+                Ok(_) => {}
+                Err(error) => self.add_error(root, start, &error),
             }
         }
         if in_repository && start.is_dir() {
@@ -114,21 +147,31 @@ impl Listing {
                 OUTPUT_FOLDERS.contains(&paths::file_name(folder)) || path.is_symlink() || is_foreign(&path)
             };
             if start.join(name).is_file()
-                && !paths::ancestors(name).any(|folder| !folder.is_empty() && is_skipped(folder))
+                && !paths::ancestors(paths::parent(name)).any(|folder| !folder.is_empty() && is_skipped(folder))
             {
-                self.add_file(root, &start.join(name));
+                self.add_file(root, &start.join(name), start.join(name).is_symlink());
             }
         }
     }
 
-    fn add_file(&mut self, root: &Path, path: &Path) {
-        let relative = path.strip_prefix(root).unwrap_or(path);
-        match relative.to_str() {
-            Some(name) => drop(self.files.insert(name.replace(std::path::MAIN_SEPARATOR, "/"))),
-            None if Language::of_path(&relative.to_string_lossy()).is_some() => {
-                self.problems.insert(format!("{}: the name is not valid UTF-8", relative.display()));
+    fn add_file(&mut self, root: &Path, path: &Path, is_link: bool) {
+        let name = from_root(root, path);
+        if path.strip_prefix(root).unwrap_or(path).to_str().is_none() {
+            if Language::of_path(&name).is_some() {
+                self.unread.push(Unread::error(&name, "has a name that is not valid UTF-8"));
             }
-            None => {}
+        } else if is_link {
+            self.unfollowed.insert(name);
+        } else {
+            self.files.insert(name);
+        }
+    }
+
+    /// A bad pattern in an ignore file is an error too, but it hides nothing.
+    fn add_error(&mut self, root: &Path, start: &Path, error: &ignore::Error) {
+        if let Some(cause) = error.io_error() {
+            let path = from_root(root, path_of(error).unwrap_or(start));
+            self.unread.push(Unread::error(&path, &format!("could not be listed: {}", cause.kind())));
         }
     }
 
@@ -163,7 +206,7 @@ impl Listing {
 }
 
 fn out_dir(config: &Path) -> Option<String> {
-    let text = file::read_text(config).ok()?;
+    let text = file::read_text(config, None).ok()?;
     let value: serde_json::Value = jsonc_parser::parse_to_serde_value(text.as_str(), &Default::default()).ok()?;
     Some(value.pointer("/compilerOptions/outDir")?.as_str()?.to_owned())
 }

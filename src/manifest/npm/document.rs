@@ -63,10 +63,6 @@ impl Item {
 
     /// The first document. An alias is read as [`Content::Other`].
     pub(crate) fn yaml(text: &str) -> Result<Self, Invalid> {
-        // Edits to such a text would join lines.
-        if let Some(offset) = text.find('\r') {
-            return Err(Invalid { offset, message: "a line ends in a carriage return alone".to_owned() });
-        }
         // The parser counts characters.
         let offsets: Vec<usize> = text.char_indices().map(|(offset, _)| offset).collect();
         let byte = |index: usize| offsets.get(index).copied().unwrap_or(text.len());
@@ -180,7 +176,6 @@ mod tests {
         assert_eq!(written(&["catalog", "@a/b"]), "'^1.0.0'");
         assert_eq!(written(&["catalog", "zod"]), "^3.25.0");
         assert_eq!(written(&["flow"]), "{a: 1}");
-        assert!(Item::yaml("a: 1\rb: 2\r").is_err());
     }
 
     #[test]

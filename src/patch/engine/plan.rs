@@ -125,7 +125,7 @@ pub(crate) fn plan(
         let relevant: Vec<&File> = sources.par_iter().copied().filter(|file| file.mentions_mcp()).collect();
         let is_covered = |file: &&File| request.filter.covers_file(workspace, file.path());
         let mut plan = Plan { files_read: sources.into_iter().filter(is_covered).count(), ..Plan::default() };
-        plan.problems.extend_from_slice(workspace.problems());
+        plan.problems.extend(workspace.problems());
         for file in relevant.iter().copied().filter(is_covered) {
             if let Err(why @ Unreadable::Io(_)) = file.text() {
                 plan.problems.push(format!("{} {why}", file.path()));

@@ -22,9 +22,6 @@ impl<'w> ManifestFile<'w> {
     pub(super) fn read(workspace: &Workspace, file: &'w File, format: Format, role: Role) -> Self {
         let read = file.text().map_err(|why: Unreadable| (why.to_string(), 0));
         let read = read.and_then(|text| format.read(text).map_err(|why: Malformed| (why.to_string(), why.offset)));
-        // pip reads such a file, and taking it for one line would miss the SDK.
-        let is_one_line = format != Format::Script && file.contains("\r") && !file.contains("\n");
-        let read = if is_one_line { Err(("ends its lines with a lone carriage return".to_owned(), 0)) } else { read };
         let (mut manifest, fault) = read.map_or_else(|fault| (Manifest::default(), Some(fault)), |it| (it, None));
         if format == Format::Requirements {
             let role = role.max(role_of_file(file.path()));

@@ -133,6 +133,42 @@ fn a_journal_that_cannot_be_trusted_is_refused_and_one_cut_short_is_dropped() {
 }
 
 #[test]
+fn a_journal_from_someone_else_touches_nothing() {
+    let (known, other) = (journal::digest(b"known"), journal::digest(b"other"));
+    let record = |path: &str, before: Option<&str>, after: &str| Record {
+        path: path.to_owned(),
+        before: before.map(str::to_owned),
+        after: after.to_owned(),
+    };
+    for (victim, record, complaint) in [
+        (".git/HEAD", record(".git/HEAD", None, &known), "never writes"),
+        ("node_modules/a/b.js", record("node_modules/a/b.js", None, &known), "never writes"),
+        ("notes.txt", record("notes.txt", None, &known), "never writes"),
+        (".env", record(".env", Some(&known), &other), "never writes"),
+        ("a.ts", record("a.ts", Some("0"), "0"), "not a digest"),
+        ("a.ts", record("./a.ts", Some(&known), &other), "outside its folder"),
+    ] {
+        let (folder, workspace) = Workspace::of(&[(victim, "known"), (".mcp-migrate-0.new", "other")]);
+        let stored = serde_json::json!({"version": 1, "files": [record]});
+        fs::write(folder.path().join(journal::FILE_NAME), stored.to_string()).unwrap();
+        let error = Writer::lock(&Project::around(folder.path()).unwrap()).unwrap().recover("").unwrap_err();
+        assert!(error.to_string().contains(complaint), "{error}");
+        assert_eq!(workspace.peek(victim).unwrap(), "known");
+    }
+}
+
+#[test]
+fn a_link_is_never_taken_for_new_content() {
+    let fixture = Fixture::new();
+    fixture.kill_at(FIRST_RENAME + 1);
+    let staged = fixture.folder.path().join("p/src/.mcp-migrate-1.new");
+    fs::remove_file(&staged).unwrap();
+    std::os::unix::fs::symlink(".", staged).unwrap();
+    assert!(fixture.writer.recover("p").unwrap_err().to_string().contains("is not a regular file"));
+    assert_eq!(fixture.workspace().peek("p/src/a.ts").unwrap(), "old a");
+}
+
+#[test]
 fn runs_exclude_each_other_only_when_their_trees_overlap() {
     let (folder, _) = Workspace::of(&[("a/go.mod", ""), ("b/go.mod", "")]);
     let lock = |path: &str| Writer::lock(&Project::around(&folder.path().join(path)).unwrap());

@@ -53,7 +53,6 @@ fn what_would_block_or_undo_the_upgrade_holds_the_package() {
         ("requirements.txt", "mcp<2\nsse-starlette<3\n", "dependency-blocks-upgrade"),
         ("requirements.txt", "mcp<2\nlangchain-mcp-adapters\n", "framework-holds-sdk"),
         ("requirements.txt", "fastapi-mcp\n", "framework-holds-sdk"),
-        ("requirements.txt", "# sdk\rmcp<2\r", "source-unreadable"),
         ("setup.py", "import setuptools\nsetuptools.setup(install_requires=load())\n", "dependency-blocks-upgrade"),
         ("requirements.txt", "some-library\n", "dependency-blocks-upgrade"),
         (

@@ -2,14 +2,21 @@
 //!
 //! One rename is atomic and a set of them is not. So the journal is written first, then each file's new
 //! content and a backup beside it, and only then do the renames begin. Which of those files exist tells how far a run got.
+//!
+//! A cloned repository can bring a journal of its own, so one is believed only as far as this code could have written it.
 
+mod kinds;
+
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use super::paths;
 
 pub(super) const FILE_NAME: &str = ".mcp-migrate-journal";
 const VERSION: u64 = 1;
@@ -69,8 +76,27 @@ fn sync_folder_of(path: &Path) {
 }
 
 impl Slot {
+    /// Refuses a record that no write could have left.
+    fn check(&self, folder: &Path) -> anyhow::Result<()> {
+        let Record { path, before, after } = &self.record;
+        let is_plain = !path.is_empty() && *path == paths::join("", path) && self.target.starts_with(folder);
+        let is_linked = Path::new(path).ancestors().any(|part| folder.join(part).is_symlink());
+        ensure!(is_plain && paths::is_inside_root(path) && !is_linked, "it names a file outside its folder");
+        for file in [&self.target, &self.staged, &self.backup] {
+            let is_regular = file.symlink_metadata().map_or(true, |found| found.is_file());
+            ensure!(is_regular, "{} is not a regular file", file.display());
+        }
+        ensure!(kinds::is_written(folder, path, before.is_none()), "it names {path}, which mcp-migrate never writes");
+        let is_digest = |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        ensure!(before.iter().chain([after]).all(is_digest), "what it records for {path} is not a digest");
+        Ok(())
+    }
+
     pub(super) fn is_old(&self) -> bool {
-        digest_of(&self.target) == self.record.before
+        match &self.record.before {
+            Some(before) => digest_of(&self.target).as_ref() == Some(before),
+            None => self.target.symlink_metadata().is_err(),
+        }
     }
 
     fn is_new(&self) -> bool {
@@ -82,10 +108,10 @@ impl Slot {
     }
 
     fn can_finish(&self) -> bool {
-        match digest_of(&self.staged) {
-            Some(staged) => staged == self.record.after && self.is_old(),
-            None => !self.is_old(),
+        if !self.staged.exists() {
+            return !self.is_old();
         }
+        self.is_old() && digest_of(&self.staged).as_ref() == Some(&self.record.after)
     }
 
     fn can_undo(&self) -> bool {
@@ -96,6 +122,9 @@ impl Slot {
 impl Journal {
     pub(super) fn begin(folder: &Path, files: Vec<Record>) -> io::Result<Self> {
         let path = folder.join(FILE_NAME);
+        for Record { path, before, .. } in &files {
+            debug_assert!(kinds::is_written(folder, path, before.is_none()), "add the kind of {path} to kinds.rs");
+        }
         let stored = Stored { version: VERSION, files };
         let bytes = serde_json::to_vec_pretty(&stored)?;
         let mut file = fs::File::create_new(&path)?;
@@ -108,6 +137,7 @@ impl Journal {
         let path = folder.join(FILE_NAME);
         let unusable =
             || format!("{} is not a usable journal; check the files beside it, then delete it", path.display());
+        ensure!(!path.is_symlink(), "{}: it is a link", unusable());
         let value: serde_json::Value = match serde_json::from_slice(&fs::read(&path).with_context(unusable)?) {
             // Cut short while it was being written, so no other file had been touched.
             Err(error) if error.is_eof() => return Ok(Self::of(folder, Vec::new())),
@@ -117,13 +147,13 @@ impl Journal {
             bail!("{} was written by a newer mcp-migrate; run that version to finish the write", path.display());
         }
         let stored: Stored = serde_json::from_value(value).with_context(unusable)?;
-        let stays_inside = |record: &Record| {
-            let plain = Path::new(&record.path).components().all(|part| matches!(part, Component::Normal(_)));
-            let linked = Path::new(&record.path).ancestors().any(|part| folder.join(part).is_symlink());
-            plain && !linked && !record.path.is_empty()
-        };
-        ensure!(stored.files.iter().all(stays_inside), "{}: it names a file outside its folder", unusable());
-        Ok(Self::of(folder, stored.files))
+        let journal = Self::of(folder, stored.files);
+        let mut seen = BTreeSet::new();
+        for slot in &journal.slots {
+            slot.check(folder).map_err(|why| anyhow!("{}: {why}", unusable()))?;
+            ensure!(seen.insert(&slot.target), "{}: it names {} twice", unusable(), slot.record.path);
+        }
+        Ok(journal)
     }
 
     fn of(folder: &Path, files: Vec<Record>) -> Self {
