@@ -64,17 +64,21 @@ impl<'w> Gathered<'w> {
     }
 
     pub(super) fn add_error_codes(&mut self, files: &[&'w File]) {
-        let examine = |file: &&'w File| {
-            let covered = self.request.filter.covers_file(self.workspace, file.path())
-                || (self.owner_of(file).is_some() && !self.request.filter.is_excluded(self.workspace, file.path()));
-            let sites = covered.then(|| guarded(file.path(), || error_codes::examine(self.workspace, file)));
-            file.forget_tree();
-            Some((*file, sites?))
-        };
-        for (file, sites) in files.par_iter().filter_map(examine).collect::<Vec<_>>() {
+        let filter = &self.request.filter;
+        let mut packages: BTreeMap<_, Vec<&'w File>> = BTreeMap::new();
+        for &file in files.iter().filter(|file| error_codes::may_concern(file)) {
+            let is_in_covered_package =
+                self.owner_of(file).is_some() && !filter.is_excluded(self.workspace, file.path());
+            if is_in_covered_package || filter.covers_file(self.workspace, file.path()) {
+                let package = (self.workspace.package_folder_of(file), ecosystem_of(file.path(), file.language()));
+                packages.entry(package).or_default().push(file);
+            }
+        }
+        let examine = |files: &Vec<&File>| guarded(files[0].path(), || error_codes::examine(self.workspace, files));
+        let examined: Vec<_> = packages.par_iter().map(|(_, files)| examine(files)).collect();
+        for (files, sites) in packages.into_values().zip(examined) {
             match sites {
-                Ok(sites) if sites.is_empty() => {}
-                Ok(sites) => self.add_sites(file, sites),
+                Ok(sites) => files.into_iter().zip(sites).for_each(|(file, sites)| self.add_sites(file, sites)),
                 Err(problem) => self.plan.problems.push(problem),
             }
         }

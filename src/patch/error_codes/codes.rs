@@ -2,6 +2,7 @@
 
 use crate::finding::Rule;
 use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_CODE};
+use crate::lang::words::words;
 
 #[derive(PartialEq, Eq)]
 pub(super) struct Code {
@@ -70,14 +71,18 @@ pub(super) fn may_occur_in(text: &str) -> bool {
     })
 }
 
-/// Lower-case letters and digits only, so that `NOT_FOUND`, `notFound` and "not found" compare equal.
-pub(super) fn squash(text: &str) -> String {
-    text.chars().filter(char::is_ascii_alphanumeric).map(|character| character.to_ascii_lowercase()).collect()
-}
-
-pub(super) fn has_any(text: &str, words: &[&str]) -> bool {
-    let text = squash(text);
-    words.iter().any(|word| text.contains(word))
+/// Whether one of the `phrases` starts at a word of `text`, however that is spelled.
+///
+/// So `notfound` is in `NOT_FOUND`, `IsNotFound` and "not found", and `uri` is not in "security".
+pub(super) fn has_any(text: &str, phrases: &[&str]) -> bool {
+    let words = words(text);
+    let joined = words.concat();
+    let mut start = 0;
+    words.iter().any(|word| {
+        let rest = &joined[start..];
+        start += word.len();
+        phrases.iter().any(|phrase| rest.starts_with(phrase))
+    })
 }
 
 impl Code {
@@ -85,9 +90,9 @@ impl Code {
         self.name_words.iter().all(|group| has_any(name, group))
     }
 
-    /// Whether `code` already has the new value in it, as a number or by its usual name.
-    pub(super) fn has_successor_in(&self, code: &str) -> bool {
-        self.new.is_some_and(|new| has_any(code, &[new])) || (*self == NOT_FOUND && has_any(code, &["invalidparams"]))
+    /// The new value as a number, and by its usual name.
+    pub(super) fn successor(&self) -> &[&'static str] {
+        if *self == NOT_FOUND { &["32602", "invalidparams"] } else { self.new.as_slice() }
     }
 
     /// The new number, with separators where `literal` has them.

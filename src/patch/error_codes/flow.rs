@@ -4,7 +4,8 @@
 
 use tree_sitter::Node;
 
-use super::codes::{has_any, squash};
+use super::codes::has_any;
+use crate::lang::words::words;
 use crate::syntax::NodeExt;
 
 const TRANSPARENT: &[&str] = &[
@@ -42,7 +43,7 @@ const CODE_FIELDS: &[&str] = &["code", "errorcode", "errcode", "rpccode", "jsonr
 const SENDING_WORDS: &[&str] =
     &["err", "exception", "fault", "fail", "reject", "respon", "reply", "send", "raise", "throw", "super", "init"];
 const TESTING_WORDS: &[&str] =
-    &["is", "has", "assert", "expect", "equal", "match", "include", "contain", "get", "check", "to"];
+    &["is", "has", "assert", "expect", "equal", "match", "matches", "include", "contain", "get", "check", "to"];
 
 pub(super) enum Flow<'t> {
     /// It becomes the code of the error that this node builds.
@@ -118,15 +119,12 @@ fn is_conversion(call: Node<'_>, text: &str) -> bool {
 fn through_call<'t>(call: Node<'t>, text: &str) -> Flow<'t> {
     let path = callee(call).map(|callee| callee.text(text)).unwrap_or_default();
     let name = last_word(path);
-    let starts_word = |word: &&str| {
-        let rest = name.get(word.len()..).filter(|_| name.to_ascii_lowercase().starts_with(word));
-        rest.is_some_and(|rest| !rest.starts_with(|next: char| next.is_lowercase() && next != 's'))
-    };
-    match () {
-        () if TESTING_WORDS.iter().any(starts_word) || has_any(path, &["assert", "expect"]) => Flow::Received,
-        () if has_any(name, SENDING_WORDS) => Flow::Sent(call),
-        () => Flow::Unknown,
+    let verb = words(name).into_iter().next().unwrap_or_default();
+    let is_verb = |word: &&str| verb == *word || verb.strip_suffix('s') == Some(word);
+    if TESTING_WORDS.iter().any(is_verb) || has_any(path, &["assert", "expect"]) {
+        return Flow::Received;
     }
+    if has_any(name, SENDING_WORDS) { Flow::Sent(call) } else { Flow::Unknown }
 }
 
 /// A value given to a field, a keyword, a variable or a constant.
@@ -134,7 +132,7 @@ fn through_binding<'t>(binding: Node<'t>, value: Node<'t>, text: &str) -> Flow<'
     let is_value = ["value", "right"].iter().any(|field| binding.field(field) == Some(value));
     let name = ["name", "key", "left", "pattern"].iter().find_map(|field| binding.field(field));
     let Some(name) = name.filter(|_| is_value) else { return Flow::Unknown };
-    if !CODE_FIELDS.contains(&squash(last_word(name.text(text))).as_str()) {
+    if !CODE_FIELDS.contains(&words(last_word(name.text(text))).concat().as_str()) {
         return if binding.kind() == "keyword_argument" {
             Flow::Unknown
         } else {

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::codes::{Code, NOT_FOUND, has_any, squash};
+use super::codes::{Code, NOT_FOUND, has_any};
 use super::flow::{self, CHOICES};
 use super::source::Source;
 use crate::syntax::NodeExt;
@@ -14,19 +14,23 @@ const OTHER_MEANINGS: &[&str] = &[
     "forbid",
     "permi",
     "allow",
-    "authoriz",
-    "authoris",
+    "disallow",
+    "authori",
+    "unauthori",
     "authentic",
+    "unauthentic",
     "token",
     "credential",
     "apikey",
     "initiali",
+    "uninitiali",
     "session",
     "ratelimit",
     "quota",
     "timeout",
     "timedout",
     "locked",
+    "blocked",
     "busy",
     "unavailable",
     "notready",
@@ -38,7 +42,9 @@ const OTHER_MEANINGS: &[&str] = &[
 ];
 const HANDLER_SIGNS: &[&str] =
     &["resourcesread", "readresource", "resourcesreadrequest", "registerresource", "addresource", "resourcetemplate"];
-const FAILED_LOOKUP_SIGNS: &[&str] = &["undefined", "null", "None", "nil", "not", "!"];
+const NOTHING: &[&str] = &["undefined", "null", "None", "nil", "not"];
+/// How many lines above its test a lookup is searched for.
+const LOOKUP_DISTANCE: usize = 100;
 const LOOKUP_ERRORS: &[&str] = &["keyerror", "lookuperror", "notfound", "notexist", "enoent", "errnorows"];
 const VERSION_SIGNS: &[&str] = &["protocolversion", "20260728", "20251125", "20250618", "legacy", "modern"];
 
@@ -69,16 +75,17 @@ pub(super) fn of_sent(code: &Code, carrier: Node<'_>, source: &Source<'_>) -> Ev
         )
     });
     let message = strings.map(|node| node.text(text)).collect::<Vec<_>>().join(" ");
-    let says_absent = has_any(&message, ABSENCE);
-    let says_other = has_any(&message, OTHER_MEANINGS);
-    let says_outright = has_any(&message, &["resourcenotfound", "unknownresource", "nosuchresource"]);
-    match () {
-        () if says_outright => Evidence::Shown,
-        () if says_other => Evidence::Contradicted,
-        () if is_named || (says_absent && (in_handler || has_any(&message, &["resource"]))) => Evidence::Shown,
-        () if in_handler && follows_failed_lookup(carrier, text) => Evidence::Shown,
-        () => Evidence::Silent,
+    if has_any(&message, &["resourcenotfound", "unknownresource", "nosuchresource"]) {
+        return Evidence::Shown;
     }
+    if has_any(&message, OTHER_MEANINGS) {
+        return Evidence::Contradicted;
+    }
+    let says_absent = has_any(&message, ABSENCE) && (in_handler || has_any(&message, &["resource"]));
+    if is_named || says_absent || (in_handler && follows_failed_lookup(carrier, text)) {
+        return Evidence::Shown;
+    }
+    Evidence::Silent
 }
 
 /// The names of the error that `carrier` builds, and of the class, function or entry that it stands in.
@@ -135,52 +142,49 @@ fn follows_failed_lookup(carrier: Node<'_>, text: &str) -> bool {
     if has_any(condition, OTHER_MEANINGS) {
         return false;
     }
-    let words = |code: &'_ str| {
-        code.split(|character: char| !character.is_alphanumeric() && character != '_')
-            .filter(|word| !word.is_empty())
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let tested = words(condition);
-    let is_negative = FAILED_LOOKUP_SIGNS
-        .iter()
-        .any(|sign| tested.iter().any(|word| word == sign) || (*sign == "!" && condition.contains('!')))
-        && !condition.contains("!=")
-        && !condition.contains("is not");
-    let looks_up = |code: &str| {
-        has_any(code, &["uri"])
-            && (code.contains('[')
-                || code.contains(" in ")
-                || has_any(code, &["get", "has", "find", "lookup", "load", "exists"]))
-    };
-    let function_start = branch.ancestors().find(flow::is_function).map_or(0, |function| function.start_byte());
+    if has_any(condition, LOOKUP_ERRORS) {
+        return true;
+    }
+    let tested: Vec<&str> = names_in(condition).collect();
+    let is_negated = condition.contains('!') || tested.iter().any(|name| NOTHING.contains(name));
+    if !is_negated || condition.contains("!=") || condition.contains("is not") {
+        return false;
+    }
     let assigns_tested = |line: &str| {
         line.split_once('=').is_some_and(|(names, value)| {
-            looks_up(value) && !has_any(value, OTHER_MEANINGS) && words(names).iter().any(|name| tested.contains(name))
+            names_in(names).any(|name| tested.contains(&name)) && looks_up_uri(value) && !has_any(value, OTHER_MEANINGS)
         })
     };
-    has_any(condition, LOOKUP_ERRORS)
-        || (is_negative
-            && (looks_up(condition) || text[function_start..branch.start_byte()].lines().any(assigns_tested)))
+    let function_start = branch.ancestors().find(flow::is_function).map_or(0, |function| function.start_byte());
+    let mut lines_above = text[function_start..branch.start_byte()].lines().rev().take(LOOKUP_DISTANCE);
+    looks_up_uri(condition) || lines_above.any(assigns_tested)
+}
+
+fn names_in(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|name| !name.is_empty())
+}
+
+fn looks_up_uri(code: &str) -> bool {
+    let searches = code.contains('[')
+        || code.contains(" in ")
+        || has_any(code, &["get", "has", "find", "lookup", "load", "exists"]);
+    searches && has_any(code, &["uri"])
 }
 
 /// Whether the author already picks between the old and the new number.
-pub(super) fn is_chosen_by_version(code: &Code, value: Node<'_>, text: &str) -> bool {
-    let is_version_test = |code: &str| {
-        has_any(code, VERSION_SIGNS)
-            || ["era", "version"].iter().any(|word| {
-                code.split(|character: char| !character.is_alphanumeric()).any(|found| squash(found) == *word)
-            })
+pub(super) fn is_chosen_by_version(code: &Code, value: Node<'_>, source: &Source<'_>) -> bool {
+    let tests_version = |node: Node<'_>| {
+        let mut names = node.text(source.text).split(|character: char| !character.is_alphanumeric());
+        source.says(node, VERSION_SIGNS)
+            || names.any(|name| name.eq_ignore_ascii_case("era") || name.eq_ignore_ascii_case("version"))
     };
-    let mut around = value.ancestors().take_while(|node| !flow::is_function(node));
-    let scope = value.ancestors().find(flow::is_function).map_or("", |function| function.text(text));
-    let in_choice = around.any(|node| match node.kind() {
-        kind if CHOICES.contains(&kind) => code.has_successor_in(node.text(text)) && is_version_test(node.text(text)),
-        "if_statement" => {
-            *code == NOT_FOUND && node.field("condition").is_some_and(|condition| is_version_test(condition.text(text)))
-        }
+    let is_in_choice = value.ancestors().take_while(|node| !flow::is_function(node)).any(|node| match node.kind() {
+        kind if CHOICES.contains(&kind) => source.says(node, code.successor()) && tests_version(node),
+        "if_statement" => *code == NOT_FOUND && node.field("condition").is_some_and(tests_version),
         _ => false,
     });
     // An early return for one era leaves the other's number outside any branch.
-    in_choice || (code.new.is_some_and(|new| has_any(scope, &[new])) && has_any(scope, VERSION_SIGNS))
+    let has_both =
+        |function: Node<'_>| source.says(function, code.new.as_slice()) && source.says(function, VERSION_SIGNS);
+    is_in_choice || value.ancestors().find(flow::is_function).is_some_and(has_both)
 }

@@ -10,11 +10,13 @@ mod source;
 mod tests;
 mod ties;
 
+use std::cell::OnceCell;
+
 use tree_sitter::Node;
 
 use crate::edit::Edit;
 use crate::finding::{Finding, Severity};
-use crate::syntax::{self, NodeExt};
+use crate::syntax::{Language, NodeExt};
 use crate::workspace::{File, Workspace};
 use codes::{Code, NOT_FOUND};
 use flow::Flow;
@@ -41,30 +43,44 @@ enum Verdict {
     NotMcp,
 }
 
-pub(super) fn examine(workspace: &Workspace, file: &File) -> Vec<Site> {
-    if !file.text().is_ok_and(codes::may_occur_in) {
-        return Vec::new();
-    }
-    let tree = match file.parse() {
-        Ok(tree) => tree,
-        Err(why) if file.contains("resources/read") => {
-            return vec![Site { finding: crate::patch::model::unreadable(file, &why), edit: None }];
-        }
-        Err(_) => return Vec::new(),
+/// Whether `file` may hold a retired number.
+pub(super) fn may_concern(file: &File) -> bool {
+    file.text().is_ok_and(codes::may_occur_in)
+}
+
+/// The sites of each of `files`, which are of one language and one package.
+pub(super) fn examine(workspace: &Workspace, files: &[&File]) -> Vec<Vec<Site>> {
+    let Some(first) = files.first() else { return Vec::new() };
+    let family = |file: &File| {
+        file.language().map(|language| if language.is_script() { Language::TypeScript } else { language })
     };
-    let Some(source) = Source::read(file, &tree) else { return Vec::new() };
-    let package = ties::Package::new(workspace, &source);
-    source.literals.iter().filter_map(|literal| site(&source, literal, judge(&package, &source, literal))).collect()
+    let around = workspace.files_under(workspace.package_folder_of(first));
+    let members: Vec<&File> = around.iter().filter(|file| family(file) == family(first)).collect();
+    let trees = vec![OnceCell::new(); members.len()];
+    let package = ties::Package::new(&members, &trees);
+    let sites = files.iter().map(|file| sites_of(&package, file)).collect();
+    members.iter().copied().for_each(File::forget_tree);
+    sites
+}
+
+fn sites_of(package: &ties::Package<'_>, file: &File) -> Vec<Site> {
+    if let Err(why) = file.parse()
+        && file.contains("resources/read")
+    {
+        return vec![Site { finding: crate::patch::model::unreadable(file, &why), edit: None }];
+    }
+    let Some(source) = package.source(file) else { return Vec::new() };
+    source.literals.iter().filter_map(|literal| site(source, literal, judge(package, source, literal))).collect()
 }
 
 fn judge(package: &ties::Package<'_>, source: &Source<'_>, literal: &Literal<'_>) -> Verdict {
     let (code, text) = (literal.code, source.text);
     let flow = flow::follow(literal.value, text);
     let verdict = match flow {
-        Flow::Named { name, declaration } if !source.is_test() => {
+        Flow::Named { name, declaration } if !source.is_test => {
             judge_constant(package, source, code, name, declaration)
         }
-        Flow::Sent(carrier) if !source.is_mcp() && !source.is_test() => {
+        Flow::Sent(carrier) if !source.is_mcp && !source.is_test => {
             let is_likely = meaning::of_sent(code, carrier, source) == Evidence::Shown && package.has_mcp_code();
             return if is_likely {
                 Verdict::Entangled("nothing in this file shows that it speaks MCP".into())
@@ -72,10 +88,10 @@ fn judge(package: &ties::Package<'_>, source: &Source<'_>, literal: &Literal<'_>
                 Verdict::NotMcp
             };
         }
-        _ if !source.is_mcp() => Verdict::NotMcp,
-        _ if source.is_test() => Verdict::InTest,
+        _ if !source.is_mcp => Verdict::NotMcp,
+        _ if source.is_test => Verdict::InTest,
         Flow::Received => Verdict::Received,
-        _ if meaning::is_chosen_by_version(code, literal.value, text) => Verdict::ChosenByVersion,
+        _ if meaning::is_chosen_by_version(code, literal.value, source) => Verdict::ChosenByVersion,
         Flow::Sent(carrier) if meaning::of_sent(code, carrier, source) == Evidence::Shown => Verdict::Rewrite,
         Flow::Sent(_) => Verdict::MeaningNotShown,
         Flow::Computed => Verdict::Entangled("other values are computed from it".into()),
@@ -87,7 +103,9 @@ fn judge(package: &ties::Package<'_>, source: &Source<'_>, literal: &Literal<'_>
     if is_in_broken_statement(source.root, literal.value) {
         return Verdict::Tied("its statement has a syntax error".into());
     }
-    package.own_comparison(code).map_or(verdict, |place| Verdict::Tied(format!("{place} tests for the old number")))
+    package
+        .own_comparison(code, source.file)
+        .map_or(verdict, |place| Verdict::Tied(format!("{place} tests for the old number")))
 }
 
 fn judge_constant(
@@ -98,17 +116,17 @@ fn judge_constant(
     declaration: Node<'_>,
 ) -> Verdict {
     let spelling = name.text(source.text);
-    if !source.is_mcp() && !package.has_mcp_code() {
+    if !source.is_mcp && !package.has_mcp_code() {
         return Verdict::NotMcp;
     }
-    let uses = package.uses(code, name);
+    let uses = package.uses(code, source, name);
     let is_shown = !uses.sent.contains(&Evidence::Contradicted)
         && (code.is_named_by(spelling)
             || (*code == NOT_FOUND && !uses.sent.is_empty() && !uses.sent.contains(&Evidence::Silent)));
     let in_use = uses.other.map(|place| format!("{place} depends on the value of `{spelling}`"));
     let tie = ties::in_declaration(code, declaration, source.text).map(str::to_owned).or(in_use);
     match tie {
-        _ if !source.is_mcp() && !uses.is_in_mcp_code => Verdict::NotMcp,
+        _ if !source.is_mcp && !uses.is_in_mcp_code => Verdict::NotMcp,
         _ if uses.is_chosen_by_version || codes::has_any(spelling, &["legacy", "deprecated"]) => {
             Verdict::ChosenByVersion
         }
@@ -120,10 +138,12 @@ fn judge_constant(
     }
 }
 
+fn statement_of(value: Node<'_>) -> Option<Node<'_>> {
+    value.ancestors().find(|node| node.kind().ends_with("_statement") || node.kind().ends_with("_declaration"))
+}
+
 fn is_in_broken_statement(root: Node<'_>, value: Node<'_>) -> bool {
-    let is_statement = |node: &Node<'_>| node.kind().ends_with("_statement") || node.kind().ends_with("_declaration");
-    value.ancestors().find(is_statement).unwrap_or(root).has_error()
-        || syntax::error_ranges(root).iter().any(|range| range.contains(&value.start_byte()))
+    statement_of(value).unwrap_or(root).has_error() || value.ancestors().any(|node| node.is_error())
 }
 
 fn site(source: &Source<'_>, literal: &Literal<'_>, verdict: Verdict) -> Option<Site> {
@@ -191,9 +211,5 @@ fn site(source: &Source<'_>, literal: &Literal<'_>, verdict: Verdict) -> Option<
 }
 
 fn accepts_successor(source: &Source<'_>, literal: &Literal<'_>) -> bool {
-    let scope = literal
-        .value
-        .ancestors()
-        .find(|node| node.kind().ends_with("_statement") || node.kind().ends_with("_declaration"));
-    scope.is_some_and(|scope| literal.code.has_successor_in(scope.text(source.text)))
+    statement_of(literal.value).is_some_and(|statement| source.says(statement, literal.code.successor()))
 }

@@ -1,8 +1,12 @@
 //! What one file shows about itself: its numbers, and whether it is MCP code or a test.
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+
 use tree_sitter::{Node, Tree};
 
-use super::codes::{self, Code};
+use super::codes::{self, Code, has_any};
+use crate::lang::imports::{Import, imports};
 use crate::syntax::{Language, LazyQuery, NodeExt};
 use crate::workspace::File;
 
@@ -10,20 +14,6 @@ static TYPESCRIPT: LazyQuery = LazyQuery::new(include_str!("../../../queries/typ
 static PYTHON: LazyQuery = LazyQuery::new(include_str!("../../../queries/python/error_codes.scm"));
 static GO: LazyQuery = LazyQuery::new(include_str!("../../../queries/go/error_codes.scm"));
 
-/// A module, or the root of a family of them.
-const SDK_MODULES: &[&str] = &[
-    "@modelcontextprotocol",
-    "mcp",
-    "mcp_types",
-    "fastmcp",
-    "fastapi_mcp",
-    "mcp-handler",
-    "mcp-framework",
-    "xmcp",
-    "@rekog/mcp-nest",
-    "github.com/modelcontextprotocol",
-    "github.com/mark3labs/mcp-go",
-];
 const TEST_MODULES: &[&str] = &[
     "node:test",
     "bun:test",
@@ -54,9 +44,12 @@ pub(super) struct Source<'t> {
     pub(super) text: &'t str,
     pub(super) root: Node<'t>,
     pub(super) literals: Vec<Literal<'t>>,
-    /// Each import's module, with the text of the statement that binds its names.
-    imports: Vec<(&'t str, &'t str)>,
-    names_mcp_method: bool,
+    pub(super) is_mcp: bool,
+    pub(super) is_test: bool,
+    imports: Vec<Import<'t>>,
+    tokens: OnceCell<HashMap<&'t str, Vec<Node<'t>>>>,
+    /// What [`Source::says`] has answered, by the node's id and the phrase.
+    said: RefCell<HashMap<(usize, &'static str), bool>>,
 }
 
 /// A retired code written as a number.
@@ -67,12 +60,6 @@ pub(super) struct Literal<'t> {
     pub(super) value: Node<'t>,
 }
 
-fn is_in(module: &str, families: &[&str]) -> bool {
-    families.iter().any(|family| {
-        module.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ' ']))
-    })
-}
-
 impl<'t> Source<'t> {
     pub(super) fn read(file: &'t File, tree: &'t Tree) -> Option<Self> {
         let (language, text, root) = (file.language()?, file.text().ok()?, tree.root_node());
@@ -81,34 +68,51 @@ impl<'t> Source<'t> {
             Language::Python => &PYTHON,
             Language::Go => &GO,
         };
-        let mut source = Self { file, text, root, literals: Vec::new(), imports: Vec::new(), names_mcp_method: false };
+        let (mut literals, mut names_mcp_method) = (Vec::new(), false);
         for found in query.matches(language, root, text).ok()? {
             if let Some(digits) = found.get("number") {
                 let code = codes::retired(digits.text(text));
-                source.literals.extend(code.and_then(|code| Some(Literal { code, digits, value: negated(digits)? })));
+                literals.extend(code.and_then(|code| Some(Literal { code, digits, value: negated(digits)? })));
             } else if let Some(string) = found.get("string") {
-                source.names_mcp_method |= MCP_METHODS.contains(&string.text(text));
-            } else if let (Some(module), Some(import)) = (found.get("module"), found.get("import")) {
-                let module = module.text(text).trim_matches(['"', '\'', '`']);
-                let binder = import.parent().filter(|parent| parent.kind() == "variable_declarator").unwrap_or(import);
-                source.imports.push((module.strip_prefix("npm:").unwrap_or(module), binder.text(text)));
+                names_mcp_method |= MCP_METHODS.contains(&string.text(text));
             }
         }
-        Some(source)
+        let imports = imports(root, text);
+        let is_mcp = names_mcp_method || imports.iter().any(Import::is_sdk);
+        let is_test = imports.iter().any(|import| import.is_from(TEST_MODULES))
+            || (language.is_script() && calls_test_global(root, text))
+            || file.name().ends_with("_test.go");
+        Some(Self {
+            file,
+            text,
+            root,
+            literals,
+            is_mcp,
+            is_test,
+            imports,
+            tokens: OnceCell::new(),
+            said: RefCell::default(),
+        })
     }
 
-    pub(super) fn is_mcp(&self) -> bool {
-        self.names_mcp_method || self.imports.iter().any(|(module, _)| is_in(module, SDK_MODULES))
+    /// Every name, or text between quotes, that is spelled so.
+    pub(super) fn spelled(&self, word: &str) -> &[Node<'t>] {
+        let tokens = self.tokens.get_or_init(|| {
+            let mut tokens: HashMap<_, Vec<_>> = HashMap::new();
+            for token in self.root.descendants().filter(|node| node.child_count() == 0 && !node.is_extra()) {
+                tokens.entry(token.text(self.text)).or_default().push(token);
+            }
+            tokens
+        });
+        tokens.get(word).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn is_test(&self) -> bool {
-        let is_test_call = |statement: &Node<'_>| {
-            let callee = statement.named_child(0).and_then(|call| call.field("function"));
-            callee.is_some_and(|callee| TEST_GLOBALS.contains(&callee.text(self.text)))
-        };
-        self.imports.iter().any(|(module, _)| is_in(module, TEST_MODULES))
-            || (self.file.language().is_some_and(Language::is_script) && self.root.parts().iter().any(is_test_call))
-            || self.file.name().ends_with("_test.go")
+    /// [`has_any`] for a node's text. The answer is kept, because one long function can hold all the sites of a file.
+    pub(super) fn says(&self, node: Node<'_>, phrases: &[&'static str]) -> bool {
+        let mut said = self.said.borrow_mut();
+        phrases
+            .iter()
+            .any(|phrase| *said.entry((node.id(), phrase)).or_insert_with(|| has_any(node.text(self.text), &[phrase])))
     }
 
     /// Whether `name` was imported from a package that is neither an MCP SDK nor the project itself.
@@ -120,12 +124,14 @@ impl<'t> Source<'t> {
                 || module.contains("/internal/")
                 || self.file.folder().split('/').any(|folder| folder == top)
         };
-        let binds = |statement: &str| {
-            statement.split(|character: char| !character.is_alphanumeric() && character != '_').any(|word| word == name)
-        };
-        let mut origins = self.imports.iter().filter(|(_, statement)| binds(statement)).peekable();
-        origins.peek().is_some() && origins.all(|(module, _)| !is_in(module, SDK_MODULES) && !is_own(module))
+        let mut origins = self.imports.iter().filter(|import| import.names.contains(&name)).peekable();
+        origins.peek().is_some() && origins.all(|import| !import.is_sdk() && !is_own(import.module))
     }
+}
+
+fn calls_test_global(root: Node<'_>, text: &str) -> bool {
+    let mut callees = root.parts().into_iter().filter_map(|statement| statement.named_child(0)?.field("function"));
+    callees.any(|callee| TEST_GLOBALS.contains(&callee.text(text)))
 }
 
 /// The expression that makes `digits` negative. A subtraction is not one.

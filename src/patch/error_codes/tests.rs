@@ -10,7 +10,7 @@ const GO: &str = "package p\nimport \"github.com/modelcontextprotocol/go-sdk/jso
 /// For each site of the first file, its new digits or its finding's message.
 fn outcomes(files: &[(&str, &str)]) -> Vec<String> {
     let (_folder, workspace) = Workspace::of(files);
-    let sites = examine(&workspace, workspace.file(files[0].0).unwrap());
+    let sites = examine(&workspace, &[workspace.file(files[0].0).unwrap()]).remove(0);
     sites.into_iter().map(|site| site.edit.map_or(site.finding.message, |edit| edit.text)).collect()
 }
 
@@ -31,6 +31,13 @@ fn an_error_class_shows_the_meaning_by_its_name() {
     first_is("a.py", "class UnknownResource(Exception):\n    code = -32002", "32602");
     first_is("a.ts", "class HeaderMismatchError extends Error { readonly code = -32001; }", "32020");
     first_is("a.ts", "class NotReadyError extends Error { readonly code = -32002; }", "nothing shows");
+}
+
+#[test]
+fn a_word_inside_another_shows_nothing() {
+    let handler = "@server.read_resource()\ndef read(name):\n    if not security.get(name):\n        raise McpError(ErrorData(code=-32002))";
+    first_is("a.py", handler, "nothing shows");
+    first_is("a.ts", "throw new McpError(-32002, 'No resource in the shallow copy');", "32602");
 }
 
 #[test]
@@ -155,7 +162,7 @@ proptest! {
     ) {
         let text = pieces.concat();
         let (_folder, workspace) = Workspace::of(&[(name, &text)]);
-        for edit in examine(&workspace, &workspace.files()[0]).into_iter().filter_map(|site| site.edit) {
+        for edit in examine(&workspace, &[&workspace.files()[0]]).remove(0).into_iter().filter_map(|site| site.edit) {
             prop_assert_eq!((&text[edit.range], edit.text.as_str()), ("32002", "32602"));
         }
     }

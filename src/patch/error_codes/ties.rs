@@ -1,21 +1,20 @@
 //! What else depends on a number's value: neighbouring constants, and uses in the rest of the package.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::codes::{self, Code, has_any};
 use super::flow::{self, Flow};
 use super::meaning::{self, Evidence};
 use super::source::Source;
 use crate::edit::lines;
-use crate::syntax::{Language, NodeExt};
-use crate::workspace::{File, Workspace};
+use crate::syntax::NodeExt;
+use crate::workspace::File;
 
 /// Code with one of these in it receives another server's errors, not this one's.
 const CLIENT_SIGNS: &[&str] = &["client", "sessionreadresource", "upstream"];
-
-const SDK_SIGNS: &[&str] = &["modelcontextprotocol", "from mcp", "import mcp", "fastmcp", "mcp-go", "resources/read"];
 
 /// Why the declaration's neighbours would change with it.
 pub(super) fn in_declaration(code: &Code, declaration: Node<'_>, text: &str) -> Option<&'static str> {
@@ -32,8 +31,9 @@ pub(super) fn in_declaration(code: &Code, declaration: Node<'_>, text: &str) -> 
     let body = member.parent()?;
     let bases = body.parent().and_then(|class| class.field("superclasses"));
     let is_enum = body.kind() == "enum_body" || bases.is_some_and(|bases| bases.text(text).contains("Enum"));
-    let collides = body.parts().iter().any(|other| *other != member && code.has_successor_in(other.text(text)));
-    (is_enum && collides).then_some("another member of the enum already has the new value")
+    let has_new_value = |other: &Node<'_>| *other != member && has_any(other.text(text), code.successor());
+    (is_enum && body.parts().iter().any(has_new_value))
+        .then_some("another member of the enum already has the new value")
 }
 
 /// What the package does with a constant.
@@ -47,24 +47,48 @@ pub(super) struct Uses {
     pub(super) other: Option<String>,
 }
 
-/// The files that can see what one file declares.
+/// A place that tests for the old number alone, and would miss the new one.
+struct Comparison<'a> {
+    file: &'a File,
+    place: String,
+    /// Whether the errors that it sees can come from another file of the package.
+    sees_other_files: bool,
+}
+
+/// The files of one language in one package. Each is read at most once, however many sites ask about it.
 pub(super) struct Package<'a> {
-    home: &'a Source<'a>,
-    files: &'a [File],
+    /// Sorted by path.
+    files: &'a [&'a File],
+    trees: &'a [OnceCell<Option<Tree>>],
+    sources: Vec<OnceCell<Option<Source<'a>>>>,
     has_mcp_code: OnceCell<bool>,
+    /// By the old number.
+    comparisons: RefCell<BTreeMap<&'static str, Vec<Comparison<'a>>>>,
 }
 
 impl<'a> Package<'a> {
-    pub(super) fn new(workspace: &'a Workspace, home: &'a Source<'a>) -> Self {
-        Self {
-            home,
-            files: workspace.files_under(workspace.package_folder_of(home.file)),
-            has_mcp_code: OnceCell::new(),
-        }
+    /// `trees` has an empty cell for each file. The caller owns them, because the sources point into them.
+    pub(super) fn new(files: &'a [&'a File], trees: &'a [OnceCell<Option<Tree>>]) -> Self {
+        let sources = files.iter().map(|_| OnceCell::new()).collect();
+        Self { files, trees, sources, has_mcp_code: OnceCell::new(), comparisons: RefCell::default() }
     }
 
-    pub(super) fn uses(&self, code: &Code, name: Node<'_>) -> Uses {
-        let home = self.home;
+    pub(super) fn source(&self, file: &File) -> Option<&Source<'a>> {
+        let index = self.files.binary_search_by(|other| other.path().cmp(file.path())).ok()?;
+        let (file, tree) = (self.files[index], &self.trees[index]);
+        self.sources[index]
+            .get_or_init(|| Source::read(file, tree.get_or_init(|| file.parse().ok()).as_ref()?))
+            .as_ref()
+    }
+
+    /// Tests follow a constant wherever it goes, so they are left out.
+    fn sources_where(&self, is_wanted: impl Fn(&File) -> bool) -> impl Iterator<Item = &Source<'a>> {
+        let wanted = self.files.iter().filter(move |file| is_wanted(file));
+        wanted.filter_map(|file| self.source(file)).filter(|source| !source.is_test)
+    }
+
+    /// What is done with the constant that `home` declares as `name`.
+    pub(super) fn uses(&self, code: &Code, home: &Source<'_>, name: Node<'_>) -> Uses {
         let word = flow::last_word(name.text(home.text));
         let table = name.ancestors().skip(1).take(4).find_map(|node| match node.kind() {
             "enum_declaration" | "class_definition" | "variable_declarator" => node.field("name"),
@@ -72,72 +96,61 @@ impl<'a> Package<'a> {
         });
         let table = table.map(|table| table.text(home.text));
         let mut uses = Uses::default();
-        let mentions = |file: &File| file.contains(word) || table.is_some_and(|table| file.contains(table));
-        self.for_each_source(mentions, |source| {
-            for node in source.root.descendants().filter(|node| node.child_count() == 0 && !node.is_extra()) {
-                let is_declaration = source.file.path() == home.file.path() && name.encloses(node);
-                let flow = match node.text(source.text) {
-                    found if found == word && !is_declaration => flow_of_use(node, source.text),
-                    found if Some(found) == table && is_searched(node) => Some(Flow::Received),
-                    _ => None,
-                };
-                let Some(flow) = flow else { continue };
-                uses.is_in_mcp_code |= source.is_mcp();
-                match flow {
-                    Flow::Sent(carrier) => {
-                        uses.is_chosen_by_version |= meaning::is_chosen_by_version(code, node, source.text);
-                        uses.sent.push(meaning::of_sent(code, carrier, source));
-                    }
-                    _ => drop(uses.other.get_or_insert_with(|| place(source, node))),
+        for source in self.sources_where(|file| file.contains(word) || table.is_some_and(|table| file.contains(table)))
+        {
+            let is_declaration = |node: Node<'_>| source.file.path() == home.file.path() && name.encloses(node);
+            let mentions = source.spelled(word).iter().filter(|node| !is_declaration(**node));
+            let mut flows: Vec<_> =
+                mentions.filter_map(|&node| Some((node, flow_of_use(node, source.text)?))).collect();
+            let search = table.and_then(|table| source.spelled(table).iter().find(|node| is_searched(**node)));
+            flows.extend(search.map(|&node| (node, Flow::Received)));
+            flows.sort_by_key(|(node, _)| node.start_byte());
+            for (node, flow) in flows {
+                uses.is_in_mcp_code |= source.is_mcp;
+                if let Flow::Sent(carrier) = flow {
+                    uses.is_chosen_by_version |= meaning::is_chosen_by_version(code, node, source);
+                    uses.sent.push(meaning::of_sent(code, carrier, source));
+                } else if uses.other.is_none() {
+                    uses.other = Some(place(source, node));
                 }
             }
-        });
+        }
         uses
     }
 
-    /// A place where the package tests its own errors for the old number alone, and would miss the new one.
-    pub(super) fn own_comparison(&self, code: &Code) -> Option<String> {
-        let home = self.home.file;
-        let mut found = None;
-        let has_number = |file: &File| file.text().is_ok_and(codes::may_occur_in);
-        self.for_each_source(has_number, |source| {
-            let depends = |value: Node<'_>| {
-                let scope = value.ancestors().find(flow::is_function).unwrap_or(source.root).text(source.text);
-                let is_type = value.parent().is_some_and(|parent| parent.kind() == "literal_type");
-                let is_elsewhere =
-                    source.file.path() != home.path() && (!source.is_mcp() || has_any(source.text, CLIENT_SIGNS));
-                matches!(flow::follow(value, source.text), Flow::Received)
-                    && (is_type || !(is_elsewhere || has_any(scope, CLIENT_SIGNS) || code.has_successor_in(scope)))
-            };
-            let literal = source.literals.iter().find(|literal| literal.code == code && depends(literal.value));
-            found = found.take().or(literal.map(|literal| place(source, literal.value)));
+    /// A place where the package would miss the new number, if `sender` sent that.
+    pub(super) fn own_comparison(&self, code: &'static Code, sender: &File) -> Option<String> {
+        let mut comparisons = self.comparisons.borrow_mut();
+        let comparisons = comparisons.entry(code.old).or_insert_with(|| {
+            let sources = self.sources_where(|file| file.text().is_ok_and(codes::may_occur_in));
+            sources.flat_map(|source| comparisons_in(source, code)).collect()
         });
-        found
+        let found = comparisons.iter().find(|found| found.sees_other_files || found.file.path() == sender.path())?;
+        Some(found.place.clone())
     }
 
-    /// Whether any file of the package names an SDK. It spares other protocols' projects a search.
+    /// It spares other protocols' projects a search for each constant.
     pub(super) fn has_mcp_code(&self) -> bool {
-        let names_sdk = |file: &File| {
-            file.language().is_some() && file.mentions_mcp() && SDK_SIGNS.iter().any(|sign| file.contains(sign))
-        };
-        *self.has_mcp_code.get_or_init(|| self.files.iter().any(names_sdk))
+        let is_mcp = |file: &&File| file.mentions_mcp() && self.source(file).is_some_and(|source| source.is_mcp);
+        *self.has_mcp_code.get_or_init(|| self.files.iter().any(is_mcp))
     }
+}
 
-    /// Visits the package's files of the same language that pass `filter`. Tests follow a constant wherever it goes, so they are left out.
-    fn for_each_source(&self, filter: impl Fn(&File) -> bool, mut visit: impl FnMut(&Source<'_>)) {
-        let family = |file: &File| {
-            file.language().map(|language| if language.is_script() { Language::TypeScript } else { language })
-        };
-        for file in self.files {
-            if family(file) != family(self.home.file) || !filter(file) {
-                continue;
-            }
-            let Ok(tree) = file.parse() else { continue };
-            if let Some(source) = Source::read(file, &tree).filter(|source| !source.is_test()) {
-                visit(&source);
-            }
+fn comparisons_in<'a>(source: &Source<'a>, code: &Code) -> Vec<Comparison<'a>> {
+    let mut comparisons = Vec::new();
+    for value in source.literals.iter().filter(|literal| literal.code == code).map(|literal| literal.value) {
+        if !matches!(flow::follow(value, source.text), Flow::Received) {
+            continue;
+        }
+        let scope = value.ancestors().find(flow::is_function).unwrap_or(source.root);
+        // A type that admits only the old number would reject the new one, whoever sends it.
+        let is_type = value.parent().is_some_and(|parent| parent.kind() == "literal_type");
+        if is_type || !(source.says(scope, CLIENT_SIGNS) || source.says(scope, code.successor())) {
+            let sees_other_files = is_type || (source.is_mcp && !source.says(source.root, CLIENT_SIGNS));
+            comparisons.push(Comparison { file: source.file, place: place(source, value), sees_other_files });
         }
     }
+    comparisons
 }
 
 /// `None` for a mention that only passes the name on unchanged.
