@@ -99,20 +99,26 @@ impl Reading {
 /// The best tree for `text`, given a first one that has errors.
 pub(super) fn read_through(language: Language, text: &str, first: Tree, deadline: Instant) -> Result<Tree, OverLimit> {
     let mut best = Reading::new(text.into(), first);
-    for _ in 0..MAX_ROUNDS {
+    let mut looks_everywhere = false;
+    for round in 1..=MAX_ROUNDS {
         let damage = best.damage();
         for form in forms_of(language) {
             if best.errors.is_empty() {
                 return Ok(best.tree);
             }
-            best.attempt(language, form.swap(&best.text, &lines_around(text, &best.errors)), deadline)?;
+            let whole = 0..text.len();
+            let stretches = if looks_everywhere { vec![whole] } else { lines_around(text, &best.errors) };
+            best.attempt(language, form.swap(&best.text, &stretches), deadline)?;
         }
         if language == Language::Python {
             best.attempt(language, join_outdented_lines(&best, text), deadline)?;
         }
-        if best.damage() == damage {
+        let is_stuck = best.damage() == damage;
+        if is_stuck && looks_everywhere {
             break;
         }
+        // A form can stand far from its error, or so often that each round reaches only the next one.
+        looks_everywhere |= is_stuck || round == MAX_ROUNDS / 2;
     }
     Ok(best.tree)
 }
@@ -137,13 +143,15 @@ impl Form {
         let pattern = self.compiled.get_or_init(|| Regex::new(&self.pattern).expect("a test compiles each pattern"));
         let mut swapped = text.to_vec();
         for found in pattern.captures_iter(text) {
+            let place = found.get_match().range();
+            let next = stretches.partition_point(|stretch| stretch.end <= place.start);
+            if stretches.get(next).is_none_or(|stretch| stretch.start >= place.end) {
+                continue;
+            }
             for (index, group) in found.iter().skip(1).enumerate() {
                 let Some(group) = group else { continue };
-                let next = stretches.partition_point(|stretch| stretch.end <= group.start());
-                if stretches.get(next).is_some_and(|stretch| stretch.start < group.end()) {
-                    let stand_in = &self.stand_ins[index.min(self.stand_ins.len() - 1)];
-                    swapped[group.range()].copy_from_slice(filled(stand_in, group.len()).as_bytes());
-                }
+                let stand_in = &self.stand_ins[index.min(self.stand_ins.len() - 1)];
+                swapped[group.range()].copy_from_slice(filled(stand_in, group.len()).as_bytes());
             }
         }
         swapped
