@@ -1,41 +1,35 @@
-//! The SDKs and frameworks that are recognised, and the release of each that speaks 2026-07-28.
+//! The `[[sdk]]` rows of `queries/other-sdks.toml`, and how their releases compare.
 
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::patch::facts;
+
+pub(super) static KNOWN: LazyLock<Table> =
+    LazyLock::new(|| facts::load(include_str!("../../../queries/other-sdks.toml")));
+
+#[derive(Deserialize)]
+pub(super) struct Table {
+    pub(super) sdk: Vec<Known>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Known {
-    pub(super) ecosystem: &'static str,
-    /// A package, or with a final `*` the start of several.
-    names: &'static [&'static str],
-    /// The first stable release that speaks 2026-07-28, when one is known.
-    pub(super) needs: Option<&'static str>,
-    /// Whether it brings an SDK of its own choosing.
-    pub(super) is_framework: bool,
+    pub(super) ecosystem: String,
+    names: Vec<String>,
+    pub(super) needs: Option<String>,
+    #[serde(default)]
+    pub(super) framework: bool,
+    pub(super) modules: Option<Modules>,
 }
 
-const fn sdk(ecosystem: &'static str, names: &'static [&'static str], needs: Option<&'static str>) -> Known {
-    Known { ecosystem, names, needs, is_framework: false }
+#[derive(Deserialize)]
+pub(super) struct Modules {
+    pub(super) old: String,
+    pub(super) new: String,
 }
-
-pub(super) static KNOWN: &[Known] = &[
-    sdk("cargo", &["rmcp"], Some("3.0.0")),
-    sdk(
-        "nuget",
-        &["ModelContextProtocol", "ModelContextProtocol.Core", "ModelContextProtocol.AspNetCore"],
-        Some("2.0.0"),
-    ),
-    sdk("maven", &["io.modelcontextprotocol.sdk:*"], Some("2.2.0")),
-    sdk("maven", &["io.modelcontextprotocol:kotlin-sdk*"], None),
-    Known {
-        is_framework: true,
-        ..sdk(
-            "maven",
-            &["org.springframework.ai:spring-ai-starter-mcp-server*", "org.springframework.ai:spring-ai-mcp*"],
-            None,
-        )
-    },
-    sdk("rubygems", &["mcp"], Some("1.2.0")),
-    sdk("composer", &["mcp/sdk"], Some("0.8.0")),
-    Known { is_framework: true, ..sdk("composer", &["symfony/mcp-bundle"], None) },
-    sdk("swiftpm", &["modelcontextprotocol/swift-sdk"], None),
-];
 
 impl Known {
     pub(super) fn includes(&self, package: &str) -> bool {
@@ -43,5 +37,35 @@ impl Known {
             Some(start) => package.starts_with(start),
             None => package.eq_ignore_ascii_case(name),
         })
+    }
+}
+
+/// A version's numbers, and whether it is final. That much sorts the same in every ecosystem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Release([u64; 3], bool);
+
+impl Release {
+    /// The first version in a version or range.
+    pub(super) fn first_in(text: &str) -> Option<Self> {
+        let text = &text[text.find(|character: char| character.is_ascii_digit())?..];
+        let (digits, rest) = text.split_at(
+            text.find(|character: char| !character.is_ascii_digit() && character != '.').unwrap_or(text.len()),
+        );
+        let mut numbers = digits.split('.').map(|number| number.parse().unwrap_or(0));
+        Some(Self(
+            std::array::from_fn(|_| numbers.next().unwrap_or(0)),
+            !rest.starts_with(|character: char| character == '-' || character.is_alphabetic()),
+        ))
+    }
+
+    /// Whether `requirement`, which starts at this release, cannot resolve to `needs`.
+    pub(super) fn excludes(self, requirement: &str, needs: &str, ecosystem: &str) -> bool {
+        let Some(Self([major, minor, _], _)) = Self::first_in(needs) else { return false };
+        let is_open = requirement.contains(['>', '|', '[', '(']) && !requirement.starts_with("~>");
+        let is_exact = requirement.starts_with(|character: char| character.is_ascii_digit()) && ecosystem != "cargo";
+        let floats = requirement.contains(['*', '+']);
+        // Before 1.0, a caret stops at the next minor release.
+        let stays_below = self.0[0] < major || (self.0[0] == 0 && requirement.starts_with('^') && self.0[1] < minor);
+        !is_open && ((is_exact && !floats) || stays_below)
     }
 }

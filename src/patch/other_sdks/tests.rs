@@ -1,3 +1,4 @@
+use super::{ECOSYSTEMS, KNOWN, Release};
 use crate::patch::Package;
 use crate::patch::harness::patch;
 
@@ -81,4 +82,22 @@ fn a_name_counts_only_whole_and_in_its_own_ecosystem() {
         ("Gemfile", "gem 'rmcp'\ngem 'mcp-rb'\n"),
     ];
     assert!(rows(&files).is_empty());
+}
+
+#[test]
+fn the_java_sdk_is_new_enough_only_with_its_modern_package() {
+    let build = ("build.gradle", "implementation 'io.modelcontextprotocol.sdk:mcp:2.2.0'");
+    for (module, verdict) in [("server", "blocks"), ("modern.server", "quiet"), ("client", "quiet")] {
+        let source = format!("import io.modelcontextprotocol.{module}.McpServer;");
+        let expected = format!("./ io.modelcontextprotocol.sdk:mcp 2.2.0 -: {verdict}");
+        assert_eq!(rows(&[build, ("src/A.java", &source)]), [expected]);
+    }
+}
+
+#[test]
+fn every_row_names_an_ecosystem_that_is_read() {
+    for known in &KNOWN.sdk {
+        assert!(ECOSYSTEMS.iter().any(|ecosystem| ecosystem.name == known.ecosystem), "{}", known.ecosystem);
+        assert!(known.needs.as_deref().is_none_or(|needs| Release::first_in(needs).is_some()));
+    }
 }
