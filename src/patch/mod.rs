@@ -14,6 +14,7 @@ mod other_sdks;
 mod python;
 mod surroundings;
 mod typescript;
+mod unknown_sdks;
 
 pub(crate) use engine::{Filter, Plan, Request, plan, start_command};
 pub(crate) use model::{Decision, Ecosystem, Options, Package, Status, rules};

@@ -60,7 +60,6 @@ pub(crate) enum Unreadable {
 pub(crate) struct File {
     root: Arc<Path>,
     path: String,
-    link_target: Option<String>,
     language: Option<Language>,
     mentions_mcp: OnceLock<bool>,
     text: OnceLock<Result<Text, Unreadable>>,
@@ -68,17 +67,9 @@ pub(crate) struct File {
 }
 
 impl File {
-    pub(super) fn new(root: Arc<Path>, path: String, link_target: Option<String>) -> Self {
+    pub(super) fn new(root: Arc<Path>, path: String) -> Self {
         let language = Language::of_path(&path).or_else(|| script_language(&root, &path));
-        Self {
-            root,
-            path,
-            link_target,
-            language,
-            mentions_mcp: OnceLock::new(),
-            text: OnceLock::new(),
-            tree: Mutex::new(None),
-        }
+        Self { root, path, language, mentions_mcp: OnceLock::new(), text: OnceLock::new(), tree: Mutex::new(None) }
     }
 
     /// Relative to the workspace's root; see [`paths`].
@@ -92,11 +83,6 @@ impl File {
 
     pub(crate) fn folder(&self) -> &str {
         paths::parent(&self.path)
-    }
-
-    /// Where the file really is, when its path leads through a symbolic link. Such a file is never written.
-    pub(crate) fn link_target(&self) -> Option<&str> {
-        self.link_target.as_deref()
     }
 
     /// From the extension, or the `#!` line of a script without one.

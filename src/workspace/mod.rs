@@ -9,6 +9,7 @@ mod root;
 mod text;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ pub(crate) struct Workspace {
     enclosing_package: Option<String>,
     /// Sorted by path.
     files: Vec<File>,
+    links: BTreeMap<String, String>,
     unread: Vec<Unread>,
     interrupted: Vec<String>,
 }
@@ -104,13 +106,11 @@ impl Workspace {
         listing.follow_links(&root);
         listing.unread.sort();
         listing.unread.dedup();
-        let own = listing.files.into_iter().map(|path| File::new(root.clone(), path, None));
-        let linked = listing.links.into_iter().map(|(path, target)| File::new(root.clone(), path, Some(target)));
-        let mut files: Vec<File> = own.chain(linked).collect();
-        files.sort_by(|a, b| a.path().cmp(b.path()));
+        listing.files.extend(listing.links.keys().cloned());
         Self {
             enclosing_package: project.package.as_deref().map(|package| from_root(&root, package)),
-            files,
+            files: listing.files.into_iter().map(|path| File::new(root.clone(), path)).collect(),
+            links: listing.links,
             unread: listing.unread,
             interrupted: listing.interrupted.into_iter().collect(),
             scope,
@@ -150,15 +150,44 @@ impl Workspace {
 
     /// The nearest folder above `file` with a manifest, or else the root.
     pub(crate) fn package_folder_of<'f>(&self, file: &'f File) -> &'f str {
+        self.package_folder_at(file.folder())
+    }
+
+    /// The nearest folder at or above `folder` with a manifest, or else the root.
+    pub(crate) fn package_folder_at<'f>(&self, folder: &'f str) -> &'f str {
         let has_manifest =
             |folder: &&str| root::manifests(None).any(|name| self.file(&paths::join(folder, name)).is_some());
-        paths::ancestors(file.folder()).find(has_manifest).unwrap_or_default()
+        paths::ancestors(folder).find(has_manifest).unwrap_or_default()
     }
 
     /// The text of a file that may be unlisted, such as an ignored lock file. Only listed files can be edited.
     pub(crate) fn peek(&self, path: &str) -> Option<String> {
         let path = Some(self.root.join(path)).filter(|path| path.is_file())?;
         Some(file::read_text(&path, None).ok()?.as_str().to_owned())
+    }
+
+    /// The file at a path that is not listed, or the source files of the folder there, for reading only.
+    /// `None` when the folder cannot be listed in full.
+    pub(crate) fn unlisted(&self, path: &str) -> Option<Vec<File>> {
+        let Ok(real) = self.root.join(path).canonicalize() else { return Some(Vec::new()) };
+        if real.is_file() {
+            return Some(vec![File::new(self.root.clone(), path.to_owned())]);
+        }
+        if !real.is_dir() || real.ancestors().take_while(|folder| !self.root.starts_with(folder)).any(is_generated) {
+            return Some(Vec::new());
+        }
+        let outside = walk::sources_below(&real)?.into_iter().filter(|source| !source.starts_with(&self.root));
+        Some(outside.map(|source| File::new(self.root.clone(), from_root(&self.root, &source))).collect())
+    }
+
+    /// Whether `path` leads through a symbolic link. Such a file is read, and never written.
+    pub(crate) fn is_behind_link(&self, path: &str) -> bool {
+        paths::ancestors(path).any(|part| !part.is_empty() && self.root.join(part).is_symlink())
+    }
+
+    /// Each file that is read through a symbolic link, with the path where it really is.
+    pub(crate) fn links(&self) -> impl Iterator<Item = (&File, &str)> {
+        self.links.iter().filter_map(|(link, target)| Some((self.file(link)?, target.as_str())))
     }
 
     /// Whether anything is at `path`, listed or not.

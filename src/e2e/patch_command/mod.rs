@@ -2,6 +2,7 @@
 
 mod error_codes;
 mod monorepo;
+mod unread;
 mod walking;
 mod writing;
 

@@ -10,7 +10,7 @@ fn changed(project: &Project, flags: &[&str]) -> serde_json::Value {
 }
 
 #[test]
-fn dependencies_generated_code_and_links_are_never_entered() {
+fn dependencies_generated_code_and_links_are_never_edited() {
     let outside = Project::new(&[("linked.py", OLD)]);
     let project = Project::new(&[
         ("requirements.txt", ""),

@@ -71,7 +71,7 @@ impl Filter {
     }
 
     /// The first `--package` that is none of `folders`.
-    pub(super) fn unknown_package(&self, workspace: &Workspace, folders: &[&str]) -> Option<&str> {
+    pub(super) fn unknown_package(&self, workspace: &Workspace, folders: &[String]) -> Option<&str> {
         let is_known = |name: &&str| folders.iter().any(|folder| self.has_name(workspace, folder, name));
         self.packages.iter().map(String::as_str).find(|name| !is_known(name))
     }

@@ -63,6 +63,10 @@ impl<'w> Gathered<'w> {
         }
     }
 
+    pub(super) fn package_paths(&self) -> impl Iterator<Item = String> {
+        self.owners.keys().cloned()
+    }
+
     pub(super) fn add_error_codes(&mut self, files: &[&'w File]) {
         let filter = &self.request.filter;
         let mut packages: BTreeMap<_, Vec<&'w File>> = BTreeMap::new();
@@ -70,7 +74,7 @@ impl<'w> Gathered<'w> {
             let is_in_covered_package =
                 self.owner_of(file).is_some() && !filter.is_excluded(self.workspace, file.path());
             if is_in_covered_package || filter.covers_file(self.workspace, file.path()) {
-                let package = (self.workspace.package_folder_of(file), ecosystem_of(file.path(), file.language()));
+                let package = (self.workspace.package_folder_of(file), file.language().map(Ecosystem::of_language));
                 packages.entry(package).or_default().push(file);
             }
         }

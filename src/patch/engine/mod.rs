@@ -3,12 +3,14 @@
 mod filter;
 mod gather;
 mod identity;
+mod links;
 mod merge;
 mod plan;
 mod seal;
 mod settle;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 pub(crate) use filter::Filter;
 pub(crate) use identity::start_command;

@@ -11,7 +11,7 @@ use crate::edit::FileChange;
 use crate::finding::shared_rules::{ERROR_CODE_LEGACY_RANGE, RESOURCE_NOT_FOUND_CODE};
 use crate::finding::{Finding, Selection};
 use crate::patch::model::{Decision, Options, Package, Status, Unit};
-use crate::patch::{go, handwritten, other_sdks, python, typescript};
+use crate::patch::{go, handwritten, other_sdks, python, typescript, unknown_sdks};
 use crate::workspace::{File, Unreadable, Workspace, paths};
 
 /// Finds one ecosystem's units. It reads manifests and filters text; parsing waits for the units, which run in parallel.
@@ -133,7 +133,9 @@ pub(crate) fn plan(
         }
 
         let mut gathered = Gathered::new(workspace, request, plan);
-        gathered.add_units(units(workspace, request)?, progress);
+        if !request.is_error_codes_only() {
+            add_packages(&mut gathered, workspace, request, progress)?;
+        }
         if !request.options.pin {
             gathered.add_error_codes(&relevant);
         }
@@ -147,17 +149,26 @@ pub(crate) fn plan(
     })
 }
 
-fn units<'w>(workspace: &'w Workspace, request: &'w Request) -> anyhow::Result<Vec<Unit<'w>>> {
-    if request.is_error_codes_only() {
-        return Ok(Vec::new());
-    }
+fn add_packages<'w>(
+    gathered: &mut Gathered<'w>,
+    workspace: &'w Workspace,
+    request: &'w Request,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> anyhow::Result<()> {
+    let is_covered = |unit: &Unit<'_>| unit.paths.iter().any(|path| request.filter.covers_package(workspace, path));
     let mut units: Vec<Unit<'w>> =
         ECOSYSTEMS.par_iter().flat_map_iter(|discover| discover(workspace, &request.options)).collect();
-    let folders: Vec<&str> = units.iter().flat_map(|unit| &unit.paths).map(String::as_str).collect();
+    units.sort_by(|a, b| a.paths.cmp(&b.paths));
+    let mut folders: Vec<String> = units.iter().flat_map(|unit| unit.paths.clone()).collect();
+    let (units, left_out): (Vec<_>, Vec<_>) = units.into_iter().partition(is_covered);
+    gathered.add_units(units, progress);
+
+    let known = gathered.package_paths().chain(left_out.into_iter().flat_map(|unit| unit.paths)).collect();
+    let unknown = unknown_sdks::discover(workspace, &known);
+    folders.extend(unknown.iter().flat_map(|unit| unit.paths.clone()));
+    gathered.add_units(unknown.into_iter().filter(is_covered).collect(), &|_, _| {});
     if let Some(name) = request.filter.unknown_package(workspace, &folders) {
         bail!("no MCP package is called `{name}`; run without --package to list them");
     }
-    units.retain(|unit| unit.paths.iter().any(|path| request.filter.covers_package(workspace, path)));
-    units.sort_by(|a, b| a.paths.cmp(&b.paths));
-    Ok(units)
+    Ok(())
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Request;
 use super::settle::upgrade_fix;
+use super::{Request, links};
 use crate::edit::{self, Edit, FileChange};
 use crate::finding::{Finding, Location};
 use crate::patch::model::Draft;
@@ -23,7 +23,7 @@ impl Refusal {
         Box::new(Self { at, reason: reason.into(), remedy: REWRITE_WITHHELD.remediation })
     }
 
-    fn with_remedy(mut self: Box<Self>, remedy: &'static str) -> Box<Self> {
+    pub(super) fn with_remedy(mut self: Box<Self>, remedy: &'static str) -> Box<Self> {
         self.remedy = remedy;
         self
     }
@@ -60,8 +60,12 @@ pub(super) fn seal(draft: &Draft, workspace: &Workspace, request: &Request) -> R
         }
         changes.push(change);
     }
+    links::drop_linked(&mut changes, workspace)?;
     let uses_crlf = !sources.is_empty() && sources.iter().all(|file| file.uses_crlf());
     for (path, text) in &draft.new_files {
+        if workspace.is_behind_link(path) {
+            return Err(Refusal::new(Location::of_file(path.clone()), "a new file would be written through a link"));
+        }
         if workspace.exists(path) {
             return Err(Refusal::new(Location::of_file(path.clone()), "a new file would replace this one")
                 .with_remedy("Rename the file, and run again."));

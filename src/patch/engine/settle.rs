@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Request;
 use super::seal::{self, Refusal};
+use super::{Request, unread};
 use crate::edit::{FileChange, FixId};
 use crate::finding::Finding;
 use crate::patch::model::rules::SDK_OUTDATED;
@@ -22,6 +22,7 @@ pub(super) fn run(unit: &Unit<'_>, workspace: &Workspace, request: &Request) -> 
     loop {
         let mut draft = Draft::new(overrides);
         (unit.migrate)(&mut draft);
+        unread::hold_dependents(workspace, &mut draft);
         match settle(draft, workspace, request) {
             Ok(settled) => return settled,
             Err(more) => overrides = more,

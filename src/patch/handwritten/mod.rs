@@ -1,7 +1,7 @@
 //! Findings for servers that implement the protocol themselves, with no SDK.
 //!
 //! A package is such a server when it tells requests apart by `initialize` and by a method that only MCP
-//! has, and builds a `serverInfo`. That leaves out clients, proxies, language servers and other JSON-RPC.
+//! has, and describes itself as a server does. That leaves out clients, proxies, language servers and other JSON-RPC.
 
 mod role;
 #[cfg(test)]
@@ -15,27 +15,20 @@ use crate::finding::shared_rules::{
     INITIALIZE_HANDSHAKE_REMOVED, LOGGING_DEPRECATED, MCP_SESSION_ID_REMOVED, ROOTS_DEPRECATED, SAMPLING_DEPRECATED,
 };
 use crate::finding::{Finding, Location, Owner};
+use crate::lang::imports::{Import, imports};
 use crate::lang::typescript::is_test_path;
+use crate::lang::words::words;
 use crate::patch::model::{Draft, Ecosystem, Options, Package, Unit};
+use crate::patch::unknown_sdks::is_test_or_sample;
 use crate::workspace::{File, Workspace};
 
 const MCP_METHODS: [&str; 4] = ["tools/list", "tools/call", "resources/read", "prompts/get"];
+const OPENING_METHODS: [&str; 2] = ["initialize", "server/discover"];
 const SESSION_HEADERS: [&str; 5] =
     ["Mcp-Session-Id", "mcp-session-id", "MCP-Session-Id", "MCP-Session-ID", "Mcp-Session-ID"];
 
-/// Text that shows a file to use an SDK, or to be a bundled copy of one.
-const SDK_SIGNS: &[&str] = &[
-    "@modelcontextprotocol/",
-    "InitializeRequestSchema",
-    "assertRequestHandlerCapability",
-    "from mcp.",
-    "from mcp import",
-    "import mcp\n",
-    "import mcp.",
-    "from fastmcp",
-    "github.com/modelcontextprotocol/go-sdk/",
-    "github.com/mark3labs/mcp-go/",
-];
+/// Names that only an SDK's own source has, which give a bundled copy away.
+const SDK_INTERNALS: [&str; 2] = ["InitializeRequestSchema", "assertRequestHandlerCapability"];
 
 pub(super) fn discover<'w>(workspace: &'w Workspace, _options: &'w Options) -> Vec<Unit<'w>> {
     let mut packages: BTreeMap<(&str, Ecosystem), Vec<&File>> = BTreeMap::new();
@@ -59,13 +52,19 @@ pub(super) fn discover<'w>(workspace: &'w Workspace, _options: &'w Options) -> V
 }
 
 fn names_a_method(file: &File) -> bool {
-    MCP_METHODS.iter().any(|method| file.contains(method)) && file.contains("initialize")
+    MCP_METHODS.iter().any(|method| file.contains(method)) && OPENING_METHODS.iter().any(|method| file.contains(method))
 }
 
 fn is_own_code(file: &File) -> bool {
-    let is_test = is_test_path(file.path()) || file.name().ends_with("_test.go") || file.name().ends_with("_test.py");
-    let is_sample = file.folder().split('/').any(|folder| matches!(folder, "testdata" | "fixtures" | "__fixtures__"));
-    !is_test && !is_sample && !SDK_SIGNS.iter().any(|sign| file.contains(sign))
+    !is_test_or_sample(file) && !has_sdk(file)
+}
+
+fn has_sdk(file: &File) -> bool {
+    if !file.mentions_mcp() {
+        return false;
+    }
+    let (Ok(tree), Ok(text)) = (file.parse(), file.text()) else { return false };
+    SDK_INTERNALS.iter().any(|name| text.contains(name)) || imports(tree.root_node(), text).iter().any(Import::is_sdk)
 }
 
 fn ecosystem(file: &File) -> Ecosystem {
@@ -101,25 +100,28 @@ impl<'w> Code<'w> {
     }
 
     fn dispatches(&self, method: &str) -> Vec<(&'w File, Location)> {
-        let is_table =
-            |object: &str| ["handlers", "methods", "routes"].iter().any(|it| object.to_ascii_lowercase().ends_with(it));
+        let is_table = |object: &str| matches!(words(object).pop().as_deref(), Some("handlers" | "methods" | "routes"));
         self.find(method, |role| match role {
             Role::Accesses(object) => is_table(object),
             _ => role != Role::Sent,
         })
     }
 
-    fn builds_server_info(&self) -> bool {
-        ["serverInfo", "ServerInfo", "server_info"]
-            .iter()
-            .any(|key| !self.find(key, |role| role == Role::Key).is_empty())
+    fn builds(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| !self.find(key, |role| role == Role::Key).is_empty())
+    }
+
+    /// Some servers leave out `serverInfo`. A client builds the rest of that result too, but with a `clientInfo`.
+    fn describes_a_server(&self) -> bool {
+        self.builds(&["serverInfo", "ServerInfo", "server_info", "supportedVersions", "SupportedVersions"])
+            || (self.builds(&["protocolVersion", "ProtocolVersion"])
+                && self.builds(&["capabilities", "Capabilities"])
+                && !self.builds(&["clientInfo", "ClientInfo", "client_info"]))
     }
 }
 
 fn examine<'w>(package: &Code<'w>, row: Package, seeds: &[&'w File], draft: &mut Draft) {
-    let uses_sdk = package.files.iter().any(|file| {
-        file.mentions_mcp() && !is_test_path(file.path()) && SDK_SIGNS.iter().any(|sign| file.contains(sign))
-    });
+    let uses_sdk = package.files.iter().any(|file| !is_test_path(file.path()) && has_sdk(file));
     // Beside an SDK, or in a folder of unrelated scripts, all the evidence has to be in one file.
     let alone = seeds.iter().map(|&file| Code { files: vec![file] });
     let mut servers: Vec<_> = alone.filter_map(|code| Some((handshake(&code)?, code))).collect();
@@ -141,7 +143,7 @@ fn examine<'w>(package: &Code<'w>, row: Package, seeds: &[&'w File], draft: &mut
     }
 }
 
-/// Where this code answers `initialize`, if it is an MCP server.
+/// Where this code answers `initialize` or `server/discover`, if it is an MCP server.
 fn handshake(code: &Code<'_>) -> Option<Location> {
     let others: Vec<_> = MCP_METHODS.iter().flat_map(|method| code.dispatches(method)).collect();
     let distance = |(file, at): &(&File, Location)| {
@@ -154,8 +156,9 @@ fn handshake(code: &Code<'_>) -> Option<Location> {
     if others.is_empty() {
         return None;
     }
-    let beside = code.dispatches("initialize").into_iter().filter_map(|site| Some((distance(&site)?, site.1)));
-    beside.min().map(|(_, at)| at).filter(|_| code.builds_server_info())
+    let openings = OPENING_METHODS.iter().flat_map(|method| code.dispatches(method));
+    let (_, nearest) = openings.filter_map(|site| Some((distance(&site)?, site.1))).min()?;
+    code.describes_a_server().then_some(nearest)
 }
 
 fn report_legacy(code: &Code<'_>, handshake: Location, draft: &mut Draft) {
@@ -175,7 +178,9 @@ fn report_legacy(code: &Code<'_>, handshake: Location, draft: &mut Draft) {
         *known = at.min(known.clone());
     }
     // The package may be a client of other servers too.
-    for (_, at) in first_in_file.into_iter().filter(|(path, _)| !path.to_ascii_lowercase().contains("client")) {
+    for (_, at) in
+        first_in_file.into_iter().filter(|(path, _)| !words(path).iter().any(|word| word.starts_with("client")))
+    {
         let message = "The server keeps sessions by this header, which new clients neither send nor read.";
         draft.report(Finding::in_source(&MCP_SESSION_ID_REMOVED, at, message).owner(Owner::Application));
     }

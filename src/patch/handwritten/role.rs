@@ -2,6 +2,7 @@
 
 use tree_sitter::{Node, Tree};
 
+use crate::lang::words::words;
 use crate::syntax::NodeExt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,14 +21,17 @@ pub(super) enum Role<'t> {
 
 /// Functions that take a method's name and its handler, in lower case and without underscores.
 const REGISTRARS: &[&str] = &["on", "onrequest", "method", "addmethod", "route", "handle", "handler", "addhandler"];
+const SENDERS: &[&str] = &["send", "request", "notify", "notification"];
 const ACCESSORS: &[&str] = &["get", "getheader", "header", "set", "setheader", "sendheader", "add"];
 
 /// Each place where `word` is a whole string or name, with its role there.
 pub(super) fn roles<'t>(tree: &'t Tree, text: &'t str, word: &str) -> Vec<(Node<'t>, Role<'t>)> {
     let whole = |(start, _): (usize, &str)| {
         let range = start..start + word.len();
-        let node =
-            tree.root_node().descendant_for_byte_range(range.start, range.end).filter(|it| it.byte_range() == range)?;
+        let node = tree
+            .root_node()
+            .descendant_for_byte_range(range.start, range.end)
+            .filter(|found| found.byte_range() == range)?;
         let node = std::iter::successors(Some(node), |node| node.parent().filter(|parent| wraps(*parent, *node, text)))
             .last()?;
         Some((node, role(node, text)?))
@@ -78,17 +82,19 @@ fn role<'t>(node: Node<'t>, text: &'t str) -> Option<Role<'t>> {
             Some(Role::Sent)
         }
         "variable_declarator" | "enum_assignment" | "const_spec" | "var_spec" | "assignment" | "pair" if !is_first => {
-            let is_constant = |name: &&str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+            let is_constant = |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
             first().filter(is_constant).map(Role::Defines)
         }
         "subscript" | "subscript_expression" | "index_expression" if !is_first => first().map(Role::Accesses),
         "arguments" | "argument_list" if is_first => {
             let function = parent.parent()?.field("function")?.text(text);
             let (object, name) = function.rsplit_once('.').unwrap_or(("", function));
-            let name = name.replace('_', "").to_ascii_lowercase();
+            let words = words(name);
+            let name = words.concat();
+            let sends = words.iter().any(|word| SENDERS.contains(&word.as_str()));
             if REGISTRARS.contains(&name.as_str()) || name.starts_with("register") {
                 Some(Role::Selects)
-            } else if ["send", "request", "notif"].iter().any(|verb| name.contains(verb)) && name != "sendheader" {
+            } else if sends && name != "sendheader" {
                 Some(Role::Sent)
             } else {
                 ACCESSORS.contains(&name.as_str()).then_some(Role::Accesses(object))

@@ -33,6 +33,10 @@ fn each_way_to_dispatch() {
         ("a.py", "info = {'serverInfo': {}}\nif m == 'initialize': pass\nelif m in ('tools/list', 'list'): pass\n"),
         ("a.py", "match m:\n  case 'initialize': dict(serverInfo=1)\n  case 'ping' | 'tools/list': pass\n"),
         ("a.py", "r = {'serverInfo': 1}\nself.handlers['initialize'] = a\nself.handlers['tools/call'] = b\n"),
+        (
+            "a.js",
+            "const result = { protocolVersion, capabilities: {} };\nif (m == 'initialize' || m == 'tools/list') {}",
+        ),
         ("a.go", "package a\nvar t = map[string]f{\"initialize\": a, \"tools/list\": b}\nvar r = R{ServerInfo: i}\n"),
     ] {
         assert_eq!(findings(&[(name, text)]), [format!("{name}:2 initialize-handshake-removed")], "{text}");

@@ -4,6 +4,7 @@ use crate::finding::{Level, Owner, Rule, Severity};
 
 pub(crate) static ALL: &[&Rule] = &[
     &SDK_OUTDATED,
+    &SDK_UNKNOWN,
     &SDK_RANGE_OPEN,
     &SDK_API_CHANGED,
     &SDK_PRIVATE_API,
@@ -31,6 +32,20 @@ pub(crate) static SDK_OUTDATED: Rule = Rule {
     expected: "The package depends on an SDK release that implements 2026-07-28.",
     remediation: "Move to a release that implements 2026-07-28, together with the source changes that it needs.",
     details: "Reported at the declaration. `patch` raises the requirement only when it can also make every change that the new release needs.",
+    ..BLOCKS_MIGRATION
+};
+
+pub(crate) static SDK_UNKNOWN: Rule = Rule {
+    id: "sdk-unknown",
+    title: "The server's SDK is one that `patch` knows",
+    level: Level::Advice,
+    sep: None,
+    owner: Owner::Sdk,
+    expected: "Each MCP server is built on an SDK or framework whose support for 2026-07-28 is known.",
+    remediation: "Check the running server with `mcp-migrate analyze`. If it is ready, skip this rule. If not, upgrade \
+        the library or move to an official SDK.",
+    details: "The source serves MCP through an unknown library, or a registry listing says that the project is a \
+        server. Source cannot show which revisions it speaks, and a check that could not tell does not pass.",
     ..BLOCKS_MIGRATION
 };
 
@@ -167,7 +182,8 @@ pub(crate) static SOURCE_UNREADABLE: Rule = Rule {
     sep: None,
     expected: "The file opens and parses within the limits: 2 MB, 500 levels of nesting and 5 seconds.",
     remediation: "Repair the file. If it is generated, list it in an `.ignore` file.",
-    details: "Nothing is known about a file that was not read. If it uses the SDK, its package is held.",
+    details: "Nothing is known about a file that was not read. If it uses the SDK, its package is held. So is a package \
+        with a folder that cannot be listed, or with a path that leads out of the project to more code on the SDK.",
     ..BLOCKS_MIGRATION
 };
 

@@ -10,8 +10,25 @@ const LOCK_FILES: &[&str] =
     &[".lock", ".lockb", "-lock.json", "-lock.yaml", "npm-shrinkwrap.json", "go.sum", "go.work.sum", "pylock.toml"];
 
 /// The ends of the names of manifests and build settings, which are edited and never created.
-const SETTINGS: &[&str] =
-    &[".json", ".jsonc", ".toml", ".yaml", ".yml", ".cfg", ".txt", ".in", ".pip", "go.mod", "go.work", "Pipfile"];
+const SETTINGS: &[&str] = &[
+    ".json",
+    ".jsonc",
+    ".toml",
+    ".yaml",
+    ".yml",
+    ".cfg",
+    ".txt",
+    ".in",
+    ".pip",
+    ".ini",
+    ".spec",
+    ".nvmrc",
+    "-version",
+    ".tool-versions",
+    "go.mod",
+    "go.work",
+    "Pipfile",
+];
 
 /// A name may have more before or after these, as in `Dockerfile.dev` and `api.dockerfile`.
 const IMAGE_FILES: &[&str] = &["dockerfile", "containerfile", "dockerignore"];
