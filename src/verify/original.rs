@@ -1,8 +1,9 @@
 //! Which of the user's folders and files a copy is made of, and where each stands in it.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::copy::list;
+pub(super) use crate::workspace::paths::normal;
 
 const MAX_NEIGHBOURS: usize = 100;
 
@@ -66,15 +67,4 @@ fn references(file: &Path) -> Vec<PathBuf> {
                 && (!file.starts_with(path) || is_package(path))
         })
         .collect()
-}
-
-/// `path` with `.` and `..` resolved by their spelling, since it may not exist yet.
-pub(super) fn normal(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut normal, component| {
-        match component {
-            Component::ParentDir => drop(normal.pop()),
-            other => normal.push(other),
-        }
-        normal
-    })
 }

@@ -1,5 +1,7 @@
 //! Workspace paths: relative to the root, with `/` between folders. The root itself is `""`.
 
+use std::path::{Path, PathBuf};
+
 /// The folder that holds `path`.
 pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -26,15 +28,25 @@ pub(crate) fn is_inside_root(path: &str) -> bool {
 
 /// `relative` as seen from `folder`, with `.` and `..` resolved. What lies outside the root starts with `..`.
 pub(crate) fn join(folder: &str, relative: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
+    without_dots(folder.split('/').chain(relative.split('/'))).join("/")
+}
+
+/// An absolute path of the system with `.` and `..` resolved by their spelling, since it may not exist yet.
+pub(crate) fn normal(path: &Path) -> PathBuf {
+    without_dots(path.iter()).into_iter().collect()
+}
+
+fn without_dots<'p, Part: PartialEq<str> + ?Sized>(parts: impl Iterator<Item = &'p Part>) -> Vec<&'p Part> {
+    let mut kept: Vec<&Part> = Vec::new();
+    for part in parts.filter(|part| **part != *"" && **part != *".") {
+        match kept.last() {
+            // Nothing lies above the system's root.
+            Some(last) if *part == *".." && **last == *"/" => {}
+            Some(last) if *part == *".." && **last != *".." => drop(kept.pop()),
+            _ => kept.push(part),
         }
     }
-    parts.join("/")
+    kept
 }
 
 /// The way from `folder` to `path`, such as `../lib/a.ts`; empty when they are the same.
@@ -53,6 +65,7 @@ mod tests {
     fn paths_join_and_part() {
         assert_eq!(join("a/b", "../c/./d.ts"), "a/c/d.ts");
         assert_eq!(join("", "../../x"), "../../x");
+        assert_eq!(normal(Path::new("/../a/./b/../c")), Path::new("/a/c"));
         assert_eq!(relative("a/b", "a/c/d.ts"), "../c/d.ts");
         assert_eq!(ancestors("a/b").collect::<Vec<_>>(), ["a/b", "a", ""]);
         assert!(is_within("a/b", "a") && !is_within("ab", "a"));
