@@ -12,7 +12,7 @@ use crate::support::server::Server;
 use crate::support::toolchain::require;
 use crate::support::{fixture, sdk, testdata};
 
-const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/patch/python");
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/queries/python");
 
 #[test]
 fn mcp_fixtures() {

@@ -1,62 +1,62 @@
 //! Calls and parameter lists in one shape, and edits of them that keep their layout.
 
-use super::Code;
+use super::Node;
 use crate::edit::{Edit, lines};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Call<'a> {
-    pub(crate) code: Code<'a>,
-    pub(crate) function: Code<'a>,
-    list: Code<'a>,
+    pub(crate) code: Node<'a>,
+    pub(crate) function: Node<'a>,
+    list: Node<'a>,
     /// As written: a keyword argument is one item, with its name.
-    pub(crate) arguments: Vec<Code<'a>>,
+    pub(crate) arguments: Vec<Node<'a>>,
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(code: Code<'a>) -> Option<Self> {
+    pub(crate) fn new(code: Node<'a>) -> Option<Self> {
         let (function, list) = code.is("call").then(|| code.field("function").zip(code.field("arguments")))??;
         let arguments = if list.is("argument_list") { list.parts() } else { vec![list] };
         Some(Self { code, function, list, arguments })
     }
 
     /// The call of `function`, or of `function[T]`.
-    pub(crate) fn of(function: Code<'a>) -> Option<Self> {
+    pub(crate) fn of(function: Node<'a>) -> Option<Self> {
         let direct = function.as_field("call", "function");
         Self::new(direct.or_else(|| function.subscript()?.as_field("call", "function"))?)
     }
 
     /// The call that `value` is passed to.
-    pub(crate) fn taking(value: Code<'a>) -> Option<Self> {
+    pub(crate) fn taking(value: Node<'a>) -> Option<Self> {
         let argument = value.as_field("keyword_argument", "value").unwrap_or(value);
         Self::new(argument.parent().filter(|list| list.is("argument_list"))?.parent()?)
     }
 
     /// The arguments whose position is known.
-    pub(crate) fn positional(&self) -> Vec<Code<'a>> {
-        let is_plain = |code: &Code| !matches!(code.kind(), "keyword_argument" | "list_splat" | "dictionary_splat");
+    pub(crate) fn positional(&self) -> Vec<Node<'a>> {
+        let is_plain = |code: &Node| !matches!(code.kind(), "keyword_argument" | "list_splat" | "dictionary_splat");
         self.arguments.iter().copied().take_while(is_plain).collect()
     }
 
     /// Each `name=value`, whole.
-    pub(crate) fn keywords(&self) -> impl Iterator<Item = Code<'a>> {
+    pub(crate) fn keywords(&self) -> impl Iterator<Item = Node<'a>> {
         self.arguments.iter().copied().filter(|code| code.is("keyword_argument"))
     }
 
-    pub(crate) fn keyword(&self, name: &str) -> Option<Code<'a>> {
+    pub(crate) fn keyword(&self, name: &str) -> Option<Node<'a>> {
         self.keywords().find(|keyword| keyword.name() == name)
     }
 
-    pub(crate) fn keyword_value(&self, name: &str) -> Option<Code<'a>> {
+    pub(crate) fn keyword_value(&self, name: &str) -> Option<Node<'a>> {
         self.keyword(name)?.field("value")
     }
 
     /// The value given for a parameter, by position or by name.
-    pub(crate) fn argument(&self, position: usize, name: &str) -> Option<Code<'a>> {
+    pub(crate) fn argument(&self, position: usize, name: &str) -> Option<Node<'a>> {
         self.keyword_value(name).or_else(|| self.positional().get(position).copied())
     }
 
     /// The first `*args` or `**kwargs`.
-    pub(crate) fn splat(&self) -> Option<Code<'a>> {
+    pub(crate) fn splat(&self) -> Option<Node<'a>> {
         self.arguments.iter().copied().find(|code| matches!(code.kind(), "list_splat" | "dictionary_splat"))
     }
 
@@ -66,8 +66,8 @@ impl<'a> Call<'a> {
             None => Edit::insert(self.list.start() + 1, new.join(", ")),
             Some(last) => {
                 let gap = if last.starts_line() { format!(",\n{}", last.indentation()) } else { ", ".to_owned() };
-                let line_end = lines::line_end(last.source, last.end());
-                if last.starts_line() && last.source[last.end()..].starts_with(',') && line_end < self.list.end() {
+                let line_end = lines::line_end(last.source.text, last.end());
+                if last.starts_line() && last.source.text[last.end()..].starts_with(',') && line_end < self.list.end() {
                     return Edit::insert(line_end, format!("{}{},", &gap[1..], new.join(&gap)));
                 }
                 Edit::insert(last.end(), format!("{gap}{}", new.join(&gap)))
@@ -77,11 +77,11 @@ impl<'a> Call<'a> {
 }
 
 /// Deletes some `items` of a comma-separated list, each with its comma, and with its line when it has one.
-pub(crate) fn delete_items(items: &[Code], unwanted: &[Code]) -> Vec<Edit> {
+pub(crate) fn delete_items(items: &[Node], unwanted: &[Node]) -> Vec<Edit> {
     let kept = items.iter().rposition(|item| !unwanted.contains(item));
     let mut edits: Vec<Edit> = Vec::new();
     for (index, item) in items.iter().enumerate().filter(|(_, item)| unwanted.contains(item)) {
-        let (source, after) = (item.source, &item.source[item.end()..]);
+        let (source, after) = (item.source.text, &item.source.text[item.end()..]);
         let past_comma = after.trim_start_matches(' ').strip_prefix(',').map(|rest| rest.trim_start_matches(' '));
         let end = past_comma.map_or(item.end(), |rest| source.len() - rest.len());
         let rest_of_line = source[end..lines::line_end(source, end)].trim_start();
@@ -102,19 +102,19 @@ pub(crate) fn delete_items(items: &[Code], unwanted: &[Code]) -> Vec<Edit> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Parameter<'a> {
-    pub(crate) code: Code<'a>,
+    pub(crate) code: Node<'a>,
     /// With its stars, when it has any.
     pub(crate) name: &'a str,
-    pub(crate) annotation: Option<Code<'a>>,
+    pub(crate) annotation: Option<Node<'a>>,
 }
 
 /// The parameters of a function or a lambda.
-pub(crate) fn parameters(function: Code<'_>) -> Vec<Parameter<'_>> {
-    let listed = function.field("parameters").map(Code::parts).unwrap_or_default();
+pub(crate) fn parameters(function: Node<'_>) -> Vec<Parameter<'_>> {
+    let listed = function.field("parameters").map(Node::parts).unwrap_or_default();
     let named = listed.into_iter().filter(|code| !code.kind().ends_with("_separator"));
     named
         .map(|code| {
-            let first = code.parts().first().copied().filter(|_| code.kind().ends_with("parameter"));
+            let first = code.first().filter(|_| code.kind().ends_with("parameter"));
             Parameter { code, name: first.unwrap_or(code).text(), annotation: code.field("type") }
         })
         .collect()

@@ -1,7 +1,7 @@
 //! What a parameter holds: by its annotation, or else by what its callers pass.
 
 use super::infer::{has_decorator, instance};
-use super::{Call, Code, Parameter, Project, Value, parameters};
+use super::{Call, Node, Parameter, Project, Value, parameters};
 use crate::workspace::paths;
 
 /// How many calls of a function's name are looked at.
@@ -16,8 +16,8 @@ const MAPPINGS: &[&str] = &["dict", "Dict", "Mapping", "MutableMapping"];
 
 impl<'a> Project<'a> {
     /// The value that an annotation describes.
-    pub(super) fn annotated(&self, code: Code<'a>) -> Value<'a> {
-        let any_of = |parts: &[Code<'a>]| Value::first_known(parts.iter().map(|part| self.annotated(*part)));
+    pub(super) fn annotated(&self, code: Node<'a>) -> Value<'a> {
+        let any_of = |parts: &[Node<'a>]| Value::first_known(parts.iter().map(|part| self.annotated(*part)));
         self.deeper(|| match (code.kind(), code.subscripted()) {
             (_, Some((base, arguments))) => match base.name() {
                 name if TRANSPARENT.contains(&name) || YIELDING.contains(&name) => any_of(&arguments),
@@ -34,7 +34,7 @@ impl<'a> Project<'a> {
         })
     }
 
-    pub(super) fn parameter(&self, function: Code<'a>, parameter: &Parameter<'a>) -> Value<'a> {
+    pub(super) fn parameter(&self, function: Node<'a>, parameter: &Parameter<'a>) -> Value<'a> {
         let declared = parameter.annotation.map_or(Value::Unknown, |annotation| self.annotated(annotation));
         if declared.is_known() || function.is("lambda") {
             return declared;
@@ -55,7 +55,7 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn calls_to(&self, function: Code<'a>, class: Option<Code<'a>>) -> impl Iterator<Item = Call<'a>> {
+    fn calls_to(&self, function: Node<'a>, class: Option<Node<'a>>) -> impl Iterator<Item = Call<'a>> {
         let target = class.filter(|_| function.name() == "__init__").unwrap_or(function);
         let modules = self.callers.iter().filter_map(|&file| self.module(file).ok());
         let named = modules.flat_map(move |module| module.calls_of(target.name())).filter_map(|code| Call::new(*code));
@@ -65,13 +65,13 @@ impl<'a> Project<'a> {
     }
 
     /// What pytest passes for a parameter: the result of the fixture with its name.
-    fn fixture(&self, function: Code<'a>, name: &str) -> Value<'a> {
+    fn fixture(&self, function: Node<'a>, name: &str) -> Value<'a> {
         if !function.name().starts_with("test") && !has_decorator(function, "fixture") {
             return Value::Unknown;
         }
-        let folders = paths::ancestors(self.files()[function.file].folder());
+        let folders = paths::ancestors(self.files()[function.file()].folder());
         let shared = folders.filter_map(|folder| self.file_at(&paths::join(folder, "conftest")));
-        let modules = std::iter::once(function.file).chain(shared).filter_map(|file| self.module(file).ok());
+        let modules = std::iter::once(function.file()).chain(shared).filter_map(|file| self.module(file).ok());
         let mut definitions = modules.flat_map(|module| &module.definitions);
         let fixture = definitions.find(|code| code.name() == name && has_decorator(**code, "fixture"));
         fixture.map_or(Value::Unknown, |fixture| self.returned(*fixture))

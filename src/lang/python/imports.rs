@@ -1,28 +1,28 @@
 //! Import statements, one name at a time.
 
-use super::Code;
+use super::Node;
 
 /// Longer imports are wrapped, as the usual formatters would.
 const LINE_WIDTH: usize = 88;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Import<'a> {
-    pub(crate) statement: Code<'a>,
+    pub(crate) statement: Node<'a>,
     /// One entry of the statement's list, with its alias.
-    pub(crate) item: Code<'a>,
+    pub(crate) item: Node<'a>,
     /// The module after `from`.
-    pub(crate) from: Option<Code<'a>>,
+    pub(crate) from: Option<Node<'a>>,
     /// The imported name, `*`, or the dotted module of a plain `import`.
-    pub(crate) name: Code<'a>,
+    pub(crate) name: Node<'a>,
     pub(crate) alias: Option<&'a str>,
 }
 
 impl<'a> Import<'a> {
-    pub(super) fn all_in(statement: Code<'a>) -> impl Iterator<Item = Self> {
+    pub(super) fn all_in(statement: Node<'a>) -> impl Iterator<Item = Self> {
         let from = statement.field("module_name");
-        let items = statement.parts().into_iter().filter(move |item| Some(*item) != from);
+        let items = statement.children().filter(move |item| Some(*item) != from);
         items.map(move |item| {
-            let alias = item.field("alias").map(Code::text);
+            let alias = item.field("alias").map(Node::text);
             Self { statement, item, from, name: item.field("name").unwrap_or(item), alias }
         })
     }

@@ -2,7 +2,7 @@
 //!
 //! It follows no control flow beyond preferring the nearest assignment above, and answers `Unknown` freely.
 
-use super::{Binding, Call, Code, Import, Project, Value};
+use super::{Binding, Call, Import, Node, Project, Value};
 
 /// How many steps are followed from one expression.
 const MAX_DEPTH: usize = 48;
@@ -24,7 +24,7 @@ const PASS_THROUGH: &[&str] = &[
 ];
 
 impl<'a> Project<'a> {
-    pub(crate) fn value(&self, code: Code<'a>) -> Value<'a> {
+    pub(crate) fn value(&self, code: Node<'a>) -> Value<'a> {
         self.deeper(|| self.evaluate(code.inner()))
     }
 
@@ -53,19 +53,19 @@ impl<'a> Project<'a> {
     }
 
     /// Whether a class, or one of its bases within the project, binds `name`.
-    pub(crate) fn defines(&self, class: Code<'a>, name: &str) -> bool {
-        let own_base = |class: &Code<'a>| {
+    pub(crate) fn defines(&self, class: Node<'a>, name: &str) -> bool {
+        let own_base = |class: &Node<'a>| {
             self.bases(*class)
                 .into_iter()
                 .find_map(|base| if let Value::Class(base) = base { Some(base) } else { None })
         };
         let mut lineage = std::iter::successors(Some(class), own_base).take(MAX_DEPTH);
-        lineage.any(|class| self.module(class.file).is_ok_and(|module| !module.members(class, name).is_empty()))
+        lineage.any(|class| self.module(class.file()).is_ok_and(|module| !module.members(class, name).is_empty()))
     }
 
     /// What an import binds.
     pub(crate) fn imported(&self, import: &Import<'a>) -> Value<'a> {
-        let file = import.statement.file;
+        let file = import.statement.file();
         match (import.from, import.alias) {
             (Some(from), _) => self.member(self.resolve(file, from.text()), import.name.text()),
             (None, Some(_)) => self.resolve(file, import.module()),
@@ -74,12 +74,12 @@ impl<'a> Project<'a> {
     }
 
     /// The bindings of an identifier.
-    pub(crate) fn bindings(&self, name: Code<'a>) -> &[Binding<'a>] {
-        self.module(name.file).map_or(&[], |module| module.bindings(name.text(), name.start()))
+    pub(crate) fn bindings(&self, name: Node<'a>) -> &[Binding<'a>] {
+        self.module(name.file()).map_or(&[], |module| module.bindings(name.text(), name.start()))
     }
 
     /// The expression itself, or the one that it names when that is a variable with a single assignment.
-    pub(crate) fn constant(&self, code: Code<'a>) -> Code<'a> {
+    pub(crate) fn constant(&self, code: Node<'a>) -> Node<'a> {
         let bindings = if code.is("identifier") { self.bindings(code) } else { &[] };
         match bindings {
             [Binding::Value(value)] | [Binding::Typed(_), Binding::Value(value)] => *value,
@@ -98,12 +98,12 @@ impl<'a> Project<'a> {
         value
     }
 
-    fn field_value(&self, code: Code<'a>, field: &str) -> Value<'a> {
+    fn field_value(&self, code: Node<'a>, field: &str) -> Value<'a> {
         code.field(field).map_or(Value::Unknown, |part| self.value(part))
     }
 
-    fn evaluate(&self, code: Code<'a>) -> Value<'a> {
-        let any_of = |parts: Vec<Code<'a>>| Value::first_known(parts.into_iter().take(4).map(|part| self.value(part)));
+    fn evaluate(&self, code: Node<'a>) -> Value<'a> {
+        let any_of = |parts: Vec<Node<'a>>| Value::first_known(parts.into_iter().take(4).map(|part| self.value(part)));
         match code.kind() {
             "identifier" => self.variable(code, code.text()),
             "attribute" => self.member(self.field_value(code, "object"), code.name()),
@@ -124,30 +124,30 @@ impl<'a> Project<'a> {
             "pair" | "named_expression" => self.field_value(code, "value"),
             "assignment" => self.field_value(code, "right"),
             "boolean_operator" | "binary_operator" => any_of(code.parts()),
-            "conditional_expression" => any_of(code.parts().into_iter().step_by(2).collect()),
+            "conditional_expression" => any_of(code.children().step_by(2).collect()),
             _ => Value::Unknown,
         }
     }
 
     /// What its file later puts into the variable that an empty collection is assigned to.
-    fn added_to(&self, empty: Code<'a>) -> Vec<Code<'a>> {
+    fn added_to(&self, empty: Node<'a>) -> Vec<Node<'a>> {
         let target = empty.as_field("assignment", "right").and_then(|assignment| assignment.field("left"));
-        let Some((target, module)) = target.zip(self.module(empty.file).ok()) else { return Vec::new() };
+        let Some((target, module)) = target.zip(self.module(empty.file()).ok()) else { return Vec::new() };
         let scope = empty.enclosing("function_definition").filter(|_| target.is("identifier")).unwrap_or(module.root);
         let appended = module.calls_of("append").iter().filter_map(|code| Call::new(*code));
         let appended = appended.filter_map(|call| call.function.object().zip(call.arguments.first().copied()));
         let added = appended.chain(module.stores.iter().copied());
         added
-            .filter(|(into, _)| into.text() == target.text() && scope.encloses(*into))
+            .filter(|(into, _)| into.text() == target.text() && scope.contains(*into))
             .map(|(_, value)| value)
             .collect()
     }
 
-    pub(super) fn variable(&self, at: Code<'a>, name: &str) -> Value<'a> {
-        let Ok(module) = self.module(at.file) else { return Value::Unknown };
+    pub(super) fn variable(&self, at: Node<'a>, name: &str) -> Value<'a> {
+        let Ok(module) = self.module(at.file()) else { return Value::Unknown };
         let bindings = module.bindings(name, at.start());
         if bindings.is_empty() {
-            return self.unbound(at.file, name);
+            return self.unbound(at.file(), name);
         }
         let above = bindings.partition_point(|binding| binding.code().end() <= at.start());
         // A function runs after the lines below it. Other code does not.
@@ -198,8 +198,8 @@ impl<'a> Project<'a> {
         })
     }
 
-    fn remembered(&self, code: Code<'a>, variant: bool, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
-        let key = (code.file, code.node.id(), variant);
+    fn remembered(&self, code: Node<'a>, variant: bool, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        let key = (code, variant);
         if let Some(value) = self.known.borrow().get(&key) {
             return value.clone();
         }
@@ -215,7 +215,7 @@ impl<'a> Project<'a> {
         let might_hold = |&file: &usize| [name, "import *"].iter().any(|needle| self.files()[file].contains(needle));
         let file = self.file_at(path).filter(might_hold);
         let found = match file.and_then(|file| self.module(file).ok()) {
-            Some(module) if module.scopes.global(name).is_empty() => match self.unbound(module.root.file, name) {
+            Some(module) if module.scopes.global(name).is_empty() => match self.unbound(module.root.file(), name) {
                 Value::External(builtin) if builtin == name => Value::Unknown,
                 found => found,
             },
@@ -225,15 +225,15 @@ impl<'a> Project<'a> {
         if !found.is_known() && self.has_module(&submodule) { Value::Module(submodule) } else { found }
     }
 
-    fn bases(&self, class: Code<'a>) -> Vec<Value<'a>> {
-        let listed = class.field("superclasses").map(Code::parts).unwrap_or_default();
+    fn bases(&self, class: Node<'a>) -> Vec<Value<'a>> {
+        let listed = class.field("superclasses").map(Node::parts).unwrap_or_default();
         let is_marker =
             |base: &Value| matches!(base, Value::External(path) if path.starts_with("typing.") || path == "abc.ABC");
         listed.into_iter().map(|base| self.value(base)).filter(|base| !is_marker(base)).collect()
     }
 
-    fn class_member(&self, class: Code<'a>, name: &str, view: fn(Value<'a>) -> Value<'a>) -> Value<'a> {
-        let own = self.module(class.file).map(|module| module.scopes.member(class, name)).unwrap_or_default();
+    fn class_member(&self, class: Node<'a>, name: &str, view: fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+        let own = self.module(class.file()).map(|module| module.scopes.member(class, name)).unwrap_or_default();
         if own.is_empty() {
             return Value::first_known(self.bases(class).into_iter().map(|base| self.member(view(base), name)));
         }
@@ -274,18 +274,18 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn superclass(&self, at: Code<'a>) -> Value<'a> {
+    fn superclass(&self, at: Node<'a>) -> Value<'a> {
         let bases = at.enclosing("class_definition").map(|class| self.bases(class)).unwrap_or_default();
         Value::first_known(bases.into_iter().map(instance))
     }
 
-    pub(super) fn returned(&self, function: Code<'a>) -> Value<'a> {
+    pub(super) fn returned(&self, function: Node<'a>) -> Value<'a> {
         self.remembered(function, true, || {
             let declared = function.field("return_type").map_or(Value::Unknown, |class| self.annotated(class));
             if declared.is_known() {
                 return declared;
             }
-            let yields = function.descendants().filter(|code| code.is("yield")).flat_map(Code::parts);
+            let yields = function.descendants().filter(|code| code.is("yield")).flat_map(Node::parts);
             Value::first_known(function.returns().into_iter().chain(yields).map(|code| self.value(code)))
         })
     }
@@ -305,8 +305,8 @@ pub(super) fn instance(class: Value<'_>) -> Value<'_> {
     }
 }
 
-pub(super) fn has_decorator(function: Code<'_>, name: &str) -> bool {
-    let decorators = function.as_field("decorated_definition", "definition").map(Code::parts).unwrap_or_default();
+pub(super) fn has_decorator(function: Node<'_>, name: &str) -> bool {
+    let decorators = function.as_field("decorated_definition", "definition").map(Node::parts).unwrap_or_default();
     decorators
         .iter()
         .any(|code| code.is("decorator") && code.text().split('(').next().is_some_and(|it| it.ends_with(name)))

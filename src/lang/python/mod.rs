@@ -3,21 +3,21 @@
 //! Nothing here knows about MCP.
 
 mod calls;
-mod code;
 mod declared;
 mod imports;
 mod infer;
 mod module;
 mod project;
 mod scopes;
+mod shapes;
 #[cfg(test)]
 mod tests;
 mod value;
 
 pub(crate) use calls::{Call, Parameter, delete_items, parameters};
-pub(crate) use code::{Code, words};
 pub(crate) use imports::{Import, from_import, imported_packages};
 pub(crate) use module::Module;
 pub(crate) use project::{Project, Sources};
 pub(crate) use scopes::Binding;
+pub(crate) use shapes::{Node, Source, words};
 pub(crate) use value::Value;

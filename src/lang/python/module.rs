@@ -4,31 +4,38 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::scopes::Scopes;
-use super::{Binding, Code, Import, parameters, words};
-use crate::syntax::{self, Language, LazyQuery, OverLimit};
+use super::{Binding, Import, Node, parameters, words};
+use crate::syntax::{self, Language};
 
-static FACTS: LazyQuery = LazyQuery::new(include_str!("../../../queries/python/facts.scm"));
+/// The kinds of node that have names of their own.
+const SCOPES: &[&str] = &[
+    "function_definition",
+    "class_definition",
+    "lambda",
+    "list_comprehension",
+    "set_comprehension",
+    "dictionary_comprehension",
+    "generator_expression",
+];
 
 #[derive(Debug)]
 pub(crate) struct Module<'a> {
-    pub(crate) root: Code<'a>,
+    pub(crate) root: Node<'a>,
     pub(crate) imports: Vec<Import<'a>>,
     /// Functions and classes at any depth.
-    pub(crate) definitions: Vec<Code<'a>>,
+    pub(crate) definitions: Vec<Node<'a>>,
     /// By the last name of what is called.
-    calls: HashMap<&'a str, Vec<Code<'a>>>,
+    calls: HashMap<&'a str, Vec<Node<'a>>>,
     /// By the name after the dot.
-    attributes: HashMap<&'a str, Vec<Code<'a>>>,
+    attributes: HashMap<&'a str, Vec<Node<'a>>>,
     /// For each `x[key] = value`, `x` and the value.
-    pub(super) stores: Vec<(Code<'a>, Code<'a>)>,
+    pub(super) stores: Vec<(Node<'a>, Node<'a>)>,
     pub(super) scopes: Scopes<'a>,
 }
 
 impl<'a> Module<'a> {
-    pub(super) fn new(root: Code<'a>) -> Result<Self, OverLimit> {
-        let matches = FACTS.matches(Language::Python, root.node, root.source)?;
-        let facts = || matches.iter().flat_map(|found| found.captures()).map(|&(fact, node)| (fact, root.with(node)));
-        let owners = facts().filter(|(fact, _)| matches!(*fact, "definition" | "comprehension"));
+    pub(super) fn new(root: Node<'a>) -> Self {
+        let owners = root.descendants().filter(|code| SCOPES.contains(&code.kind()));
         let mut module = Self {
             root,
             imports: Vec::new(),
@@ -36,30 +43,32 @@ impl<'a> Module<'a> {
             calls: HashMap::new(),
             attributes: HashMap::new(),
             stores: Vec::new(),
-            scopes: Scopes::new(root, owners.map(|(_, code)| code)),
+            scopes: Scopes::new(root, owners),
         };
-        for (fact, code) in facts() {
-            match fact {
-                "import" => module.add_imports(code),
-                "definition" => module.add_definition(code),
-                "declaration" => module.scopes.declare_outside(code),
-                "binding" => module.add_binding(code),
+        for code in root.descendants() {
+            match code.kind() {
+                "import_statement" | "import_from_statement" => module.add_imports(code),
+                "function_definition" | "class_definition" | "lambda" => module.add_definition(code),
+                "global_statement" | "nonlocal_statement" => module.scopes.declare_outside(code),
+                "assignment" | "named_expression" | "for_statement" | "for_in_clause" | "as_pattern" => {
+                    module.add_binding(code);
+                }
                 "call" => module.calls.entry(code.field("function").unwrap_or(code).name()).or_default().push(code),
                 "attribute" => module.attributes.entry(code.name()).or_default().push(code),
                 _ => {}
             }
         }
-        Ok(module)
+        module
     }
 
-    fn add_imports(&mut self, statement: Code<'a>) {
+    fn add_imports(&mut self, statement: Node<'a>) {
         for import in Import::all_in(statement) {
             self.scopes.bind(import.local(), statement.start(), Binding::Import(import));
             self.imports.push(import);
         }
     }
 
-    fn add_definition(&mut self, code: Code<'a>) {
+    fn add_definition(&mut self, code: Node<'a>) {
         if !code.is("lambda") {
             self.scopes.bind(code.name(), code.start(), Binding::Definition(code));
             self.definitions.push(code);
@@ -69,8 +78,8 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn add_binding(&mut self, code: Code<'a>) {
-        let first = || code.parts().first().copied();
+    fn add_binding(&mut self, code: Node<'a>) {
+        let first = || code.first();
         let (target, binding) = match code.kind() {
             "assignment" => {
                 let declared = code.field("type").map(Binding::Typed);
@@ -80,7 +89,7 @@ impl<'a> Module<'a> {
             "named_expression" => (code.field("name"), code.field("value").map(Binding::Value)),
             "as_pattern" => {
                 let is_caught = code.parent().is_some_and(|parent| parent.kind().starts_with("except"));
-                let target = code.field("alias").and_then(|alias| alias.parts().first().copied());
+                let target = code.field("alias").and_then(|alias| alias.first());
                 (target, first().map(if is_caught { Binding::Typed } else { Binding::Value }))
             }
             _ => (code.field("left"), code.field("right").map(Binding::Element)),
@@ -88,7 +97,7 @@ impl<'a> Module<'a> {
         self.bind_target(target, binding);
     }
 
-    fn bind_target(&mut self, target: Option<Code<'a>>, binding: Option<Binding<'a>>) {
+    fn bind_target(&mut self, target: Option<Node<'a>>, binding: Option<Binding<'a>>) {
         let Some((target, binding)) = target.zip(binding) else { return };
         match target.kind() {
             "identifier" => self.scopes.bind(target.text(), target.start(), binding),
@@ -108,11 +117,11 @@ impl<'a> Module<'a> {
         }
     }
 
-    pub(crate) fn calls_of(&self, name: &str) -> &[Code<'a>] {
+    pub(crate) fn calls_of(&self, name: &str) -> &[Node<'a>] {
         self.calls.get(name).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn attributes_named(&self, name: &str) -> &[Code<'a>] {
+    pub(crate) fn attributes_named(&self, name: &str) -> &[Node<'a>] {
         self.attributes.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -122,7 +131,7 @@ impl<'a> Module<'a> {
     }
 
     /// What a class binds to `name`, in its body or on `self`.
-    pub(crate) fn members(&self, class: Code<'a>, name: &str) -> Vec<Binding<'a>> {
+    pub(crate) fn members(&self, class: Node<'a>, name: &str) -> Vec<Binding<'a>> {
         self.scopes.member(class, name)
     }
 
@@ -132,18 +141,18 @@ impl<'a> Module<'a> {
     }
 
     /// The wanted words, each with the smallest node around it: an identifier, string content or a comment.
-    pub(crate) fn words(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (Range<usize>, Code<'a>)> {
+    pub(crate) fn words(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (Range<usize>, Node<'a>)> {
         let root = self.root;
-        words(root.source).filter(move |(_, word)| wanted(word)).filter_map(move |(start, word)| {
+        words(root.source.text).filter(move |(_, word)| wanted(word)).map(move |(start, word)| {
             let range = start..start + word.len();
-            Some((range.clone(), root.with(root.node.descendant_for_byte_range(range.start, range.end)?)))
+            (range.clone(), Node::covering(root.source, range))
         })
     }
 
     /// Where the wanted names are used as variables, leaving out imports and the names of attributes, keywords and parameters.
-    pub(crate) fn variables(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Code<'a>> {
+    pub(crate) fn variables(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Node<'a>> {
         self.words(wanted).map(|(_, code)| code).filter(|code| {
-            let is_label = |parent: Code| match parent.kind() {
+            let is_label = |parent: Node| match parent.kind() {
                 "attribute" | "keyword_argument" | "default_parameter" | "typed_default_parameter" => {
                     parent.name_part() == *code
                 }
@@ -157,6 +166,7 @@ impl<'a> Module<'a> {
 
     /// Where the file is broken.
     pub(crate) fn errors(&self) -> Vec<Range<usize>> {
-        syntax::syntax_errors(Language::Python, self.root.node, self.root.source)
+        let Ok(tree) = self.root.source.file.parse() else { return Vec::new() };
+        syntax::syntax_errors(Language::Python, tree.root_node(), self.root.source.text)
     }
 }

@@ -3,15 +3,14 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use tree_sitter::Tree;
-
-use super::{Code, Module, Value};
+use super::{Module, Node, Source, Value};
+use crate::syntax::{FlatTree, Language};
 use crate::workspace::{File, Unreadable, paths};
 
 /// Owns the trees that a [`Project`] points into.
 pub(crate) struct Sources<'w> {
     files: &'w [&'w File],
-    trees: Vec<OnceCell<Result<Tree, Unreadable>>>,
+    trees: Vec<OnceCell<Result<FlatTree, Unreadable>>>,
 }
 
 impl<'w> Sources<'w> {
@@ -32,8 +31,8 @@ pub(crate) struct Project<'a> {
     installed: &'a [&'a str],
     /// The files that are searched for the callers of a function.
     pub(super) callers: Vec<usize>,
-    /// By file and node. A binding that is being worked out is unknown, which ends cycles.
-    pub(super) known: RefCell<HashMap<(usize, usize, bool), Value<'a>>>,
+    /// A binding that is being worked out is unknown, which ends cycles.
+    pub(super) known: RefCell<HashMap<(Node<'a>, bool), Value<'a>>>,
     pub(super) depth: Cell<usize>,
 }
 
@@ -70,8 +69,9 @@ impl<'a> Project<'a> {
     pub(crate) fn module(&self, index: usize) -> Result<&Module<'a>, &Unreadable> {
         let (sources, file) = (self.sources, self.sources.files[index]);
         let read = || {
-            let tree = sources.trees[index].get_or_init(|| file.parse()).as_ref().map_err(Clone::clone)?;
-            Ok(Module::new(Code { file: index, source: file.text()?, node: tree.root_node() })?)
+            let flatten = || Ok(FlatTree::new(&file.parse()?, Language::Python));
+            let tree = sources.trees[index].get_or_init(flatten).as_ref().map_err(Clone::clone)?;
+            Ok(Module::new(Node::new(Source { file, text: file.text()?, number: index, tree }, 0)))
         };
         self.modules[index].get_or_init(read).as_ref()
     }

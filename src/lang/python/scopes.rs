@@ -3,27 +3,27 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Code, Import, Parameter};
+use super::{Import, Node, Parameter};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Binding<'a> {
     Import(Import<'a>),
     /// A function or a class.
-    Definition(Code<'a>),
+    Definition(Node<'a>),
     /// Assigned this expression, or entered it in a `with`.
-    Value(Code<'a>),
+    Value(Node<'a>),
     /// Declared with this annotation, or caught as this class.
-    Typed(Code<'a>),
+    Typed(Node<'a>),
     /// An element of this expression.
-    Element(Code<'a>),
+    Element(Node<'a>),
     Parameter {
-        function: Code<'a>,
+        function: Node<'a>,
         parameter: Parameter<'a>,
     },
 }
 
 impl<'a> Binding<'a> {
-    pub(crate) fn code(&self) -> Code<'a> {
+    pub(crate) fn code(&self) -> Node<'a> {
         match *self {
             Self::Import(import) => import.item,
             Self::Definition(code) | Self::Value(code) | Self::Typed(code) | Self::Element(code) => code,
@@ -34,7 +34,7 @@ impl<'a> Binding<'a> {
 
 #[derive(Debug)]
 struct Scope<'a> {
-    owner: Code<'a>,
+    owner: Node<'a>,
     body: Range<usize>,
     parent: Option<usize>,
     names: HashMap<&'a str, Vec<Binding<'a>>>,
@@ -50,7 +50,7 @@ pub(super) struct Scopes<'a>(Vec<Scope<'a>>);
 
 impl<'a> Scopes<'a> {
     /// `owners` are the module's definitions, lambdas and comprehensions.
-    pub(super) fn new(root: Code<'a>, owners: impl Iterator<Item = Code<'a>>) -> Self {
+    pub(super) fn new(root: Node<'a>, owners: impl Iterator<Item = Node<'a>>) -> Self {
         let scope = |owner, body| Scope {
             owner,
             body,
@@ -78,11 +78,11 @@ impl<'a> Scopes<'a> {
         outward.filter(move |&index| self.0[index].body.contains(&offset))
     }
 
-    pub(super) fn declare_outside(&mut self, statement: Code<'a>) {
+    pub(super) fn declare_outside(&mut self, statement: Node<'a>) {
         let around: Vec<usize> = self.around(statement.start()).take(2).collect();
         let [inner, outer] = around[..] else { return };
         let target = if statement.is("global_statement") { 0 } else { outer };
-        self.0[inner].outside.extend(statement.parts().into_iter().map(|name| (name.text(), target)));
+        self.0[inner].outside.extend(statement.children().map(|name| (name.text(), target)));
     }
 
     pub(super) fn bind(&mut self, name: &'a str, offset: usize, binding: Binding<'a>) {
@@ -91,13 +91,13 @@ impl<'a> Scopes<'a> {
         self.0[index].names.entry(name).or_default().push(binding);
     }
 
-    pub(super) fn bind_parameter(&mut self, function: Code<'a>, parameter: Parameter<'a>) {
+    pub(super) fn bind_parameter(&mut self, function: Node<'a>, parameter: Parameter<'a>) {
         let Some(index) = self.owned_by(function) else { return };
         let name = parameter.name.trim_start_matches('*');
         self.0[index].names.entry(name).or_default().push(Binding::Parameter { function, parameter });
     }
 
-    fn owned_by(&self, owner: Code<'a>) -> Option<usize> {
+    fn owned_by(&self, owner: Node<'a>) -> Option<usize> {
         self.around(body_of(owner).start).find(|&index| self.0[index].owner == owner)
     }
 
@@ -121,7 +121,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// The bindings of a class's own attribute.
-    pub(super) fn member(&self, class: Code<'a>, name: &str) -> Vec<Binding<'a>> {
+    pub(super) fn member(&self, class: Node<'a>, name: &str) -> Vec<Binding<'a>> {
         let scope = self.owned_by(class).map(|index| &self.0[index]);
         let tables = scope.into_iter().flat_map(|scope| [&scope.names, &scope.fields]);
         tables.filter_map(|table| table.get(name)).flatten().copied().collect()
@@ -135,7 +135,7 @@ impl<'a> Scopes<'a> {
 }
 
 /// Decorators, defaults and annotations lie outside it, as they are evaluated in the scope around.
-fn body_of(owner: Code<'_>) -> Range<usize> {
+fn body_of(owner: Node<'_>) -> Range<usize> {
     let is_definition = matches!(owner.kind(), "function_definition" | "class_definition" | "lambda");
     owner.field("body").filter(|_| is_definition).unwrap_or(owner).range()
 }

@@ -71,9 +71,9 @@ proptest! {
         let source = format!("f({})", (0..items.len()).map(|index| format!("a{index}{}", gap(index))).collect::<String>());
         let arguments = |project: &Project| {
             let module = project.module(0).unwrap();
-            assert!(module.errors().is_empty(), "{}", module.root.source);
+            assert!(module.errors().is_empty(), "{}", module.root.source.text);
             let call = Call::new(module.calls_of("f")[0]).unwrap();
-            let unwanted: Vec<Code> = call.arguments.iter().zip(&items).filter(|(_, it)| it.0).map(|(a, _)| *a).collect();
+            let unwanted: Vec<Node> = call.arguments.iter().zip(&items).filter(|(_, it)| it.0).map(|(a, _)| *a).collect();
             let names: Vec<String> = call.arguments.iter().map(|argument| argument.text().to_owned()).collect();
             (names, delete_items(&call.arguments, &unwanted))
         };

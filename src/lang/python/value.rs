@@ -1,6 +1,6 @@
 //! What an expression is known to hold.
 
-use super::Code;
+use super::Node;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value<'a> {
@@ -13,9 +13,9 @@ pub(crate) enum Value<'a> {
     External(String),
     /// A module or package of the project, by its path without an ending.
     Module(String),
-    Class(Code<'a>),
-    Function(Code<'a>),
-    Instance(Code<'a>),
+    Class(Node<'a>),
+    Function(Node<'a>),
+    Instance(Node<'a>),
     /// A collection of these.
     Many(Box<Value<'a>>),
 }

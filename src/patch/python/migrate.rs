@@ -1,12 +1,13 @@
 //! Decides what happens to one unit, and writes that into the draft.
 
-use super::api;
-use super::changes::Changes;
-use super::package::{InUse, Lock, PythonPackage, imports_any, imports_sdk, is_test};
+use super::context::Context;
+use super::packages::{
+    InUse, Lock, PythonPackage, blockers, finding, frameworks, imports_any, imports_sdk, is_test, requirements,
+};
 use super::scan::{self, Scan};
-use super::sdk::{PACKAGES, Sdk};
-use super::{checks, dependencies, frameworks, helper, names, prefilter, rewrites};
-use crate::finding::{Finding, Severity};
+use super::sdk::{PACKAGES, Sdk, api};
+use super::{checks, compat, prefilter, rewrites};
+use crate::finding::Finding;
 use crate::lang::python::{Module, Project, Sources};
 use crate::manifest::python::{Role, Version};
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
@@ -32,27 +33,27 @@ pub(super) fn run<'w>(workspace: &'w Workspace, packages: &[PythonPackage<'w>], 
     let others: Vec<&File> = packages.iter().flat_map(|package| package.others.iter().copied()).collect();
     let sources = Sources::new(&files);
     let project = Project::new(&sources, PACKAGES, wanted.clone());
-    let mut changes = Changes::new(&files, &tests);
-    let modules = wanted.iter().filter_map(|&index| read(&project, index, &mut changes)).collect();
+    // With `--pin` the source is only read to learn which releases it runs on, and the findings are thrown away.
+    let mut cx = Context::new(if options.pin { Draft::default() } else { std::mem::take(draft) }, &tests);
+    let modules = wanted.iter().filter_map(|&index| read(&project, index, &mut cx)).collect();
     let in_use = |sdk| InUse::of(sdk, packages, &migration.locks);
     let scan = Scan::new(&project, modules, &tests, &others, Sdk::ALL.map(in_use));
-    migration.decide(&scan, changes, options, draft);
+    migration.decide(&scan, cx, options, draft);
 }
 
 /// The file's facts. A file that uses the SDK and cannot be read holds the unit.
-fn read<'a>(project: &'a Project<'a>, index: usize, changes: &mut Changes) -> Option<&'a Module<'a>> {
+fn read<'a>(project: &'a Project<'a>, index: usize, cx: &mut Context) -> Option<&'a Module<'a>> {
     let (file, module) = (project.files()[index], project.module(index));
     let fault = match module {
         Err(why) => Some((0..0, format!("The file {why}."))),
         Ok(module) => module.errors().into_iter().next().map(|at| (at, "The file has a syntax error.".to_owned())),
     };
     let Some((at, message)) = fault else { return module.ok() };
-    let holds = imports_sdk(file) && !changes.tests[index];
-    let finding = Finding::in_source(&SOURCE_UNREADABLE, file.location(at), message);
-    if holds {
-        changes.holds.push(finding);
+    let finding = finding(&SOURCE_UNREADABLE, file, at, message);
+    if imports_sdk(file) && cx.can_hold(index) {
+        cx.draft.hold(finding);
     } else {
-        changes.findings.push(finding.severity(Severity::Warning));
+        cx.draft.warn(finding);
     }
     None
 }
@@ -70,36 +71,32 @@ fn uses_old_api(scan: &Scan, sdk: Sdk) -> bool {
 }
 
 impl<'w> Migration<'_, 'w> {
-    fn decide<'a>(&self, all: &Scan<'a>, mut changes: Changes<'a>, options: &Options, draft: &mut Draft) {
+    fn decide<'a>(&self, all: &Scan<'a>, mut cx: Context<'a>, options: &Options, draft: &mut Draft) {
         let old = all.narrowed(|module| !scan::supports_new_sdk(module));
         let is_dual = old.modules.len() < all.modules.len();
         let has_old_api = uses_old_api(&old, Sdk::Mcp);
         let moving = self.moving(&old, has_old_api, is_dual);
         if !moving.is_empty() && (has_old_api || !is_dual) {
-            rewrites::apply(&old, &moving, &mut changes);
-            names::apply(&old, &moving, &mut changes);
+            rewrites::apply(&old, &moving, &mut cx);
+            checks::removed(&old, &moving, &mut cx);
         }
-        checks::apply(
-            &all.narrowed(|module| !helper::is_helper(all.file(module.root))),
-            !moving.is_empty(),
-            &mut changes,
-        );
+        checks::apply(&all.narrowed(|module| !compat::is_helper(module.root.source.file)), !moving.is_empty(), &mut cx);
         let needs_old_fastmcp = moving.contains(&Sdk::Fastmcp)
-            && (!changes.holds.is_empty() || changes.needs_fastmcp_2 || uses_old_api(&old, Sdk::Fastmcp));
+            && (cx.draft.is_held() || cx.needs_fastmcp_2 || uses_old_api(&old, Sdk::Fastmcp));
         let needs_old =
             has_old_api || needs_old_fastmcp || self.packages.iter().any(|it| frameworks::serving(it).is_some());
-        let fastmcp_cap = if changes.needs_fastmcp_2 || all.fastmcp.is_below(Version::new(3, 0)) { 3 } else { 4 };
+        let fastmcp_cap = if cx.needs_fastmcp_2 || all.fastmcp.is_below(Version::new(3, 0)) { 3 } else { 4 };
 
         if !options.pin {
-            self.propose(&moving, changes, all.mcp, draft);
+            self.propose(&moving, cx, all.mcp, draft);
         }
         let must_move = if options.pin { !moving.is_empty() } else { draft.is_held() || draft.has_edits() };
         let is_locked_old = all.mcp.locked.is_some_and(|locked| locked < Sdk::Mcp.first_modern());
         let mut is_capped = false;
         if must_move && (needs_old || is_locked_old && !options.pin) {
             for package in self.packages {
-                is_capped |= dependencies::cap(package, Sdk::Mcp, 2, draft.if_held());
-                is_capped |= dependencies::cap(package, Sdk::Fastmcp, fastmcp_cap, draft.if_held());
+                is_capped |= requirements::cap(package, Sdk::Mcp, 2, draft.if_held());
+                is_capped |= requirements::cap(package, Sdk::Fastmcp, fastmcp_cap, draft.if_held());
             }
         }
         for (package, lock) in self.packages.iter().zip(&self.locks) {
@@ -136,28 +133,26 @@ impl<'w> Migration<'_, 'w> {
     }
 
     /// Drafts the whole migration, with the reasons against it.
-    fn propose(&self, moving: &[Sdk], changes: Changes, mcp: InUse, draft: &mut Draft) {
+    fn propose(&self, moving: &[Sdk], cx: Context, mcp: InUse, draft: &mut Draft) {
+        *draft = cx.draft;
         for (package, lock) in self.packages.iter().zip(&self.locks).filter(|_| !moving.is_empty()) {
-            let mut blockers = dependencies::report_blockers(package, self.packages, lock.as_ref(), mcp);
+            let mut blockers = blockers::report(package, self.packages, lock.as_ref(), mcp);
             blockers.extend(self.undeclared(package).filter(|_| blockers.is_empty()));
             for finding in blockers {
                 if finding.is_blocking() { draft.hold(finding) } else { draft.report(finding) }
             }
             let owns = |file: usize| package.sources.iter().any(|own| std::ptr::eq(*own, self.files[file]));
-            let mut extra: Vec<_> = changes.imports.iter().filter(|it| owns(it.0)).map(|it| (it.1, it.2)).collect();
+            let mut extra: Vec<_> = cx.imports.iter().filter(|it| owns(it.0)).map(|it| (it.1, it.2)).collect();
             extra.sort_unstable();
             extra.dedup();
-            dependencies::raise(package, moving, &extra, draft);
+            requirements::raise(package, moving, &extra, draft);
             if let Some((sdk, at)) = moving.iter().find_map(|&sdk| Some((sdk, package.declaration(sdk)?))) {
-                draft.if_held().report(dependencies::outdated(sdk, at));
+                draft.if_held().report(requirements::outdated(sdk, at));
             }
         }
-        changes.holds.into_iter().for_each(|finding| draft.hold(finding));
-        changes.findings.into_iter().for_each(|finding| draft.report(finding));
-        changes.edits.into_iter().for_each(|(file, edits)| draft.edit(self.files[file].path(), edits));
-        changes.new_files.into_iter().for_each(|(path, text)| draft.create(path, text));
-        if draft.has_edits() {
-            changes.notes.into_iter().for_each(|note| draft.note(note));
+        draft.notes.sort_unstable();
+        if !draft.has_edits() {
+            draft.notes.clear();
         }
     }
 
@@ -170,7 +165,7 @@ impl<'w> Migration<'_, 'w> {
         let computed = || package.manifests.iter().find(|it| it.file.contains("install_requires")).map(|it| (it, 0..0));
         let (manifest, at) = named.map(|(manifest, first)| (manifest, first.name.span.clone())).or_else(computed)?;
         let message = "The source imports the SDK, and no manifest declares it, so its version cannot be raised.";
-        let finding = dependencies::finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message);
+        let finding = finding(&DEPENDENCY_BLOCKS_UPGRADE, manifest.file, at, message);
         Some(finding.remediation("Declare the `mcp` or `fastmcp` release that it runs on, then run `patch` again."))
     }
 

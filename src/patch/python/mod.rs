@@ -1,15 +1,10 @@
 //! Moves Python packages from `mcp` 1.x to 2.x, and from `fastmcp` 2 or 3 to 4.
 
-mod api;
-mod changes;
 mod checks;
-mod dependencies;
-mod discover;
-mod frameworks;
-mod helper;
+mod compat;
+mod context;
 mod migrate;
-mod names;
-mod package;
+mod packages;
 mod prefilter;
 mod rewrites;
 mod scan;
@@ -21,9 +16,9 @@ use crate::patch::model::{Options, Unit};
 use crate::workspace::Workspace;
 
 pub(super) fn discover<'w>(workspace: &'w Workspace, options: &'w Options) -> Vec<Unit<'w>> {
-    let unit = |packages: Vec<package::PythonPackage<'w>>| {
+    let unit = |packages: Vec<packages::PythonPackage<'w>>| {
         let paths = packages.iter().map(|package| package.path.to_owned()).collect();
         Unit::new(paths, move |draft| migrate::run(workspace, &packages, options, draft))
     };
-    discover::units(workspace).into_iter().map(unit).collect()
+    packages::units(workspace).into_iter().map(unit).collect()
 }

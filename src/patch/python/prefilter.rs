@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::package::imports_sdk;
+use super::checks;
+use super::packages::imports_sdk;
 use crate::workspace::File;
 
 /// Text that a rewrite may have to change, even in a test.
@@ -16,13 +17,15 @@ const RESPELLED: &str = "FastMCP McpError request_ctx ._mcp_server request_handl
 const SERVING: &str = "Context[ .request_context .get_context( .list_tools( .call_tool( .list_prompts( .get_prompt( \
     .list_resources() .list_resource_templates( .read_resource( subscribe_resource( .set_logging_level( .completion() \
     .progress_notification( .tool( .tool\n mcp.resource( server.resource( app.resource( .prompt( .prompt\n .add_tool( \
-    .add_prompt( .add_resource( .mount( .import_server( _tool_manager _resource_manager _prompt_manager mcp.settings \
+    .add_prompt( .add_resource( .mount( _tool_manager _resource_manager _prompt_manager mcp.settings \
     server.settings app.settings .settings.host .settings.port mcp.run server.run( .run(transport http_app( sse_app( \
-    ctx.session ctx.info( ctx.sample ctx.fastmcp ctx.client_id ctx.send_ ctx.get_state( ctx.set_state( .list_roots( context.session .elicit \
+    ctx.session ctx.info( ctx.fastmcp ctx.client_id ctx.send_ ctx.get_state( ctx.set_state( context.session .elicit \
     allow_headers";
 
-static WORDS: LazyLock<[Option<AhoCorasick>; 2]> =
-    LazyLock::new(|| [RESPELLED, SERVING].map(|words| AhoCorasick::new(words.split(' ')).ok()));
+static WORDS: LazyLock<[Option<AhoCorasick>; 2]> = LazyLock::new(|| {
+    let serving = SERVING.split(' ').map(str::to_owned).chain(checks::spellings_of_rows());
+    [AhoCorasick::new(RESPELLED.split(' ')).ok(), AhoCorasick::new(serving).ok()]
+});
 
 pub(super) fn is_worth_reading(file: &File, is_test: bool) -> bool {
     let has =

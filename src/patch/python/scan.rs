@@ -2,21 +2,22 @@
 
 use std::collections::HashSet;
 
-use super::api;
-use super::package::InUse;
-use super::sdk::Sdk;
-use crate::lang::python::{Call, Code, Module, Project, Value};
+use super::packages::InUse;
+use super::sdk::{LEGACY, Sdk, api};
+use crate::lang::python::{Binding, Call, Module, Node, Project, Value};
 use crate::workspace::File;
 
 /// Only code written for `mcp` 2 imports one of the first, or uses one of the second.
 const NEW_IMPORTS: &[&str] = &["mcpserver", "mcp_types", "MCPServer", "MCPError", "ServerRequestContext"];
 const NEW_MEMBERS: &[&str] = &["add_request_handler", "_lowlevel_server"];
 
+pub(super) const LOG_METHODS: &[&str] = &["log", "debug", "info", "warning", "error"];
+
 /// A name of the SDK, where the source uses it.
 #[derive(Clone, Debug)]
 pub(super) struct Reference<'a> {
     /// The identifier, or the whole of `mcp.types.Tool`.
-    pub(super) code: Code<'a>,
+    pub(super) code: Node<'a>,
     pub(super) sdk: Sdk,
     pub(super) path: String,
 }
@@ -93,7 +94,7 @@ impl<'a> Scan<'a> {
         }
         scan.references = scan.find(&names);
         let assigned = scan.references.iter().filter_map(|it| it.code.as_field("assignment", "right")?.field("left"));
-        let aliases: HashSet<&str> = assigned.map(Code::text).filter(|name| !names.contains(name)).collect();
+        let aliases: HashSet<&str> = assigned.map(Node::text).filter(|name| !names.contains(name)).collect();
         if !aliases.is_empty() {
             names.extend(aliases);
             scan.references = scan.find(&names);
@@ -104,8 +105,8 @@ impl<'a> Scan<'a> {
     /// The same uses, in only the modules that `keep` accepts.
     pub(super) fn narrowed(&self, keep: impl Fn(&Module) -> bool) -> Self {
         let modules: Vec<&Module> = self.modules.iter().copied().filter(|module| keep(module)).collect();
-        let files: HashSet<usize> = modules.iter().map(|module| module.root.file).collect();
-        let references = self.references.iter().filter(|it| files.contains(&it.code.file)).cloned().collect();
+        let files: HashSet<usize> = modules.iter().map(|module| module.root.file()).collect();
+        let references = self.references.iter().filter(|it| files.contains(&it.code.file())).cloned().collect();
         Self { modules, references, ..*self }
     }
 
@@ -123,12 +124,12 @@ impl<'a> Scan<'a> {
             let uses = module.variables(|word| names.contains(word)).chain(through_module);
             references.extend(uses.filter_map(|code| self.reference(code)));
         }
-        references.sort_by_key(|reference| (reference.code.file, reference.code.start()));
+        references.sort_by_key(|reference| (reference.code.file(), reference.code.start()));
         references
     }
 
     /// Follows a use of a module outward to the name that is taken from it.
-    fn reference(&self, mut code: Code<'a>) -> Option<Reference<'a>> {
+    fn reference(&self, mut code: Node<'a>) -> Option<Reference<'a>> {
         let mut path = self.reference_path(&self.project.value(code))?;
         while let Some(member) = code.as_field("attribute", "object").filter(|_| api::is_module(&path)) {
             (code, path) = (member, format!("{path}.{}", member.name()));
@@ -136,17 +137,24 @@ impl<'a> Scan<'a> {
         Some(Reference { code, sdk: Sdk::of_path(&path)?, path })
     }
 
-    pub(super) fn file(&self, code: Code) -> &'a File {
-        self.project.files()[code.file]
+    /// The nodes that have one of the shapes of `legacy.scm`.
+    pub(super) fn shapes(&self, name: &str) -> Vec<Node<'a>> {
+        let mut found = Vec::new();
+        for source in self.modules.iter().map(|module| module.root.source) {
+            // Each of these files has been parsed already.
+            let ranges = LEGACY.shape(name, source.file).unwrap_or_default();
+            found.extend(ranges.into_iter().map(|range| Node::covering(source, range)));
+        }
+        found
     }
 
-    pub(super) fn in_test(&self, code: Code) -> bool {
-        self.tests[code.file]
+    pub(super) fn in_test(&self, code: Node) -> bool {
+        self.tests[code.file()]
     }
 
     pub(super) fn references_in(&self, file: usize) -> &[Reference<'a>] {
-        let rest = &self.references[self.references.partition_point(|it| it.code.file < file)..];
-        &rest[..rest.partition_point(|it| it.code.file == file)]
+        let rest = &self.references[self.references.partition_point(|it| it.code.file() < file)..];
+        &rest[..rest.partition_point(|it| it.code.file() == file)]
     }
 
     /// Uses of the names that `sdk` exports.
@@ -159,7 +167,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Every `x.NAME` for these names, with what `x` is.
-    pub(super) fn members(&self, names: &[&str]) -> Vec<(Code<'a>, Kind)> {
+    pub(super) fn members(&self, names: &[&str]) -> Vec<(Node<'a>, Kind)> {
         let in_module = |module: &&'a Module<'a>| {
             names.iter().flat_map(|name| module.attributes_named(name)).copied().collect::<Vec<_>>()
         };
@@ -178,7 +186,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Each of these names where it is the string in `getattr(x, "NAME")` or its like, with what `x` is.
-    pub(super) fn dynamic_members(&self, names: &[&str]) -> impl Iterator<Item = (Code<'a>, Kind)> {
+    pub(super) fn dynamic_members(&self, names: &[&str]) -> impl Iterator<Item = (Node<'a>, Kind)> {
         self.functions(&["getattr", "hasattr", "setattr"]).filter_map(move |call| {
             let arguments = call.positional();
             let name = arguments.get(1)?.string().filter(|name| names.contains(&name.text()))?;
@@ -187,7 +195,7 @@ impl<'a> Scan<'a> {
     }
 
     /// An expression, and the uses of the variable that it is assigned to.
-    pub(super) fn with_aliases(&self, code: Code<'a>) -> Vec<Code<'a>> {
+    pub(super) fn with_aliases(&self, code: Node<'a>) -> Vec<Node<'a>> {
         let value =
             code.parent().filter(|it| it.is("conditional_expression") && it.start() == code.start()).unwrap_or(code);
         let variable =
@@ -195,21 +203,21 @@ impl<'a> Scan<'a> {
         let uses = variable.into_iter().flat_map(|variable| {
             let scope = variable.enclosing("function_definition").or(variable.enclosing("module")).unwrap_or(variable);
             let is_use =
-                move |it: &Code| it.is("identifier") && it.text() == variable.text() && it.start() > value.end();
+                move |it: &Node| it.is("identifier") && it.text() == variable.text() && it.start() > value.end();
             scope.descendants().filter(is_use).filter(|it| it.as_field("attribute", "attribute").is_none())
         });
         std::iter::once(code).chain(uses).collect()
     }
 
     /// Whether an attribute is one that a class of the project defines, even if the class derives from the SDK's.
-    pub(super) fn is_own(&self, attribute: Code<'a>) -> bool {
+    pub(super) fn is_own(&self, attribute: Node<'a>) -> bool {
         let object = attribute.object().map(|object| self.project.value(object));
         matches!(object, Some(Value::Instance(class) | Value::Class(class)) if self.project.defines(class, attribute.name()))
     }
 
     /// A string literal, in the quotes that the file prefers.
-    pub(super) fn quoted(&self, at: Code, text: &str) -> String {
-        let count = |opening: [&str; 2]| opening.iter().map(|it| at.source.matches(it).count()).sum::<usize>();
+    pub(super) fn quoted(&self, at: Node, text: &str) -> String {
+        let count = |opening: [&str; 2]| opening.iter().map(|it| at.source.text.matches(it).count()).sum::<usize>();
         let inside = at.enclosing("string").and_then(|string| string.text().chars().next_back());
         let is_single = inside.map_or_else(|| count(["('", "='"]) > count(["(\"", "=\""]), |quote| quote == '"');
         if is_single { format!("'{text}'") } else { format!("\"{text}\"") }
@@ -221,9 +229,9 @@ impl<'a> Scan<'a> {
     }
 
     /// The project's classes that derive from one of the SDK's.
-    pub(super) fn subclasses(&self, sdk: Sdk, name: &str) -> Vec<Code<'a>> {
+    pub(super) fn subclasses(&self, sdk: Sdk, name: &str) -> Vec<Node<'a>> {
         let classes = self.modules.iter().flat_map(|module| &module.definitions).filter(|it| it.is("class_definition"));
-        let derives = |class: &Code<'a>| {
+        let derives = |class: &Node<'a>| {
             let base = class.field("superclasses").and_then(|_| self.project.external(&Value::Class(*class)));
             base.is_some_and(|path| Sdk::of_path(&path) == Some(sdk) && api::last_name(&path) == name)
         };
@@ -241,8 +249,8 @@ impl<'a> Scan<'a> {
                 let named = named.filter_map(|code| Call::new(*code));
                 calls.extend(named.filter(|call| self.project.value(call.function) == Value::Class(class)));
             }
-            let inits = self.project.module(class.file).map(|module| module.calls_of("__init__")).unwrap_or_default();
-            let inits = inits.iter().filter(|code| class.encloses(**code)).filter_map(|code| Call::new(*code));
+            let inits = self.project.module(class.file()).map(|module| module.calls_of("__init__")).unwrap_or_default();
+            let inits = inits.iter().filter(|code| class.contains(**code)).filter_map(|code| Call::new(*code));
             calls.extend(inits.filter(|call| {
                 call.function.text().starts_with("super(") && reaches_sdk(self.project.value(call.function))
             }));
@@ -251,16 +259,29 @@ impl<'a> Scan<'a> {
     }
 
     /// The way to an SDK object from the class or function that made it, as in `Context().session`.
-    pub(super) fn origin(&self, code: Code<'a>) -> Option<(Sdk, String)> {
+    pub(super) fn origin(&self, code: Node<'a>) -> Option<(Sdk, String)> {
         short_path(&self.project.external(&self.project.value(code))?)
     }
 
+    /// The kind of a method's object. One that cannot be traced counts when it is spelled as the SDK's examples do.
+    pub(super) fn likely(method: Node, kind: Kind) -> Kind {
+        let is_context = |object: Node| matches!(object.name(), "ctx" | "context" | "request_context");
+        let is_session = |object: Node| object.name() == "session" && object.object().is_some_and(is_context);
+        if kind == Kind::Unknown && method.object().is_some_and(is_session) { Kind::ServerSession } else { kind }
+    }
+
+    /// The method that a class of the project defines in its own body.
+    pub(super) fn method(&self, class: Node<'a>, name: &str) -> Option<Node<'a>> {
+        let members = self.project.module(class.file()).ok()?.members(class, name);
+        members.iter().map(Binding::code).find(|member| member.is("function_definition"))
+    }
+
     /// What the object of an attribute is.
-    pub(super) fn receiver(&self, attribute: Code<'a>) -> Kind {
+    pub(super) fn receiver(&self, attribute: Node<'a>) -> Kind {
         attribute.object().map_or(Kind::Unknown, |object| self.kind(object))
     }
 
-    pub(super) fn kind(&self, code: Code<'a>) -> Kind {
+    pub(super) fn kind(&self, code: Node<'a>) -> Kind {
         let value = self.project.value(code);
         let external = self.project.external(&value);
         if let Some((sdk, path)) = external.as_deref().and_then(short_path) {

@@ -1,14 +1,11 @@
 //! Requests and notifications that a server sends to its client.
 
-use super::likely;
 use crate::finding::shared_rules::{
     INCLUDECONTEXT_VALUES_DEPRECATED, LIST_CHANGED_DELIVERED, LOGGING_DEPRECATED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY,
-    ROOTS_DEPRECATED, SAMPLING_DEPRECATED,
 };
-use crate::lang::python::{Call, Code};
-use crate::patch::python::changes::Changes;
-use crate::patch::python::rewrites::LOG_METHODS;
-use crate::patch::python::scan::{Kind, Scan};
+use crate::lang::python::{Call, Node};
+use crate::patch::python::context::{Context, finding};
+use crate::patch::python::scan::{Kind, LOG_METHODS, Scan};
 use crate::patch::python::sdk::Sdk;
 
 const REQUESTS: &[&str] = &[
@@ -28,9 +25,9 @@ const NOTIFICATIONS: &[&str] =
 const PUBLISHERS: &[&str] =
     &["notify_resource_updated", "notify_resources_changed", "notify_tools_changed", "notify_prompts_changed"];
 
-pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+pub(super) fn check<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let to_client = |names: &[&str]| {
-        let is_server_side = |(call, kind): &(Call, Kind)| match likely(call.function, *kind) {
+        let is_server_side = |(call, kind): &(Call, Kind)| match Scan::likely(call.function, *kind) {
             Kind::Unknown => call.function.name() == "elicit" && call.function.text().starts_with("ctx."),
             kind => matches!(kind, Kind::ServerSession | Kind::Context(_)),
         };
@@ -38,26 +35,12 @@ pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     };
     for call in to_client(REQUESTS).into_iter().chain(scan.calls(Sdk::Mcp, &["elicit_with_validation"])) {
         let name = call.function.name();
-        // A rewrite has already held the package for those that `fastmcp` lost.
-        let at = scan.file(call.code).location(call.function.range());
-        if !changes
-            .findings
-            .iter()
-            .any(|it| *it.rule == REQUEST_SCOPED_SERVER_REQUESTS_ONLY && it.location() == Some(&at))
-        {
-            let why = format!("`{name}` sends a request to the client, which fails when that is a new one.");
-            changes.manual(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, why);
-        }
-        let (rule, feature) = match name {
-            "create_message" | "sample" | "sample_step" => (&SAMPLING_DEPRECATED, "sampling"),
-            "list_roots" => (&ROOTS_DEPRECATED, "roots"),
-            _ => continue,
-        };
-        changes.findings.push(changes.finding(rule, call.function, format!("`{name}` uses {feature}.")));
+        let why = format!("`{name}` sends a request to the client, which fails when that is a new one.");
+        cx.partial(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, why);
         let included = call.keyword_value("include_context").and_then(|value| scan.project.constant(value).string());
         if let Some(value) = included.filter(|value| value.text() != "none") {
             let why = format!("`include_context` is \"{}\".", value.text());
-            changes.findings.push(changes.finding(&INCLUDECONTEXT_VALUES_DEPRECATED, value, why));
+            cx.draft.report(finding(&INCLUDECONTEXT_VALUES_DEPRECATED, value, why));
         }
     }
     // A server that also publishes to listeners has done its part.
@@ -65,7 +48,7 @@ pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         || scan.methods(PUBLISHERS).iter().any(|(_, kind)| matches!(kind, Kind::Context(_) | Kind::App(_)));
     for call in to_client(NOTIFICATIONS).iter().filter(|_| !publishes) {
         let why = format!("`{}` reaches old clients only.", call.function.name());
-        changes.manual(&LIST_CHANGED_DELIVERED, call.function, why);
+        cx.partial(&LIST_CHANGED_DELIVERED, call.function, why);
     }
 
     let handlers = scan
@@ -74,15 +57,15 @@ pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         .filter(|(_, kind)| matches!(kind, Kind::Lowlevel | Kind::Inner(_)));
     let logs =
         to_client(&[LOG_METHODS, &["send_log_message"]].concat()).into_iter().chain(handlers.map(|(call, _)| call));
-    let mut logs: Vec<Code> = logs.map(|call| call.function).collect();
-    logs.sort_by_key(|code| (code.file, code.start()));
-    for in_file in logs.chunk_by(|a, b| a.file == b.file) {
+    let mut logs: Vec<Node> = logs.map(|call| call.function).collect();
+    logs.sort_by_key(|code| (code.file(), code.start()));
+    for in_file in logs.chunk_by(|a, b| a.file() == b.file()) {
         let more = match in_file.len() - 1 {
             0 => String::new(),
             1 => ", as does one more call in this file".to_owned(),
             count => format!(", as do {count} more calls in this file"),
         };
         let why = format!("`{}` uses protocol logging{more}.", in_file[0].name());
-        changes.findings.push(changes.finding(&LOGGING_DEPRECATED, in_file[0], why));
+        cx.draft.report(finding(&LOGGING_DEPRECATED, in_file[0], why));
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::finding::Severity;
 use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
-use crate::lang::python::{Call, Code};
+use crate::lang::python::{Call, Node};
 use crate::patch::model::rules::LEGACY_ENTRY_POINT;
-use crate::patch::python::changes::Changes;
+use crate::patch::python::context::{Context, finding};
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -20,7 +20,7 @@ const SERVING: &[&str] = &[
     "streamable_http_app",
 ];
 
-pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+pub(super) fn check<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let is_server = |(call, kind): &(Call, Kind)| {
         matches!(kind, Kind::App(_) | Kind::Lowlevel)
             && !call.function.text().starts_with("super(")
@@ -33,28 +33,22 @@ pub(super) fn check<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     };
     let (sse, others): (Vec<Call>, Vec<Call>) = methods.partition(is_sse);
     let built = scan.calls(Sdk::Mcp, &["SseServerTransport"]).chain(scan.calls(Sdk::Fastmcp, &["create_sse_app"]));
-    let sse: Vec<Code> = sse.into_iter().chain(built).map(|call| call.code).collect();
+    let sse: Vec<Node> = sse.into_iter().chain(built).map(|call| call.code).collect();
     for &site in &sse {
-        changes.findings.push(changes.finding(&HTTP_SSE_TRANSPORT_DEPRECATED, site, "This serves HTTP+SSE."));
+        cx.draft.report(finding(&HTTP_SSE_TRANSPORT_DEPRECATED, site, "This serves HTTP+SSE."));
     }
 
     let has_manager = scan.uses(Sdk::Mcp, &["StreamableHTTPSessionManager"]).next().is_some();
     let has_other_way = !others.is_empty() || has_manager || scan.uses(Sdk::Mcp, &["stdio_server"]).next().is_some();
     if let Some(&site) = sse.first().filter(|_| !has_other_way) {
-        let finding = changes.finding(
-            &LEGACY_ENTRY_POINT,
-            site,
-            "HTTP+SSE is the only transport, and new clients do not use it.",
-        );
-        changes
-            .findings
-            .push(finding.remediation("Also serve Streamable HTTP, as with `run(transport=\"streamable-http\")`."));
+        let finding =
+            finding(&LEGACY_ENTRY_POINT, site, "HTTP+SSE is the only transport, and new clients do not use it.");
+        cx.draft
+            .report(finding.remediation("Also serve Streamable HTTP, as with `run(transport=\"streamable-http\")`."));
     }
     for call in scan.calls(Sdk::Mcp, &["StreamableHTTPServerTransport"]) {
-        let finding = changes.finding(&LEGACY_ENTRY_POINT, call.code, "This transport serves old clients only.");
+        let finding = finding(&LEGACY_ENTRY_POINT, call.code, "This transport serves old clients only.");
         let severity = if has_manager { Severity::Warning } else { Severity::Breaking };
-        changes
-            .findings
-            .push(finding.severity(severity).remediation("Serve HTTP through `StreamableHTTPSessionManager`."));
+        cx.draft.report(finding.severity(severity).remediation("Serve HTTP through `StreamableHTTPSessionManager`."));
     }
 }

@@ -1,8 +1,8 @@
 //! Client code in the same package, which has to go on working after the upgrade.
 
 use crate::edit::Edit;
-use crate::lang::python::{Call, Code, delete_items};
-use crate::patch::python::changes::Changes;
+use crate::lang::python::{Call, Node, delete_items};
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -11,11 +11,7 @@ const BY_HAND: &str = "Port this client by hand, along with the SDK.";
 /// Arguments that have to be objects of `httpx2`.
 const HTTP_OBJECTS: &[&str] = &["auth", "http_client", "httpx_client_factory"];
 
-/// Their callbacks, base class or parameters changed.
-const REWORKED: &[&str] =
-    &["OAuthClientProvider", "ClientCredentialsOAuthProvider", "PrivateKeyJWTOAuthProvider", "StreamableHTTPTransport"];
-
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let on_session = |names: &[&str]| {
         let calls = scan.methods(names).into_iter().filter(|(_, kind)| *kind == Kind::ClientSession);
         calls.map(|(call, _)| call).collect::<Vec<Call>>()
@@ -25,15 +21,15 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         .calls(Sdk::Mcp, &["StreamableHttpParameters"])
         .flat_map(|call| ["timeout", "sse_read_timeout"].map(|it| call.keyword_value(it)));
     for timeout in sessions.map(|call| call.argument(2, "read_timeout_seconds")).chain(parameters).flatten() {
-        seconds(scan, timeout, changes);
+        seconds(scan, timeout, cx);
     }
     for call in on_session(&["get_server_capabilities"]) {
         let edit = Edit::replace(call.function.name_part().start()..call.code.end(), "server_capabilities");
-        changes.fix(call.code, "`get_server_capabilities()` is now a property.", [edit]);
+        cx.fix(call.code, "`get_server_capabilities()` is now a property.", [edit]);
     }
     for call in on_session(&["list_tools", "list_prompts", "list_resources", "list_resource_templates"]) {
         if let Some(cursor) = call.argument(0, "cursor") {
-            changes.hold(
+            cx.hold(
                 cursor,
                 "The list methods no longer take `cursor`.",
                 "Pass `params=PaginatedRequestParams(cursor=...)`.",
@@ -41,40 +37,33 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         }
     }
     for keyword in on_session(&["call_tool"]).iter().filter_map(|call| call.keyword("args")) {
-        changes.fix(keyword, "`args` is now `arguments`.", [keyword.name_part().replace("arguments")]);
+        cx.fix(keyword, "`args` is now `arguments`.", [keyword.name_part().replace("arguments")]);
     }
     for call in scan.calls(Sdk::Mcp, &["create_connected_server_and_client_session"]) {
         let why = "The in-memory session is now a `Client`, which uses the handshake when it is asked to.";
-        changes.fix(call.code, why, [call.append(&[format!("mode={}", scan.quoted(call.code, "legacy"))])]);
+        cx.fix(call.code, why, [call.append(&[format!("mode={}", scan.quoted(call.code, "legacy"))])]);
     }
-    for reference in scan.uses(Sdk::Mcp, REWORKED).filter(|it| it.code.enclosing("type").is_none()) {
-        changes.hold(
-            reference.code,
-            format!("`{}` takes other arguments, and is built on `httpx2`.", reference.name()),
-            BY_HAND,
-        );
-    }
-    transports(scan, changes);
-    failures(scan, changes);
+    transports(scan, cx);
+    failures(scan, cx);
 }
 
-fn seconds<'a>(scan: &Scan<'a>, timeout: Code<'a>, changes: &mut Changes) {
+fn seconds<'a>(scan: &Scan<'a>, timeout: Node<'a>, cx: &mut Context) {
     let why = "Timeouts are now seconds, not a `timedelta`.";
     let value = scan.project.constant(timeout);
     match Call::new(value) {
         Some(call) if call.function.name() == "timedelta" => {
-            changes.fix(timeout, why, timeout.followed_by(".total_seconds()"))
+            cx.fix(timeout, why, timeout.followed_by(".total_seconds()"))
         }
         _ if matches!(value.kind(), "none" | "integer" | "float") => {}
-        _ => changes.hold(timeout, why, "Write the `timedelta(...)` in the call, so that it can be converted."),
+        _ => cx.hold(timeout, why, "Write the `timedelta(...)` in the call, so that it can be converted."),
     }
 }
 
-fn transports<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+fn transports<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     for call in scan.calls(Sdk::Mcp, &["streamablehttp_client", "streamable_http_client", "sse_client"]) {
         let objects = HTTP_OBJECTS.iter().filter_map(|name| call.keyword_value(name));
         for object in objects.filter(|object| !object.is("none") || call.function.name() == "streamablehttp_client") {
-            changes.hold(object, "The SDK's transports now take objects of `httpx2`, not of `httpx`.", BY_HAND);
+            cx.hold(object, "The SDK's transports now take objects of `httpx2`, not of `httpx`.", BY_HAND);
         }
     }
     for call in scan.calls(Sdk::Mcp, &["streamable_http_client"]) {
@@ -82,28 +71,27 @@ fn transports<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         let holder =
             entered.parent().and_then(|parent| parent.field("left").or_else(|| parent.field("alias")?.parts().pop()));
         let why = "`streamable_http_client` no longer yields a function for the session id.";
-        let is_unused = |name: Code<'a>| {
+        let is_unused = |name: Node<'a>| {
             let scope = name.enclosing("function_definition").unwrap_or(name.statement());
             name.text() == "_"
                 || scope.descendants().filter(|it| it.is("identifier") && it.text() == name.text()).count() == 1
         };
-        match holder.map(Code::parts).unwrap_or_default()[..] {
-            [read, write, id] if is_unused(id) => changes.fix(id, why, delete_items(&[read, write, id], &[id])),
+        match holder.map(Node::parts).unwrap_or_default()[..] {
+            [read, write, id] if is_unused(id) => cx.fix(id, why, delete_items(&[read, write, id], &[id])),
             [_, _] => {}
             [_, _, rest] if rest.text().starts_with('*') => {}
-            _ => changes.hold(call.code, why, "Unpack it as `(read, write, _)`."),
+            _ => cx.hold(call.code, why, "Unpack it as `(read, write, _)`."),
         }
     }
 }
 
 /// Handling of failures that would go on running, and never match again.
-fn failures<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+fn failures<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let connections = scan.calls(Sdk::Mcp, &["streamablehttp_client", "streamable_http_client", "sse_client"]);
     let guards = connections.flat_map(|call| call.code.ancestors().filter(|it| it.is("try_statement")));
-    let clauses = guards.flat_map(Code::parts).filter(|part| part.kind().starts_with("except"));
-    for caught in clauses.filter_map(|clause| clause.parts().first().copied()).filter(|it| it.text().contains("httpx."))
-    {
-        changes.hold(caught, "The SDK's transports now raise `MCPError` and the exceptions of `httpx2`.", BY_HAND);
+    let clauses = guards.flat_map(Node::parts).filter(|part| part.kind().starts_with("except"));
+    for caught in clauses.filter_map(|clause| clause.first()).filter(|it| it.text().contains("httpx.")) {
+        cx.hold(caught, "The SDK's transports now raise `MCPError` and the exceptions of `httpx2`.", BY_HAND);
     }
     if scan.uses(Sdk::Mcp, &["ClientSession"]).next().is_none() {
         return;
@@ -111,7 +99,7 @@ fn failures<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     let codes = scan.members(&["code"]).into_iter().filter(|(_, kind)| *kind == Kind::Other(Sdk::Mcp));
     for comparison in codes.filter_map(|(code, _)| code.parent()).filter(|it| it.is("comparison_operator")) {
         if comparison.parts().iter().any(|it| matches!(it.text(), "408" | "32600" | "httpx.codes.REQUEST_TIMEOUT")) {
-            changes.hold(comparison, "A timeout and an ended session now have other error codes.", BY_HAND);
+            cx.hold(comparison, "A timeout and an ended session now have other error codes.", BY_HAND);
         }
     }
 }

@@ -1,106 +1,106 @@
 //! The context that a handler is given: its type parameters, members and request metadata.
 
 use crate::edit::Edit;
-use crate::lang::python::{Call, Code, Module, Value};
-use crate::patch::python::changes::Changes;
-use crate::patch::python::scan::{Kind, Reference, Scan};
+use crate::lang::python::{Call, Module, Node, Value};
+use crate::patch::python::context::Context;
+use crate::patch::python::scan::{Kind, LOG_METHODS, Reference, Scan};
 use crate::patch::python::sdk::Sdk;
 
-pub(in crate::patch::python) const LOG_METHODS: &[&str] = &["log", "debug", "info", "warning", "error"];
-
 /// Whether a file's `RequestContext` is the one that a client's callbacks receive.
-pub(in crate::patch::python) fn has_client_contexts(module: &Module) -> bool {
-    ["RequestContext[ClientSession", "RequestContext[\"ClientSession"].iter().any(|it| module.root.source.contains(it))
+pub(super) fn has_client_contexts(module: &Module) -> bool {
+    let contexts = module.variables(|word| word == "RequestContext");
+    let mut sessions = contexts.filter_map(|context| context.subscript()?.subscripted()?.1.first().copied());
+    sessions.any(|session| session.text().trim_matches(['"', '\'']) == "ClientSession")
 }
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
-    scan.uses(Sdk::Mcp, &["Context", "RequestContext"]).for_each(|it| type_parameters(scan, it, changes));
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    scan.uses(Sdk::Mcp, &["Context", "RequestContext"]).for_each(|it| type_parameters(scan, it, cx));
     let is_context = |kind: Kind| kind == Kind::Context(Sdk::Mcp);
     let may_be_app = |kind: &Kind| matches!(kind, Kind::App(Sdk::Mcp) | Kind::Unknown);
     if scan.members(&["get_context"]).iter().any(|(_, kind)| may_be_app(kind)) {
-        changes.need(&["context", "get_context"]);
+        cx.need(&["context", "get_context"]);
     }
     for reference in scan.uses(Sdk::Mcp, &["request_ctx"]) {
-        changes.need(&["context"]);
+        cx.need(&["context"]);
         if scan.uses(Sdk::Mcp, &["Server", "FastMCP"]).next().is_none() {
-            changes.hold(reference.code, "`request_ctx` is gone.", "Take the request from the handler's `Context`.");
+            cx.hold(reference.code, "`request_ctx` is gone.", "Take the request from the handler's `Context`.");
         }
     }
     for (member, _) in scan.members(&["fastmcp"]).into_iter().filter(|(_, kind)| is_context(*kind)) {
-        changes.fix(member, "`Context.fastmcp` is now `mcp_server`.", [member.name_part().replace("mcp_server")]);
+        cx.fix(member, "`Context.fastmcp` is now `mcp_server`.", [member.name_part().replace("mcp_server")]);
     }
     for keyword in scan.calls(Sdk::Mcp, &["Context"]).filter_map(|call| call.keyword("fastmcp")) {
-        changes.fix(keyword, "`Context.fastmcp` is now `mcp_server`.", [keyword.name_part().replace("mcp_server")]);
+        cx.fix(keyword, "`Context.fastmcp` is now `mcp_server`.", [keyword.name_part().replace("mcp_server")]);
     }
     for (member, _) in scan.members(&["client_id"]).into_iter().filter(|(_, kind)| is_context(*kind)) {
         let Some(object) = member.object() else { continue };
         let edits = object.wrap("(", "").into_iter().chain([member
             .name_part()
             .replace(format!("request_context.meta or {{}}).get({})", scan.quoted(member, "client_id")))]);
-        changes.fix(member, "`Context.client_id` is gone; it only read this key of `_meta`.", edits);
+        cx.fix(member, "`Context.client_id` is gone; it only read this key of `_meta`.", edits);
     }
     let only_mcp = scan.uses(Sdk::Fastmcp, &["Context"]).next().is_none();
     for (call, kind) in scan.methods(LOG_METHODS) {
         let is_likely =
             only_mcp && kind == Kind::Unknown && call.function.object().is_some_and(|it| it.text() == "ctx");
         if let Some(keyword) = call.keyword("message").filter(|_| is_context(kind) || is_likely) {
-            changes.fix(keyword, "The `message` of a log call is now `data`.", [keyword.name_part().replace("data")]);
+            cx.fix(keyword, "The `message` of a log call is now `data`.", [keyword.name_part().replace("data")]);
         }
     }
-    elicitation(scan, changes);
-    metadata(scan, changes);
+    elicitation(scan, cx);
+    metadata(scan, cx);
 }
 
 /// Old clients can still be asked, once these are dealt with.
-fn elicitation<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+fn elicitation<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     for (call, kind) in scan.methods(&["elicit", "elicit_form"]) {
         if let Some(keyword) = call.keyword("requestedSchema") {
             let edit = keyword.name_part().replace("requested_schema");
-            changes.fix(keyword, "`requestedSchema` is now `requested_schema`.", [edit]);
+            cx.fix(keyword, "`requestedSchema` is now `requested_schema`.", [edit]);
         }
         let schema = call.argument(1, "schema").filter(|_| kind == Kind::Context(Sdk::Mcp));
         let Some(Value::Class(class)) = schema.map(|schema| scan.project.value(schema)) else { continue };
-        let is_open_list = |field: &Code| {
+        let is_open_list = |field: &Node| {
             field.field("type").is_some_and(|it| it.text().to_lowercase().contains("list[str]"))
                 && !field.text().contains("enum")
         };
         if let Some(field) = class.descendants().filter(|it| it.is("assignment")).find(is_open_list) {
-            changes.hold(field, "A form's list now has to name its choices.", "Write `list[Literal[...]]`.");
+            cx.hold(field, "A form's list now has to name its choices.", "Write `list[Literal[...]]`.");
         }
     }
     let checks = scan.uses(Sdk::Mcp, &["ElicitationResult"]).filter_map(|reference| Call::taking(reference.code));
     for call in checks.filter(|call| call.function.text() == "isinstance") {
-        changes.hold(call.code, "`isinstance` now refuses `ElicitationResult`.", "Check the result's `action`.");
+        cx.hold(call.code, "`isinstance` now refuses `ElicitationResult`.", "Check the result's `action`.");
     }
 }
 
 /// The session was the first type parameter, and is none now.
-fn type_parameters<'a>(scan: &Scan<'a>, reference: &Reference<'a>, changes: &mut Changes<'a>) {
+fn type_parameters<'a>(scan: &Scan<'a>, reference: &Reference<'a>, cx: &mut Context<'a>) {
     let Some((subscript, (base, arguments))) = reference.code.subscript().and_then(|it| Some((it, it.subscripted()?)))
     else {
         return;
     };
     // A prompt or a resource gets a detached copy of a context that has type parameters.
-    let decorators = subscript.enclosing("decorated_definition").map(Code::parts).unwrap_or_default();
+    let decorators = subscript.enclosing("decorated_definition").map(Node::parts).unwrap_or_default();
     let is_copied = decorators
         .iter()
         .any(|it| it.is("decorator") && [".prompt", ".resource"].iter().any(|name| it.text().contains(name)));
     let is_client =
-        scan.project.module(base.file).is_ok_and(has_client_contexts) && reference.name() == "RequestContext";
-    let says_nothing = |argument: &Code| matches!(argument.text(), "None" | "Any" | "object");
+        scan.project.module(base.file()).is_ok_and(has_client_contexts) && reference.name() == "RequestContext";
+    let says_nothing = |argument: &Node| matches!(argument.text(), "None" | "Any" | "object");
     let kept = arguments.get(1).filter(|_| !is_copied && !is_client && !arguments.iter().skip(1).all(says_nothing));
     let edit = match kept {
         Some(second) => Edit::delete(arguments[0].start()..second.start()),
         None => Edit::delete(base.end()..subscript.end()),
     };
-    changes.deleted.extend(arguments.iter().take(if kept.is_some() { 1 } else { usize::MAX }));
-    changes.fix(subscript, format!("`{}` has no type parameter for the session.", reference.name()), [edit]);
+    cx.deleted.extend(arguments.iter().take(if kept.is_some() { 1 } else { usize::MAX }));
+    cx.fix(subscript, format!("`{}` has no type parameter for the session.", reference.name()), [edit]);
 }
 
 /// A request's `meta` was a model, and is now a dict.
-fn metadata<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+fn metadata<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     const WHY: &str = "A request's `meta` is now a dict.";
-    let is_meta = |code: Code<'a>| {
+    let is_meta = |code: Node<'a>| {
         let through_context = scan.origin(code).is_some_and(|(_, path)| {
             ["request_context.meta", "request_ctx.get().meta", "RequestContext().meta", "params.meta"]
                 .iter()
@@ -110,7 +110,7 @@ fn metadata<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     };
     let key = |name: &str| if name == "progressToken" { "progress_token".to_owned() } else { name.to_owned() };
     let sources = scan.members(&["meta"]).into_iter().map(|(code, _)| code).filter(|code| is_meta(*code));
-    let mut uses: Vec<Code> = sources.flat_map(|source| scan.with_aliases(source)).collect();
+    let mut uses: Vec<Node> = sources.flat_map(|source| scan.with_aliases(source)).collect();
     // Nothing else that is called `meta` has a progress token.
     let read = scan.members(&["progressToken"]).into_iter().filter_map(|(it, kind)| Some((it.object()?, kind)));
     let looked_up = scan
@@ -119,19 +119,16 @@ fn metadata<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     uses.extend(
         read.chain(looked_up).filter(|(it, kind)| *kind != Kind::Foreign && it.name().ends_with("meta")).map(|it| it.0),
     );
-    uses.sort_by_key(|code| (code.file, code.start()));
+    uses.sort_by_key(|code| (code.file(), code.start()));
     uses.dedup();
     for meta in uses {
         if let Some(member) = meta.member() {
             match member.name() {
                 "get" => {}
-                name if name.starts_with("model_")
-                    || Call::of(member).is_some()
-                    || member.as_field("assignment", "left").is_some() =>
-                {
-                    changes.hold(member, WHY, "Port this use by hand, along with the SDK.");
+                name if name.starts_with("model_") || Call::of(member).is_some() || member.is_assigned() => {
+                    cx.hold(member, WHY, "Port this use by hand, along with the SDK.");
                 }
-                name => changes.fix(
+                name => cx.fix(
                     member,
                     WHY,
                     [member.name_part().replace(format!("get({})", scan.quoted(member, &key(name))))],
@@ -144,7 +141,7 @@ fn metadata<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             let Some(name) =
                 arguments.get(1).and_then(|name| name.string()).filter(|it| !it.text().starts_with("model_"))
             else {
-                changes.hold(call.code, WHY, "Port this use by hand, along with the SDK.");
+                cx.hold(call.code, WHY, "Port this use by hand, along with the SDK.");
                 continue;
             };
             let mut edits = vec![
@@ -156,11 +153,7 @@ fn metadata<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
                 name.replace(key(name.text())),
             ];
             edits.extend((call.function.text() == "hasattr").then(|| Edit::insert(call.code.end(), " is not None)")));
-            changes.fix(call.code, WHY, edits);
+            cx.fix(call.code, WHY, edits);
         }
-    }
-    let nested = scan.uses(Sdk::Mcp, &["RequestParams", "NotificationParams"]).filter_map(|it| it.code.member());
-    for member in nested.filter(|member| member.name() == "Meta") {
-        changes.hold(member, WHY, "Use a plain dict.");
     }
 }

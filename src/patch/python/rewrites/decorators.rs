@@ -2,7 +2,7 @@
 
 use crate::lang::python::Call;
 use crate::manifest::python::Version;
-use crate::patch::python::changes::Changes;
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -45,26 +45,26 @@ pub(in crate::patch::python) fn uses_decorators(scan: &Scan) -> bool {
     decorators(scan).iter().any(|call| !scan.is_own(call.function))
 }
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let calls = decorators(scan);
     if calls.is_empty() {
         return;
     }
-    changes.need(&["lowlevel"]);
-    changes.features.extend(DECORATORS.iter().filter(|name| calls.iter().any(|call| call.function.name() == **name)));
+    cx.need(&["lowlevel"]);
+    cx.features.extend(DECORATORS.iter().filter(|name| calls.iter().any(|call| call.function.name() == **name)));
     let requests = scan.uses(Sdk::Mcp, &["ListToolsRequest", "ListPromptsRequest", "ListResourcesRequest"]);
     if requests.into_iter().any(|it| it.code.enclosing("typed_parameter").is_some()) {
-        changes.need(&["paginated"]);
+        cx.need(&["paginated"]);
     }
     let contexts = scan.members(&["request_context"]);
     if contexts.iter().any(|(_, kind)| matches!(kind, Kind::Lowlevel | Kind::Unknown))
         || scan.dynamic_members(&["request_context"]).next().is_some()
     {
-        changes.need(&["context", "request_context"]);
+        cx.need(&["context", "request_context"]);
     }
     let unchecked = calls.iter().filter(|call| call.function.name() == "call_tool" && call.arguments.is_empty());
     for call in unchecked.filter(|_| scan.mcp.is_capped_below(FIRST_VALIDATING)) {
         let why = "The pinned SDK did not check tool arguments, so callers may rely on that.";
-        changes.fix(call.code, why, [call.append(&["validate_input=False".to_owned()])]);
+        cx.fix(call.code, why, [call.append(&["validate_input=False".to_owned()])]);
     }
 }

@@ -1,17 +1,16 @@
 //! The standalone `fastmcp`: the context that its handlers are given.
 
 use crate::edit::Edit;
-use crate::finding::shared_rules::REQUEST_SCOPED_SERVER_REQUESTS_ONLY;
-use crate::lang::python::{Call, Code};
+use crate::lang::python::{Call, Node};
 use crate::manifest::python::Version;
-use crate::patch::python::changes::Changes;
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
 const CONTEXT: Kind = Kind::Context(Sdk::Fastmcp);
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
-    let is_context = |member: Code, kind: Kind| {
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    let is_context = |member: Node, kind: Kind| {
         kind == CONTEXT || (kind == Kind::Unknown && member.object().is_some_and(|it| it.text() == "ctx"))
     };
     let used = |names: &[&str]| {
@@ -21,52 +20,39 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             .map(|it| it.0)
             .collect::<Vec<_>>()
     };
-    for member in used(&["sample", "sample_step", "list_roots"]) {
-        let why = format!("`fastmcp` 4 has no `Context.{}`, even for old clients.", member.name());
-        let remedy = "Call the model's API from the server, or take the folders as arguments.";
-        changes.hold_for(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, member, why, remedy);
-    }
     for member in used(&["send_tool_list_changed", "send_prompt_list_changed", "send_resource_list_changed"]) {
-        changes.needs_fastmcp_2 = true;
-        changes.fix(
+        cx.needs_fastmcp_2 = true;
+        cx.fix(
             member,
             format!("`{}` is now on the session.", member.name()),
             [Edit::insert(member.name_part().start(), "session.")],
         );
     }
-    for member in used(&["get_http_request"]) {
-        changes.needs_fastmcp_2 = true;
-        changes.hold(member, "`Context.get_http_request` is gone.", "Import it from `fastmcp.server.dependencies`.");
-    }
     for call in
         used(&["get_state", "set_state"]).into_iter().filter_map(Call::of).filter(|call| call.code.outer() == call.code)
     {
-        changes.needs_fastmcp_2 = true;
+        cx.needs_fastmcp_2 = true;
         let why = format!("`{}` is now a coroutine, and its state outlives the request.", call.function.name());
-        changes.hold(
-            call.code,
-            why,
-            "Port this by hand, along with `fastmcp`: await it, and pass `serializable=False`.",
-        );
+        cx.hold(call.code, why, "Port this by hand, along with `fastmcp`: await it, and pass `serializable=False`.");
     }
     for call in used(&["elicit"]).into_iter().filter_map(Call::of) {
         if call.argument(1, "response_type").is_none_or(|it| it.is("none")) {
-            changes.hold(call.code, "`elicit` now needs a `response_type`.", "Ask for a `bool`.");
+            cx.hold(call.code, "`elicit` now needs a `response_type`.", "Ask for a `bool`.");
         }
     }
     if !scan.fastmcp.is_at_least(Version::new(3, 0)) {
-        credentials(scan, changes);
+        credentials(scan, cx);
     }
 }
 
-fn credentials(scan: &Scan, changes: &mut Changes) {
+fn credentials(scan: &Scan, cx: &mut Context) {
     for call in scan.calls(Sdk::Fastmcp, &["get_http_headers"]).filter(|call| call.arguments.is_empty()) {
         let read =
-            ["authorization", "cookie"].into_iter().filter(|name| call.code.source.to_lowercase().contains(name));
+            ["authorization", "cookie"].into_iter().filter(|name| call.code.source.text.to_lowercase().contains(name));
         let read: Vec<String> = read.map(|name| scan.quoted(call.code, name)).collect();
         if !read.is_empty() {
             let why = "`get_http_headers` now leaves out credentials, unless it is asked for them.";
-            changes.fix(call.code, why, [call.append(&[format!("include={{{}}}", read.join(", "))])]);
+            cx.fix(call.code, why, [call.append(&[format!("include={{{}}}", read.join(", "))])]);
         }
     }
 }

@@ -2,11 +2,10 @@
 
 use super::handlers::{Registration, registrations};
 use crate::edit::Edit;
-use crate::finding::shared_rules::TASKS_CORE_TO_EXTENSION;
-use crate::lang::python::{Call, Code, Value, words};
+use crate::lang::python::{Call, Node, Value, words};
 use crate::manifest::python::Version;
 use crate::patch::model::rules::SDK_API_CHANGED;
-use crate::patch::python::changes::Changes;
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -15,7 +14,7 @@ const VERSION_3: Version = Version::new(3, 0);
 const ON_THREADS: &str = "A plain `def` handler now runs on a worker thread, several calls at once.";
 const ON_LOOP: &str = "run_in_thread=False";
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     if scan.uses(Sdk::Fastmcp, &["FastMCP"]).next().is_none() {
         return;
     }
@@ -24,11 +23,10 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     all.retain(|it| {
         scan.receiver(it.method) != Kind::Unknown || (!has_both && !scan.project_defines(it.method.name()))
     });
-    all.iter().filter_map(|it| Call::of(it.method)).for_each(|call| options(&call, changes));
     if scan.fastmcp.is_at_least(VERSION_3) {
         return;
     }
-    // Code that starts its own event loop can only have run on a thread.
+    // Node that starts its own event loop can only have run on a thread.
     let starts_loop = |it: &Registration| {
         it.function
             .is_some_and(|it| ["asyncio.run(", "run_until_complete("].iter().any(|call| it.text().contains(call)))
@@ -36,11 +34,11 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
     let was_on_loop = scan.fastmcp.is_below(VERSION_3) || !all.iter().any(starts_loop);
     for registration in &all {
         if was_on_loop && registration.may_be_sync() && !scan.in_test(registration.method) {
-            keep_on_loop(scan, registration, changes);
+            keep_on_loop(scan, registration, cx);
         }
-        results(scan, registration, changes);
+        results(scan, registration, cx);
     }
-    components(scan, &all, changes);
+    components(scan, &all, cx);
     for (call, _) in scan.methods(&["from_function"]).iter().filter(|_| was_on_loop) {
         let is_tool =
             scan.origin(call.function).is_some_and(|(sdk, path)| sdk == Sdk::Fastmcp && path.contains("Tool."));
@@ -48,7 +46,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             .argument(0, "fn")
             .is_some_and(|it| matches!(scan.project.value(it), Value::Function(it) if it.is_async()));
         if is_tool && !is_async && call.keyword("run_in_thread").or(call.keyword("timeout")).is_none() {
-            changes.fix(call.code, ON_THREADS, [call.append(&[ON_LOOP.to_owned()])]);
+            cx.fix(call.code, ON_THREADS, [call.append(&[ON_LOOP.to_owned()])]);
         }
     }
     for (call, kind) in scan.methods(&["add_tool"]) {
@@ -57,36 +55,19 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         if kind == Kind::App(Sdk::Fastmcp) && (call.arguments.len() > 1 || call.keyword("fn").is_some() || is_function)
         {
             let on_loop = was_on_loop.then(|| call.append(&[ON_LOOP.to_owned()]));
-            changes.fix(
+            cx.fix(
                 call.code,
                 "`add_tool` now takes a `Tool`.",
                 on_loop.into_iter().chain([call.function.name_part().replace("tool")]),
             );
             if let Some(keyword) = call.keyword("fn") {
-                changes.edit(keyword.file, [keyword.name_part().replace("name_or_fn")]);
+                cx.edit(keyword, [keyword.name_part().replace("name_or_fn")]);
             }
         }
     }
 }
 
-fn options(call: &Call, changes: &mut Changes) {
-    for keyword in call.keywords() {
-        match keyword.name() {
-            "task" => {
-                let why = "Background tasks are now an extension.";
-                changes.hold_for(&TASKS_CORE_TO_EXTENSION, keyword, why, "Move to `fastmcp[tasks]` by hand.");
-            }
-            name @ ("enabled" | "exclude_args" | "serializer") => {
-                changes.needs_fastmcp_2 |= name == "enabled";
-                let why = format!("`fastmcp` 4 does not take `{name}` here.");
-                changes.hold(keyword, why, "Replace it as fastmcp's upgrade guide describes.");
-            }
-            _ => {}
-        }
-    }
-}
-
-fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut Changes) {
+fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, cx: &mut Context) {
     let method = registration.method;
     let is_decorator = method.parent().is_some_and(|parent| parent.is("decorator"));
     let edit = match (method.name(), Call::of(method), registration.function) {
@@ -100,7 +81,7 @@ fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &
             Edit::insert(function.start(), "async ")
         }
         _ => {
-            return changes.warn(
+            return cx.warn(
                 &SDK_API_CHANGED,
                 method,
                 ON_THREADS,
@@ -108,40 +89,40 @@ fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &
             );
         }
     };
-    changes.notes.insert("Plain `def` handlers still run on the event loop, one at a time, and not on worker threads.");
-    changes.fix(method, ON_THREADS, [edit]);
+    cx.draft.note("Plain `def` handlers still run on the event loop, one at a time, and not on worker threads.");
+    cx.fix(method, ON_THREADS, [edit]);
 }
 
-fn has_call(body: Code) -> bool {
+fn has_call(body: Node) -> bool {
     body.descendants().any(|code| code.is("call"))
 }
 
-fn is_only_registered(scan: &Scan, function: Code) -> bool {
+fn is_only_registered(scan: &Scan, function: Node) -> bool {
     let mentions =
         scan.project.files().iter().filter_map(|file| file.text().ok()).filter(|it| it.contains(function.name()));
     mentions.flat_map(words).filter(|(_, word)| *word == function.name()).count() == 1
 }
 
 /// Version 2 converted more of what prompts and resources return.
-fn results<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut Changes) {
+fn results<'a>(scan: &Scan<'a>, registration: &Registration<'a>, cx: &mut Context) {
     let Some(function) = registration.function else { return };
     match registration.method.name() {
         "prompt" => {
-            let is_message = |code: Code<'a>| {
+            let is_message = |code: Node<'a>| {
                 scan.origin(code).is_some_and(|(_, path)| matches!(&*path, "Message()" | "PromptMessage()"))
             };
             for single in function.returns().into_iter().filter(|value| is_message(*value)) {
-                changes.fix(single, "A prompt now returns its messages in a list.", single.wrap("[", "]"));
+                cx.fix(single, "A prompt now returns its messages in a list.", single.wrap("[", "]"));
             }
             if scan.uses(Sdk::Mcp, &["GetPromptResult"]).next().is_none() {
-                changes.need(&["fastmcp_messages"]);
+                cx.need(&["fastmcp_messages"]);
             }
-            let has_role = |code: &Code| {
-                code.is("pair") && code.field("key").and_then(Code::string).is_some_and(|it| it.text() == "role")
+            let has_role = |code: &Node| {
+                code.is("pair") && code.field("key").and_then(Node::string).is_some_and(|it| it.text() == "role")
             };
             if let Some(at) = function.descendants().find(has_role) {
-                changes.needs_fastmcp_2 = true;
-                changes.hold(
+                cx.needs_fastmcp_2 = true;
+                cx.hold(
                     at,
                     "A prompt now returns text, or a list of `Message`.",
                     "Build `fastmcp.prompts.Message` objects.",
@@ -154,8 +135,8 @@ fn results<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut C
                     || matches!(value, Value::Many(it) if matches!(**it, Value::Instance(_)))
             };
             if let Some(at) = function.returns().into_iter().find(|value| is_object(&scan.project.value(*value))) {
-                changes.needs_fastmcp_2 = true;
-                changes.hold(
+                cx.needs_fastmcp_2 = true;
+                cx.hold(
                     at,
                     "A resource can no longer return an object of the project's own class.",
                     "Return its JSON.",
@@ -167,10 +148,10 @@ fn results<'a>(scan: &Scan<'a>, registration: &Registration<'a>, changes: &mut C
 }
 
 /// A decorator returned a component, and now returns the function itself.
-fn components<'a>(scan: &Scan<'a>, all: &[Registration<'a>], changes: &mut Changes) {
-    let is_decorated = |function: Code| {
+fn components<'a>(scan: &Scan<'a>, all: &[Registration<'a>], cx: &mut Context) {
+    let is_decorated = |function: Node| {
         all.iter().any(|it| {
-            it.function == Some(function) && function.parent().is_some_and(|parent| parent.encloses(it.method))
+            it.function == Some(function) && function.parent().is_some_and(|parent| parent.contains(it.method))
         })
     };
     let members = ["fn", "name", "description", "parameters", "enable", "disable", "enabled", "run", "tags", "key"];
@@ -180,10 +161,10 @@ fn components<'a>(scan: &Scan<'a>, all: &[Registration<'a>], changes: &mut Chang
             continue;
         }
         let why = "A decorator now returns the function itself.";
-        changes.needs_fastmcp_2 |= !scan.in_test(member);
+        cx.needs_fastmcp_2 |= !scan.in_test(member);
         match member.name() {
-            "fn" => changes.fix(member, why, [Edit::delete(object.end()..member.end())]),
-            _ => changes.hold(member, why, "Get the component from the server, as in `await server.get_tool(name)`."),
+            "fn" => cx.fix(member, why, [Edit::delete(object.end()..member.end())]),
+            _ => cx.hold(member, why, "Get the component from the server, as in `await server.get_tool(name)`."),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use super::handlers::registrations;
 use crate::edit::Edit;
-use crate::lang::python::{Code, Value};
+use crate::lang::python::{Node, Value};
 use crate::manifest::python::Version;
-use crate::patch::python::changes::Changes;
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::Scan;
 use crate::patch::python::sdk::Sdk;
 
@@ -13,30 +13,30 @@ const FIRST_STRUCTURED: Version = Version::new(2, 10);
 /// How many of a result's classes are searched for aliases.
 const MAX_CLASSES: usize = 32;
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     if scan.uses(Sdk::Fastmcp, &["FastMCP"]).next().is_none() {
         return;
     }
     let tools = registrations(scan, Sdk::Fastmcp, &["tool"]).into_iter().filter(|tool| !scan.in_test(tool.method));
     for function in tools.filter_map(|tool| tool.function) {
-        let annotation = function.field("return_type").and_then(|it| it.parts().first().copied());
+        let annotation = function.field("return_type").and_then(|it| it.first());
         let has_blocks = ["Image", "Audio", "Content("].iter().any(|block| function.text().contains(block));
         if let Some((at, edit)) = annotation.and_then(|it| Some((it, element_type(it)?)))
             && !has_blocks
             && !scan.fastmcp.is_capped_below(FIRST_STRUCTURED)
         {
-            changes.fix(at, "A list is now sent as structured output only when its elements have a type.", [edit]);
+            cx.fix(at, "A list is now sent as structured output only when its elements have a type.", [edit]);
         }
         if let Some(alias) = alias_in(scan, annotation.map_or_else(|| function.returns(), |it| vec![it])) {
             let why =
                 format!("`{}` returns this model, and its fields would no longer be sent by alias.", function.name());
-            changes.hold(alias, why, "Set `serialize_by_alias=True` in the model's configuration.");
+            cx.hold(alias, why, "Set `serialize_by_alias=True` in the model's configuration.");
         }
     }
 }
 
 /// Gives a list of anything the element type `object`, which has the same schema.
-fn element_type(annotation: Code) -> Option<Edit> {
+fn element_type(annotation: Node) -> Option<Edit> {
     match (annotation.name(), annotation.subscripted()) {
         ("list" | "List" | "Sequence", None) => Some(Edit::insert(annotation.end(), "[object]")),
         ("tuple" | "Tuple", None) => Some(Edit::insert(annotation.end(), "[object, ...]")),
@@ -48,7 +48,7 @@ fn element_type(annotation: Code) -> Option<Edit> {
 }
 
 /// The first alias in the project's classes that `code` names, or that those name in turn.
-fn alias_in<'a>(scan: &Scan<'a>, code: Vec<Code<'a>>) -> Option<Code<'a>> {
+fn alias_in<'a>(scan: &Scan<'a>, code: Vec<Node<'a>>) -> Option<Node<'a>> {
     let (mut pending, mut seen) = (code, Vec::new());
     while let Some(code) = pending.pop() {
         for name in code.descendants().filter(|it| it.is("identifier") && it.text().starts_with(char::is_uppercase)) {
@@ -63,7 +63,7 @@ fn alias_in<'a>(scan: &Scan<'a>, code: Vec<Code<'a>>) -> Option<Code<'a>> {
         return None;
     }
     let is_alias =
-        |it: &Code| it.is("identifier") && matches!(it.text(), "alias" | "serialization_alias" | "alias_generator");
-    let is_setting = |it: &Code| it.as_field("keyword_argument", "name").is_some() || it.text() == "alias_generator";
-    seen.into_iter().flat_map(Code::descendants).filter(is_alias).find(is_setting)
+        |it: &Node| it.is("identifier") && matches!(it.text(), "alias" | "serialization_alias" | "alias_generator");
+    let is_setting = |it: &Node| it.as_field("keyword_argument", "name").is_some() || it.text() == "alias_generator";
+    seen.into_iter().flat_map(Node::descendants).filter(is_alias).find(is_setting)
 }

@@ -1,56 +1,9 @@
 //! Fields of the SDK's models, which are now read in snake_case. Keyword arguments still take either spelling.
 
-use crate::lang::python::{Call, Code};
-use crate::patch::python::changes::Changes;
+use crate::lang::python::{Call, Node};
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
-
-/// Names that little else has, so an object that cannot be traced is taken for the SDK's.
-const DISTINCTIVE: &[&str] = &[
-    "inputSchema",
-    "outputSchema",
-    "structuredContent",
-    "isError",
-    "mimeType",
-    "uriTemplate",
-    "resourceTemplates",
-    "readOnlyHint",
-    "destructiveHint",
-    "idempotentHint",
-    "openWorldHint",
-    "nextCursor",
-    "serverInfo",
-    "clientInfo",
-    "protocolVersion",
-    "listChanged",
-    "requestedSchema",
-    "modelPreferences",
-    "includeContext",
-];
-
-/// Names that are rewritten only on an object traced to the SDK.
-const COMMON: &[&str] = &[
-    "costPriority",
-    "createdAt",
-    "elicitationId",
-    "hasMore",
-    "intelligencePriority",
-    "lastUpdatedAt",
-    "maxTokens",
-    "pollInterval",
-    "progressToken",
-    "requestId",
-    "speedPriority",
-    "statusMessage",
-    "stopReason",
-    "stopSequences",
-    "systemPrompt",
-    "taskId",
-    "taskSupport",
-    "toolChoice",
-    "toolUseId",
-    "websiteUrl",
-];
 
 /// Models whose keys never had a capital in them, or that are the SDKs' own and not the protocol's.
 const SAME_WHEN_DUMPED: &[&str] = &[
@@ -73,32 +26,32 @@ fn snake_case(name: &str) -> String {
     name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase())).collect()
 }
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
-    let names = [DISTINCTIVE, COMMON].concat();
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    let facts = Sdk::Mcp.facts();
+    let names: Vec<&str> = facts.distinctive_fields.iter().chain(&facts.common_fields).map(String::as_str).collect();
     let read =
         scan.members(&names).into_iter().filter(|(member, _)| Call::of(*member).is_none() && !scan.is_own(*member));
     for (name, kind) in read.map(|(member, kind)| (member.name_part(), kind)).chain(scan.dynamic_members(&names)) {
-        rename(scan, name, kind, changes);
+        rename(scan, name, kind, cx);
     }
-    for module in scan.modules.iter().filter(|module| module.root.source.contains("case ")) {
+    for module in scan.modules.iter().filter(|module| module.root.source.text.contains("case ")) {
         let patterns = module.words(|word| names.contains(&word)).map(|(_, code)| code);
         for name in patterns.filter(|code| code.parent().is_some_and(|parent| parent.is("keyword_pattern"))) {
-            let class =
-                name.enclosing("class_pattern").and_then(|pattern| pattern.parts().first()?.parts().first().copied());
-            rename(scan, name, class.map_or(Kind::Unknown, |class| scan.kind(class)), changes);
+            let class = name.enclosing("class_pattern").and_then(|pattern| pattern.first()?.first());
+            rename(scan, name, class.map_or(Kind::Unknown, |class| scan.kind(class)), cx);
         }
     }
     for (call, kind) in scan.methods(&["model_copy"]) {
-        let pairs = call.keyword_value("update").map(Code::parts).unwrap_or_default();
+        let pairs = call.keyword_value("update").map(Node::parts).unwrap_or_default();
         let keys = pairs.into_iter().filter_map(|pair| pair.field("key")?.string());
-        keys.filter(|key| names.contains(&key.text())).for_each(|key| rename(scan, key, kind, changes));
+        keys.filter(|key| names.contains(&key.text())).for_each(|key| rename(scan, key, kind, cx));
     }
-    dumps(scan, changes);
+    dumps(scan, cx);
 }
 
-fn rename<'a>(scan: &Scan<'a>, name: Code<'a>, kind: Kind, changes: &mut Changes) {
+fn rename<'a>(scan: &Scan<'a>, name: Node<'a>, kind: Kind, cx: &mut Context) {
     let (old, new) = (name.text(), snake_case(name.text()));
-    // Code that tries both spellings already runs on both SDKs.
+    // Node that tries both spellings already runs on both SDKs.
     let around = name.enclosing("function_definition").unwrap_or(name.statement());
     let mut dynamic =
         around.descendants().filter_map(Call::new).filter(|it| matches!(it.function.text(), "getattr" | "hasattr"));
@@ -109,15 +62,15 @@ fn rename<'a>(scan: &Scan<'a>, name: Code<'a>, kind: Kind, changes: &mut Changes
     match kind {
         _ if tries_both || is_meta => {}
         Kind::Foreign => {}
-        Kind::Unknown if !DISTINCTIVE.contains(&old) => {}
+        Kind::Unknown if !Sdk::Mcp.facts().distinctive_fields.iter().any(|field| field == old) => {}
         Kind::Unknown if is_contested(scan, old) => {
-            let imports = scan.project.module(name.file).map(|module| module.imports.as_slice()).unwrap_or_default();
+            let imports = scan.project.module(name.file()).map(|module| module.imports.as_slice()).unwrap_or_default();
             if imports.iter().any(|it| it.path().starts_with("mcp.types") || it.path().ends_with(".ClientSession")) {
                 let why = format!("{why} The project has a field of that name too, and this object could be either.");
-                changes.hold(name, why, "Annotate the object with its type.");
+                cx.hold(name, why, "Annotate the object with its type.");
             }
         }
-        _ => changes.fix(name, why, [name.replace(new)]),
+        _ => cx.fix(name, why, [name.replace(new)]),
     }
 }
 
@@ -131,7 +84,7 @@ fn is_contested(scan: &Scan, name: &str) -> bool {
 }
 
 /// A dump now has snake_case keys, unless it asks for the aliases.
-fn dumps<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+fn dumps<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     for (call, kind) in scan.methods(&["model_dump", "model_dump_json", "dict"]) {
         let origin = call.function.object().and_then(|object| scan.origin(object));
         let Some((sdk, path)) = origin.filter(|_| matches!(kind, Kind::Other(_))) else { continue };
@@ -139,7 +92,7 @@ fn dumps<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         let is_same = SAME_WHEN_DUMPED.iter().any(|part| path.contains(part));
         if is_protocol && !is_same && call.keyword("by_alias").is_none() && call.splat().is_none() {
             let why = "A dump of an SDK model now has snake_case keys, unless it asks for the aliases.";
-            changes.fix(call.code, why, [call.append(&["by_alias=True".to_owned()])]);
+            cx.fix(call.code, why, [call.append(&["by_alias=True".to_owned()])]);
         }
     }
 }

@@ -3,9 +3,9 @@
 //! They are moved when that is plainly the same. Otherwise the helper goes on accepting them, and passes them on.
 
 use crate::finding::shared_rules::HTTP_ORIGIN_VALIDATED;
-use crate::lang::python::{Binding, Call, Code, Value, delete_items};
+use crate::lang::python::{Binding, Call, Node, Value, delete_items};
 use crate::manifest::python::Version;
-use crate::patch::python::changes::Changes;
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -42,7 +42,7 @@ fn is_still_taken(name: &str) -> bool {
     STILL_TAKEN.split_whitespace().any(|taken| taken == name)
 }
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let constructors = scan.constructions(Sdk::Mcp, "FastMCP");
     if constructors.is_empty() {
         return;
@@ -52,83 +52,76 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         *kind == Kind::App(Sdk::Mcp) || (*kind == Kind::Unknown && is_distinctive)
     };
     let serving: Vec<(Call, Kind)> = scan.methods(SERVING).into_iter().filter(is_serving).collect();
-    serving.iter().for_each(|(call, _)| check_serving(call, changes));
-    let has_settings = settings(scan, changes);
+    serving.iter().for_each(|(call, _)| check_serving(call, cx));
+    let has_settings = settings(scan, cx);
     for call in &constructors {
-        let (http, others): (Vec<Code>, Vec<Code>) = call.keywords().partition(|keyword| is_http(keyword.name()));
-        let (mount, mut unwanted): (Vec<Code>, Vec<Code>) =
+        let (http, others): (Vec<Node>, Vec<Node>) = call.keywords().partition(|keyword| is_http(keyword.name()));
+        let (mount, mut unwanted): (Vec<Node>, Vec<Node>) =
             others.into_iter().filter(|it| !is_still_taken(it.name())).partition(|it| it.name() == "mount_path");
-        mount.into_iter().for_each(|keyword| hold_mount_path(keyword, changes));
+        mount.into_iter().for_each(|keyword| hold_mount_path(keyword, cx));
         for keyword in &unwanted {
-            changes.fix(*keyword, format!("`{}` was ignored, and is now refused.", keyword.name()), []);
+            cx.fix(*keyword, format!("`{}` was ignored, and is now refused.", keyword.name()), []);
         }
         let is_movable = constructors.len() == 1 && !has_settings && call.splat().is_none();
-        if !http.is_empty() && is_movable && move_settings(scan, &http, &serving, changes) {
+        if !http.is_empty() && is_movable && move_settings(scan, &http, &serving, cx) {
             unwanted.extend(http);
         } else if !http.is_empty() || call.splat().is_some() {
-            changes.need(&["http"]);
+            cx.need(&["http"]);
         }
-        changes.edit(call.code.file, delete_items(&call.arguments, &unwanted));
+        cx.edit(call.code, delete_items(&call.arguments, &unwanted));
     }
     let serves_http = serving.iter().any(|(call, _)| call.code.text().contains("http"));
     if serves_http && constructors.iter().any(|call| call.keyword("lifespan").is_some()) {
-        changes
-            .notes
-            .insert("Over Streamable HTTP, `lifespan` now runs once for the process, and not for each session.");
+        cx.draft.note("Over Streamable HTTP, `lifespan` now runs once for the process, and not for each session.");
     }
     if constructors.iter().any(|call| call.keyword("auth_server_provider").is_some()) {
-        changes.notes.insert("The SDK's authorization server now checks client records more strictly, and no longer adds a slash to its issuer URL.");
+        cx.draft.note("The SDK's authorization server now checks client records more strictly, and no longer adds a slash to its issuer URL.");
     }
     let sets_host = constructors.iter().any(|call| call.keyword("host").is_some() || call.splat().is_some());
     let mounted = serving.iter().find(|(call, _)| call.function.name().ends_with("_app") && !scan.in_test(call.code));
     if let Some((call, _)) = mounted.filter(|_| scan.mcp.is_below(FIRST_HOST_CHECK) && !sets_host && !has_settings) {
         let why = "The new SDK answers 421 here to any `Host` but localhost. The locked release did not check.";
         let remedy = "If the server has a public name, pass `transport_security` with its `allowed_hosts`.";
-        changes.warn(&HTTP_ORIGIN_VALIDATED, call.code, why, remedy);
+        cx.warn(&HTTP_ORIGIN_VALIDATED, call.code, why, remedy);
     }
 }
 
-fn hold_mount_path(at: Code, changes: &mut Changes) {
-    changes.hold(at, "`mount_path` is gone.", "Remove it: a Starlette `Mount` tells the app where it is.");
+fn hold_mount_path(at: Node, cx: &mut Context) {
+    cx.hold(at, "`mount_path` is gone.", "Remove it: a Starlette `Mount` tells the app where it is.");
 }
 
-fn check_serving(call: &Call, changes: &mut Changes) {
+fn check_serving(call: &Call, cx: &mut Context) {
     let position = usize::from(call.function.name() == "run");
     if let Some(mount_path) = call.argument(position, "mount_path") {
-        hold_mount_path(mount_path, changes);
+        hold_mount_path(mount_path, cx);
     }
 }
 
 /// Whether the source reads or writes an HTTP setting after the server is built.
-fn settings(scan: &Scan, changes: &mut Changes) -> bool {
+fn settings(scan: &Scan, cx: &mut Context) -> bool {
     let mut found = false;
     for (settings, kind) in scan.members(&["settings"]) {
-        let name = settings.member().map(Code::name);
+        let name = settings.member().map(Node::name);
         match (kind, name) {
-            (Kind::App(Sdk::Mcp), Some("mount_path")) => hold_mount_path(settings, changes),
+            (Kind::App(Sdk::Mcp), Some("mount_path")) => hold_mount_path(settings, cx),
             (Kind::App(Sdk::Mcp), name) if !name.is_some_and(is_still_taken) => found = true,
             (Kind::Unknown, Some(name)) if is_http(name) => found = true,
             _ => continue,
         }
-        let is_assigned = settings.member().is_some_and(|member| member.as_field("assignment", "left").is_some());
+        let is_assigned = settings.member().is_some_and(|member| member.is_assigned());
         let changes_check = (name == Some("host") && is_assigned) || name.is_none();
         if name == Some("transport_security") || (changes_check && !scan.mcp.is_below(FIRST_HOST_CHECK)) {
-            changes.need(&["host_check"]);
+            cx.need(&["host_check"]);
         }
     }
-    changes.need(if found { &["http"] } else { &[] });
+    cx.need(if found { &["http"] } else { &[] });
     found
 }
 
-fn move_settings<'a>(
-    scan: &Scan<'a>,
-    keywords: &[Code<'a>],
-    serving: &[(Call<'a>, Kind)],
-    changes: &mut Changes,
-) -> bool {
+fn move_settings<'a>(scan: &Scan<'a>, keywords: &[Node<'a>], serving: &[(Call<'a>, Kind)], cx: &mut Context) -> bool {
     let mut edits = Vec::new();
     for (call, kind) in serving {
-        let transport = call.argument(0, "transport").map(|it| scan.project.constant(it).string().map(Code::text));
+        let transport = call.argument(0, "transport").map(|it| scan.project.constant(it).string().map(Node::text));
         let own = match (call.function.name(), transport) {
             ("run", None | Some(Some("stdio"))) if call.splat().is_none() => continue,
             ("run", Some(Some("sse"))) | ("run_sse_async" | "sse_app", _) => FOR_SSE,
@@ -143,9 +136,9 @@ fn move_settings<'a>(
             (own.contains(&name) || FOR_BOTH.contains(&name))
                 && !(name == "port" && call.function.name().ends_with("_app"))
         };
-        let moved: Vec<&Code> = keywords.iter().filter(|keyword| is_taken(keyword.name())).collect();
+        let moved: Vec<&Node> = keywords.iter().filter(|keyword| is_taken(keyword.name())).collect();
         if *kind == Kind::Unknown
-            || call.code.file != keywords[0].file
+            || call.code.file() != keywords[0].file()
             || !moved.iter().all(|it| is_fixed(scan, **it, call.code))
         {
             return false;
@@ -155,17 +148,19 @@ fn move_settings<'a>(
     }
     let is_moved = !edits.is_empty();
     if is_moved {
-        changes.fix(keywords[0], "HTTP settings are now given where the server is started.", edits);
+        cx.fix(keywords[0], "HTTP settings are now given where the server is started.", edits);
     }
     is_moved
 }
 
 /// Whether a keyword's value would be the same at `place`: it is made of literals, the environment, and
 /// variables that are bound once.
-fn is_fixed<'a>(scan: &Scan<'a>, keyword: Code<'a>, place: Code<'a>) -> bool {
-    let Some((value, module)) = keyword.field("value").zip(scan.project.module(place.file).ok()) else { return false };
-    let later = &place.source[keyword.end()..];
-    let is_stable = |part: Code<'a>| match part.kind() {
+fn is_fixed<'a>(scan: &Scan<'a>, keyword: Node<'a>, place: Node<'a>) -> bool {
+    let Some((value, module)) = keyword.field("value").zip(scan.project.module(place.file()).ok()) else {
+        return false;
+    };
+    let later = &place.source.text[keyword.end()..];
+    let is_stable = |part: Node<'a>| match part.kind() {
         "identifier" if part.parent().is_none_or(|it| it.name_part() != part) => {
             let (here, there) = (scan.project.bindings(part), module.bindings(part.text(), place.start()));
             let assignments = here.iter().filter(|binding| !matches!(binding, Binding::Typed(_)));

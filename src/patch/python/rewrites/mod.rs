@@ -15,17 +15,17 @@ mod handlers;
 mod http;
 mod internals;
 mod models;
+mod names;
 mod overrides;
 
-pub(super) use context::{LOG_METHODS, has_client_contexts};
 pub(super) use decorators::uses_decorators;
 pub(super) use fastmcp::uses_old_arguments;
 
-use super::changes::Changes;
+use super::context::Context;
 use super::scan::Scan;
 use super::sdk::Sdk;
 
-type Rewrite = for<'a> fn(&Scan<'a>, &mut Changes<'a>);
+type Rewrite = for<'a> fn(&Scan<'a>, &mut Context<'a>);
 
 /// Each rewrite, and the SDK whose upgrade needs it.
 const ALL: &[(Sdk, Rewrite)] = &[
@@ -47,8 +47,9 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Fastmcp, fastmcp_handlers::rewrite),
 ];
 
-pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], changes: &mut Changes<'a>) {
+pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
     for (_, rewrite) in ALL.iter().filter(|(sdk, _)| moving.contains(sdk)) {
-        rewrite(scan, changes);
+        rewrite(scan, cx);
     }
+    names::apply(scan, moving, cx);
 }

@@ -1,9 +1,9 @@
 //! Building the SDK's models: URIs are strings, unions have no wrapper, and unknown fields are dropped.
 
 use crate::edit::Edit;
-use crate::lang::python::{Call, Code, Value, delete_items};
+use crate::lang::python::{Call, Node, Value, delete_items};
 use crate::patch::model::rules::SDK_API_CHANGED;
-use crate::patch::python::changes::Changes;
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -50,27 +50,27 @@ const FIELDS: &[(&str, &str, bool)] = &[
     ("Prompt", "name title description arguments icons", false),
 ];
 
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
-    uris(scan, changes);
-    unions(scan, changes);
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    uris(scan, cx);
+    unions(scan, cx);
     for &(model, fields, is_content) in FIELDS {
         let names = [model];
         let protocol = scan.uses(Sdk::Mcp, &names).filter(|it| !it.path.contains("fastmcp"));
         protocol
             .filter_map(|it| Call::of(it.code))
-            .for_each(|call| unknown_fields(scan, &call, fields, is_content, changes));
+            .for_each(|call| unknown_fields(scan, &call, fields, is_content, cx));
     }
     for keyword in scan.calls(Sdk::Mcp, &["FileResource"]).filter_map(|call| call.keyword("is_binary")) {
         match keyword.field("value") {
             Some(value) if value.is("true") => {
-                changes.fix(keyword, "`is_binary` is now `encoding=None`.", [keyword.replace("encoding=None")])
+                cx.fix(keyword, "`is_binary` is now `encoding=None`.", [keyword.replace("encoding=None")])
             }
-            _ => changes.hold(keyword, "`is_binary` is gone.", "Remove it, and let `mime_type` decide."),
+            _ => cx.hold(keyword, "`is_binary` is gone.", "Remove it, and let `mime_type` decide."),
         }
     }
 }
 
-fn uris<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+fn uris<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let in_models = scan.calls(Sdk::Mcp, WITH_URI).filter_map(|call| call.keyword_value("uri"));
     let requests = scan.methods(&["read_resource", "subscribe_resource", "unsubscribe_resource"]);
     let in_requests = requests.iter().filter(|(_, kind)| *kind == Kind::ClientSession);
@@ -78,7 +78,7 @@ fn uris<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         // A low-level handler's `uri` is an `AnyUrl`, whatever its annotation says.
         let is_written_here = !scan.project.constant(uri).is("identifier");
         if !is_written_here || scan.project.value(uri) != Value::Text {
-            changes.fix(uri, "A URI is now a `str`, and an `AnyUrl` is refused.", uri.wrap("str(", ")"));
+            cx.fix(uri, "A URI is now a `str`, and an `AnyUrl` is refused.", uri.wrap("str(", ")"));
         }
     }
     for (member, _) in scan.members(URL_PARTS).into_iter().filter(|(_, kind)| matches!(kind, Kind::Other(Sdk::Mcp))) {
@@ -87,26 +87,26 @@ fn uris<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
             .and_then(|object| scan.origin(object))
             .is_some_and(|(_, path)| path.ends_with(".uri") && !path.contains("Root") && !path.contains("roots"))
         {
-            changes.hold(member, "A model's `uri` is now a `str`.", "Parse it first, as in `AnyUrl(str(uri))`.");
+            cx.hold(member, "A model's `uri` is now a `str`.", "Parse it first, as in `AnyUrl(str(uri))`.");
         }
     }
 }
 
-fn unions<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
+fn unions<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let mut files = Vec::new();
     for reference in scan.uses(Sdk::Mcp, UNIONS) {
         let why = format!("`{}` is now a plain union, without a wrapper.", reference.name());
-        files.push(reference.code.file);
+        files.push(reference.code.file());
         if let Some(call) = Call::of(reference.code) {
             let Some(wrapped) = call.argument(0, "root").filter(|_| call.arguments.len() == 1) else {
-                changes.hold(call.code, why, "Build the message's own class.");
+                cx.hold(call.code, why, "Build the message's own class.");
                 continue;
             };
-            changes.deleted.push(reference.code);
+            cx.deleted.push(reference.code);
             let ends = [call.code.start()..wrapped.start(), wrapped.end()..call.code.end()];
-            changes.fix(call.code, why, ends.map(Edit::delete));
+            cx.fix(call.code, why, ends.map(Edit::delete));
         } else if let Some(member) = reference.code.member() {
-            changes.hold(member, why, "Port this to the union's adapter in `mcp.types` by hand, along with the SDK.");
+            cx.hold(member, why, "Port this to the union's adapter in `mcp.types` by hand, along with the SDK.");
         }
     }
     for (member, kind) in scan.members(&["root"]) {
@@ -116,18 +116,18 @@ fn unions<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
         };
         let why = "Messages no longer have a `root` wrapper.";
         if scan.origin(object).is_some_and(is_union) {
-            changes.fix(member, why, [Edit::delete(object.end()..member.end())]);
-        } else if files.contains(&member.file) && kind != Kind::Foreign {
-            changes.hold(member, why, "Annotate the message with its type.");
+            cx.fix(member, why, [Edit::delete(object.end()..member.end())]);
+        } else if files.contains(&member.file()) && kind != Kind::Foreign {
+            cx.hold(member, why, "Annotate the message with its type.");
         }
     }
 }
 
-fn unknown_fields<'a>(scan: &Scan<'a>, call: &Call<'a>, fields: &str, is_content: bool, changes: &mut Changes) {
+fn unknown_fields<'a>(scan: &Scan<'a>, call: &Call<'a>, fields: &str, is_content: bool, cx: &mut Context) {
     // A snake_case spelling was unknown to the old SDK too, but now does what it was meant to.
-    let is_field = |keyword: &Code, field: &str| field.eq_ignore_ascii_case(&keyword.name().replace('_', ""));
-    let is_unknown = |keyword: &Code| !fields.split(' ').chain(["meta"]).any(|field| is_field(keyword, field));
-    let unknown: Vec<Code> = call.keywords().filter(is_unknown).collect();
+    let is_field = |keyword: &Node, field: &str| field.eq_ignore_ascii_case(&keyword.name().replace('_', ""));
+    let is_unknown = |keyword: &Node| !fields.split(' ').chain(["meta"]).any(|field| is_field(keyword, field));
+    let unknown: Vec<Node> = call.keywords().filter(is_unknown).collect();
     let Some((&first, others)) = unknown.split_first() else { return };
     let why = format!(
         "`{}` has no field `{}`. The old SDK sent it anyway, and the new one drops it.",
@@ -137,16 +137,14 @@ fn unknown_fields<'a>(scan: &Scan<'a>, call: &Call<'a>, fields: &str, is_content
     let names: Vec<&str> = unknown.iter().map(|keyword| keyword.name()).collect();
     let is_read = scan.members(&names).iter().any(|(it, kind)| *kind == Kind::Other(Sdk::Mcp) && !scan.in_test(*it));
     if is_read {
-        changes.hold(first, why, "Keep it in `_meta`, and read it from there.");
+        cx.hold(first, why, "Keep it in `_meta`, and read it from there.");
     } else if is_content && call.splat().is_none() && !call.keywords().any(|keyword| is_field(&keyword, "meta")) {
         let entry =
-            |it: &Code| format!("{}: {}", scan.quoted(*it, it.name()), it.field("value").map_or("", Code::text));
+            |it: &Node| format!("{}: {}", scan.quoted(*it, it.name()), it.field("value").map_or("", Node::text));
         let meta = format!("_meta={{{}}}", unknown.iter().map(entry).collect::<Vec<_>>().join(", "));
-        changes.fix(first, why, delete_items(&call.arguments, others).into_iter().chain([first.replace(meta)]));
-        changes
-            .notes
-            .insert("Fields of content blocks that the protocol does not have now reach clients under `_meta`.");
+        cx.fix(first, why, delete_items(&call.arguments, others).into_iter().chain([first.replace(meta)]));
+        cx.draft.note("Fields of content blocks that the protocol does not have now reach clients under `_meta`.");
     } else {
-        changes.warn(&SDK_API_CHANGED, first, why, "If a client reads it, move it into `_meta`.");
+        cx.warn(&SDK_API_CHANGED, first, why, "If a client reads it, move it into `_meta`.");
     }
 }

@@ -1,9 +1,8 @@
 //! Subclasses of the servers, whose overrides the SDK now calls with other arguments.
 
 use crate::edit::Edit;
-use crate::lang::python::{Binding, Call, Code, Module, parameters};
-use crate::patch::model::rules::SDK_PRIVATE_API;
-use crate::patch::python::changes::Changes;
+use crate::lang::python::{Call, Node, parameters};
+use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
@@ -16,60 +15,34 @@ const NEW_PARAMETERS: &[(&str, &str, &str)] = &[
     ("streamable_http_app", "**kwargs", "**kwargs"),
 ];
 
-/// The new server never calls these.
-const GONE: &[&str] = &["_setup_handlers", "get_context", "_handle_message", "_handle_request", "_handle_notification"];
-
-/// New properties without a setter.
-const READ_ONLY: &[&str] = &["version", "title", "description", "middleware"];
-
-pub(super) fn rewrite<'a>(scan: &Scan<'a>, changes: &mut Changes<'a>) {
-    for (name, is_app) in [("FastMCP", true), ("Server", false)] {
-        for class in scan.subclasses(Sdk::Mcp, name) {
-            let Ok(module) = scan.project.module(class.file) else { continue };
-            for method in GONE.iter().filter_map(|name| method(module, class, name)) {
-                let why = format!("The SDK no longer calls `{}`.", method.name());
-                changes.hold_for(&SDK_PRIVATE_API, method.name_part(), why, "Use the server's `middleware` instead.");
+pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    for class in scan.subclasses(Sdk::Mcp, "FastMCP") {
+        for (name, parameter, argument) in NEW_PARAMETERS {
+            if let Some(method) = scan.method(class, name) {
+                extend(scan, method, parameter, argument, cx);
             }
-            for (name, parameter, argument) in NEW_PARAMETERS.iter().filter(|_| is_app) {
-                if let Some(method) = method(module, class, name) {
-                    extend(scan, method, parameter, argument, changes);
-                }
-            }
-        }
-    }
-    for (member, kind) in scan.members(READ_ONLY) {
-        if kind == Kind::App(Sdk::Mcp) && member.as_field("assignment", "left").is_some() {
-            let why = format!("`{}` is now a read-only property of the server.", member.name());
-            changes.hold(member, why, "Keep this value under another name.");
         }
     }
     for (call, kind) in scan.methods(&["call_tool"]) {
         let is_discarded = call.code.outer().parent().is_some_and(|it| it.is("expression_statement"));
         let is_sdk_method = kind == Kind::App(Sdk::Mcp) && !is_super(&call);
         if is_sdk_method && !is_discarded {
-            changes.hold(call.code, CALL_TOOL_RESULT, "Read `.content` and `.structured_content` from it, on `mcp` 2.");
+            cx.hold(call.code, CALL_TOOL_RESULT, "Read `.content` and `.structured_content` from it, on `mcp` 2.");
         }
     }
 }
 
 const CALL_TOOL_RESULT: &str = "`call_tool` now returns a `CallToolResult`, not a list or a pair.";
 
-fn method<'a>(module: &Module<'a>, class: Code<'a>, name: &str) -> Option<Code<'a>> {
-    module.members(class, name).into_iter().find_map(|binding| match binding {
-        Binding::Definition(function) => Some(function),
-        _ => None,
-    })
-}
-
 fn is_super(call: &Call) -> bool {
     call.function.text().starts_with("super(")
 }
 
-fn extend<'a>(scan: &Scan<'a>, method: Code<'a>, parameter: &str, argument: &str, changes: &mut Changes) {
+fn extend<'a>(scan: &Scan<'a>, method: Node<'a>, parameter: &str, argument: &str, cx: &mut Context) {
     let calls = method.descendants().filter_map(Call::new);
     let inherited: Vec<Call> = calls.filter(|call| is_super(call) && call.function.name() == method.name()).collect();
     if method.name() == "call_tool" && !only_passes_on(scan, method, &inherited) {
-        return changes.hold(method.name_part(), CALL_TOOL_RESULT, "Port this override by hand, along with the SDK.");
+        return cx.hold(method.name_part(), CALL_TOOL_RESULT, "Port this override by hand, along with the SDK.");
     }
     let listed = parameters(method);
     if listed.iter().any(|it| it.name.starts_with(if parameter.starts_with('*') { "**" } else { "*" })) {
@@ -79,16 +52,16 @@ fn extend<'a>(scan: &Scan<'a>, method: Code<'a>, parameter: &str, argument: &str
     let Some(last) = listed.last().filter(|_| !method.descendants().any(|it| it.is("identifier") && it.text() == name))
     else {
         let why = format!("The SDK now also passes `{name}` to this method.");
-        return changes.hold(method.name_part(), why, &format!("Stop using the name `{name}` in it."));
+        return cx.hold(method.name_part(), why, &format!("Stop using the name `{name}` in it."));
     };
     let forwarded = inherited.iter().map(|call| call.append(&[argument.to_owned()]));
     let edits = forwarded.chain([Edit::insert(last.code.end(), format!(", {parameter}"))]);
-    changes.fix(method.name_part(), format!("The SDK now also passes `{name}` to this method."), edits);
+    cx.fix(method.name_part(), format!("The SDK now also passes `{name}` to this method."), edits);
 }
 
 /// Whether the method returns the inherited result, and nothing else, without looking into it.
-fn only_passes_on<'a>(scan: &Scan<'a>, method: Code<'a>, inherited: &[Call<'a>]) -> bool {
-    let is_inherited = |code: Code| inherited.iter().any(|call| call.code == code.inner());
+fn only_passes_on<'a>(scan: &Scan<'a>, method: Node<'a>, inherited: &[Call<'a>]) -> bool {
+    let is_inherited = |code: Node| inherited.iter().any(|call| call.code == code.inner());
     let returned = method.returns();
     returned.iter().all(|&value| {
         let is_only_returned = || {

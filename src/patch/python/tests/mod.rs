@@ -4,6 +4,7 @@ mod findings;
 mod packages;
 mod placement;
 mod rewrites;
+mod rows;
 
 use crate::patch::harness::{patch, patch_with};
 

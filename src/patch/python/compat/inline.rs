@@ -5,31 +5,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::PURPOSE;
 use super::template::{self, Imported};
 use crate::edit::{self, Edit, lines};
-use crate::lang::python::{Binding, Code, Import, Module};
-use crate::patch::python::api;
-use crate::patch::python::changes::Changes;
+use crate::lang::python::{Binding, Import, Module, Node};
+use crate::patch::python::context::Context;
+use crate::patch::python::sdk::api;
 
 /// The helper uses these, and a server may well have a tool called `list`.
 const BUILTINS: &[&str] = &["any", "dict", "len", "list", "map", "tuple", "zip"];
 
-pub(in crate::patch::python) struct Host<'h, 'a> {
-    pub(in crate::patch::python) module: &'h Module<'a>,
+pub(crate) struct Host<'h, 'a> {
+    pub(crate) module: &'h Module<'a>,
     /// The import statement that used to bring the names.
-    pub(in crate::patch::python) site: Code<'a>,
-    pub(in crate::patch::python) first_use: usize,
+    pub(crate) site: Node<'a>,
+    pub(crate) first_use: usize,
     /// What the file calls each of the helper's names.
-    pub(in crate::patch::python) names: BTreeMap<&'static str, String>,
+    pub(crate) names: BTreeMap<&'static str, String>,
     /// Names that the file imports once it is rewritten, each with its path.
-    pub(in crate::patch::python) imported: &'h BTreeMap<String, String>,
+    pub(crate) imported: &'h BTreeMap<String, String>,
 }
 
-pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
-    let (site, source) = (host.site, host.site.source);
-    let rendered = super::render(site.file, &host.names.keys().copied().collect(), changes);
+pub(crate) fn inline(host: &Host, cx: &mut Context) {
+    let (site, source) = (host.site, host.site.source.text);
+    let rendered = super::render(site.file(), &host.names.keys().copied().collect(), cx);
     let after = last_import(host);
     let (imports, code) = fit_names(host, rendered, after.end());
     let (indentation, end) = (site.indentation(), lines::line_end(source, after.end()));
-    add_imports(host, imports, after, changes);
+    add_imports(host, imports, after, cx);
 
     let gap = if site.is_top_level() { "\n\n\n" } else { "\n\n" };
     let opening = if code.starts_with(['_', 'r']) { "\n\n" } else { gap };
@@ -48,13 +48,13 @@ pub(in crate::patch::python) fn inline(host: &Host, changes: &mut Changes) {
         true => Edit::insert(end, format!("{opening}{code}")),
         false => Edit::insert(end + 1, format!("{}{code}\n{closing}", &opening[1..])),
     };
-    changes.edit(site.file, [block]);
+    cx.edit(site, [block]);
 }
 
 /// Puts each import where isort would, among the file's own imports of its kind. Nested in a function or a
 /// `try`, they all stay at the site, as that import may be optional.
-fn add_imports(host: &Host, mut imports: BTreeSet<Imported>, last: Code, changes: &mut Changes) {
-    let (site, source) = (host.site, host.site.source);
+fn add_imports(host: &Host, mut imports: BTreeSet<Imported>, last: Node, cx: &mut Context) {
+    let (site, source) = (host.site, host.site.source.text);
     let is_above = |it: &&Import| it.statement.parent() == site.parent() && it.statement.start() <= last.start();
     let existing: Vec<&Import> =
         host.module.imports.iter().filter(is_above).filter(|it| it.statement.starts_line()).collect();
@@ -80,7 +80,7 @@ fn add_imports(host: &Host, mut imports: BTreeSet<Imported>, last: Code, changes
         });
         false
     });
-    let line_of = |code: Code| lines::line_start(source, code.start());
+    let line_of = |code: Node| lines::line_start(source, code.start());
     for (is_third_party, paragraph) in [(false, opening), (true, with_sdk)] {
         let statements = template::statements(imports.iter().filter(|it| it.is_third_party() == is_third_party));
         let stands_apart = sdk_opens && !is_third_party && !statements.is_empty();
@@ -98,12 +98,12 @@ fn add_imports(host: &Host, mut imports: BTreeSet<Imported>, last: Code, changes
         }
         edits.extend(stands_apart.then(|| Edit::insert(line_of(site), "\n")));
     }
-    changes.edit(site.file, edits);
+    cx.edit(site, edits);
 }
 
 /// The last import that the helper can follow and still come before its first use.
-fn last_import<'a>(host: &Host<'_, 'a>) -> Code<'a> {
-    let siblings = host.site.parent().map(Code::parts).unwrap_or_default();
+fn last_import<'a>(host: &Host<'_, 'a>) -> Node<'a> {
+    let siblings = host.site.parent().map(Node::parts).unwrap_or_default();
     let following = siblings.into_iter().skip_while(|statement| *statement != host.site);
     let before_use = following.take_while(|it| it.end() <= host.first_use && !it.kind().ends_with("definition"));
     before_use.filter(|statement| statement.kind().starts_with("import")).last().unwrap_or(host.site)
@@ -122,7 +122,7 @@ fn fit_names(host: &Host, rendered: template::Rendered, offset: usize) -> (BTree
         let is_same =
             |path: &str| path == import.path() || (import.local() == "MCPError" && api::last_name(path) == "MCPError");
         let is_in_force =
-            |statement: Code| statement.end() <= offset && statement.parent().is_some_and(|it| it.encloses(host.site));
+            |statement: Node| statement.end() <= offset && statement.parent().is_some_and(|it| it.contains(host.site));
         let as_written = |binding: &Binding| matches!(binding, Binding::Import(it) if is_in_force(it.statement) && is_same(api::fate(&it.path()).path(&it.path())));
         let bound = bindings(import.local());
         bound.iter().all(as_written)

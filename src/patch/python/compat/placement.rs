@@ -6,30 +6,30 @@
 use std::collections::BTreeMap;
 
 use super::MODULE;
-use crate::lang::python::{Code, Import, Module, imported_packages};
-use crate::patch::python::package::is_setup_file;
+use crate::lang::python::{Import, Module, Node, imported_packages};
+use crate::patch::python::packages::is_setup_file;
 use crate::patch::python::scan::Scan;
 use crate::workspace::{File, paths};
 
 /// How a file imports the helper module.
-pub(in crate::patch::python) struct Access<'a> {
-    pub(in crate::patch::python) folder: &'a str,
-    pub(in crate::patch::python) module: String,
+pub(crate) struct Access<'a> {
+    pub(crate) folder: &'a str,
+    pub(crate) module: String,
     /// An import of the same package, which shows that it can be imported from there on.
-    pub(in crate::patch::python) beside: Option<Code<'a>>,
+    pub(crate) beside: Option<Node<'a>>,
     /// Whether it can also be imported further up in the file.
-    pub(in crate::patch::python) works_earlier: bool,
+    pub(crate) works_earlier: bool,
 }
 
 /// For each top-level package that gets a helper module, the folder that it goes in.
-pub(in crate::patch::python) struct Placement<'a>(BTreeMap<&'a str, &'a str>);
+pub(crate) struct Placement<'a>(BTreeMap<&'a str, &'a str>);
 
 impl<'a> Placement<'a> {
     /// `users` are the modules that cannot do without the helper.
-    pub(in crate::patch::python) fn new(scan: &Scan<'a>, users: &[&Module<'a>]) -> Self {
+    pub(crate) fn new(scan: &Scan<'a>, users: &[&Module<'a>]) -> Self {
         let mut homes: BTreeMap<&str, &str> = BTreeMap::new();
         for module in users.iter().filter(|module| !scan.in_test(module.root)) {
-            let file = scan.file(module.root);
+            let file = module.root.source.file;
             let Some(top) = own_package(scan, module).filter(|_| !is_shipped_by_name(scan, file)) else { continue };
             let home = homes.entry(top).or_insert(file.folder());
             *home = paths::ancestors(home).find(|folder| paths::is_within(file.folder(), folder)).unwrap_or(top);
@@ -37,8 +37,8 @@ impl<'a> Placement<'a> {
         Self(homes)
     }
 
-    pub(in crate::patch::python) fn access(&self, scan: &Scan<'a>, module: &Module<'a>) -> Option<Access<'a>> {
-        let file = scan.file(module.root);
+    pub(crate) fn access(&self, scan: &Scan<'a>, module: &Module<'a>) -> Option<Access<'a>> {
+        let file = module.root.source.file;
         let relative = |top: &str, beside| {
             let folder = *self.0.get(top).filter(|home| paths::is_within(file.folder(), home))?;
             let levels = paths::ancestors(file.folder()).position(|above| above == folder)? + 1;
@@ -55,7 +55,7 @@ impl<'a> Placement<'a> {
                 return relative(top, Some(import.statement));
             }
             let folder = *self.0.get(top)?;
-            let above = &module.root.source[..import.statement.start()];
+            let above = &module.root.source.text[..import.statement.start()];
             Some(Access {
                 folder,
                 module: dotted(top, folder),
@@ -67,7 +67,7 @@ impl<'a> Placement<'a> {
     }
 
     /// The absolute name of the helper module, when there is just one.
-    pub(in crate::patch::python) fn only_module(&self) -> Option<String> {
+    pub(crate) fn only_module(&self) -> Option<String> {
         self.0.first_key_value().filter(|_| self.0.len() == 1).map(|(top, folder)| dotted(top, folder))
     }
 }
@@ -83,7 +83,7 @@ fn top_of<'a>(scan: &Scan<'a>, folder: &'a str) -> &'a str {
 
 /// Unconditional imports from the project's packages, each with that package's folder.
 fn first_party<'a>(scan: &Scan<'a>, module: &Module<'a>) -> impl Iterator<Item = (Import<'a>, &'a str)> {
-    let (index, folder) = (module.root.file, scan.file(module.root).folder());
+    let (index, folder) = (module.root.file(), module.root.source.file.folder());
     module.imports.iter().filter_map(move |import| {
         let top = match import.package() {
             "" => top_of(scan, folder),
@@ -95,7 +95,7 @@ fn first_party<'a>(scan: &Scan<'a>, module: &Module<'a>) -> impl Iterator<Item =
 
 /// The top-level package that a file is always loaded as a part of.
 fn own_package<'a>(scan: &Scan<'a>, module: &Module<'a>) -> Option<&'a str> {
-    let file = scan.file(module.root);
+    let file = module.root.source.file;
     let own = first_party(scan, module).map(|(_, top)| top).find(|top| paths::is_within(file.path(), top));
     own.or_else(|| {
         let is_member = scan.project.is_package(file.folder()) && !file.folder().is_empty();
@@ -104,7 +104,7 @@ fn own_package<'a>(scan: &Scan<'a>, module: &Module<'a>) -> Option<&'a str> {
 }
 
 fn may_be_loaded_by_path(scan: &Scan, module: &Module) -> bool {
-    let file = scan.file(module.root);
+    let file = module.root.source.file;
     let stem = file.name().trim_end_matches(".py");
     let as_package = format!("{}.{stem}", paths::file_name(file.folder()));
     let mentions: Vec<&File> = scan.project.files().iter().copied().filter(|other| other.contains(stem)).collect();
@@ -118,11 +118,11 @@ fn may_be_loaded_by_path(scan: &Scan, module: &Module) -> bool {
         let lines = other.text().unwrap_or_default().lines().filter(|line| line.contains(file.name()));
         lines.into_iter().any(|line| ["python", "uv ", "mcp ", "\""].iter().any(|word| line.contains(word)))
     };
-    let is_sibling = |import: &Import| scan.project.root_of(module.root.file, import.module()) == Some(file.folder());
+    let is_sibling = |import: &Import| scan.project.root_of(module.root.file(), import.module()) == Some(file.folder());
     !is_imported
         || module.imports.iter().any(is_sibling)
-        || module.root.source.contains("\"__main__\"")
-        || module.root.source.contains("'__main__'")
+        || module.root.source.text.contains("\"__main__\"")
+        || module.root.source.text.contains("'__main__'")
         || mentions.iter().any(imports_bare_name)
         || scan.others.iter().copied().filter(|other| is_setup_file(other)).any(|other| is_started_in(&other))
 }

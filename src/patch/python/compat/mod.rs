@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 pub(super) use inline::{Host, inline};
 pub(super) use placement::Placement;
 
-use super::changes::Changes;
+use super::context::Context;
 use crate::workspace::{File, paths};
 
 const MODULE: &str = "_mcp_compat";
@@ -28,8 +28,8 @@ pub(super) fn is_helper(file: &File) -> bool {
 }
 
 /// Writes the helper module into `folder`, for the files that import these names from it.
-pub(super) fn write_module(folder: &str, user: usize, names: &BTreeSet<&str>, changes: &mut Changes) {
-    let rendered = render(user, names, changes);
+pub(super) fn write_module(folder: &str, user: usize, names: &BTreeSet<&str>, cx: &mut Context) {
+    let rendered = render(user, names, cx);
     let group = |third_party: bool| {
         let imports = rendered.imports.iter().filter(|it| it.is_third_party() == third_party);
         template::statements(imports).iter().map(|statement| statement.text("")).collect::<String>()
@@ -42,11 +42,11 @@ pub(super) fn write_module(folder: &str, user: usize, names: &BTreeSet<&str>, ch
         group(true),
         rendered.code
     );
-    changes.new_files.insert(paths::join(folder, &format!("{MODULE}.py")), text);
+    cx.draft.create(paths::join(folder, &format!("{MODULE}.py")), text);
 }
 
-fn render(user: usize, names: &BTreeSet<&str>, changes: &mut Changes) -> template::Rendered {
-    let mut features = changes.features.clone();
+fn render(user: usize, names: &BTreeSet<&str>, cx: &mut Context) -> template::Rendered {
+    let mut features = cx.features.clone();
     features.remove("lowlevel");
     if features.contains("inner_handlers") && names.contains("MCPServer") {
         features.insert("lowlevel");
@@ -54,7 +54,7 @@ fn render(user: usize, names: &BTreeSet<&str>, changes: &mut Changes) -> templat
     features.extend(EXPORTS.iter().filter(|(name, _)| names.contains(name)).map(|(_, feature)| feature));
     let rendered = template::render(&features);
     if rendered.imports.iter().any(|import| import.module == "jsonschema") {
-        changes.imports.insert((user, "jsonschema", ">=4.20"));
+        cx.imports.insert((user, "jsonschema", ">=4.20"));
     }
     let has = |feature: &str| features.contains(feature);
     let notes = [
@@ -72,6 +72,6 @@ fn render(user: usize, names: &BTreeSet<&str>, changes: &mut Changes) -> templat
             "Structured tool results keep the shape that clients know.",
         ),
     ];
-    changes.notes.extend(notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
+    notes.into_iter().filter(|(applies, _)| *applies).for_each(|(_, note)| cx.draft.note(note));
     rendered
 }

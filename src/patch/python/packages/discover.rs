@@ -13,7 +13,7 @@ use crate::workspace::{File, Workspace, paths};
 /// Folders whose requirements belong to the project around them.
 const PARTS_OF_A_PROJECT: &[&str] = &["tests", "test", "docs", "doc", "requirements", "docker", "src"];
 
-pub(super) fn units(workspace: &Workspace) -> Vec<Vec<PythonPackage<'_>>> {
+pub(crate) fn units(workspace: &Workspace) -> Vec<Vec<PythonPackage<'_>>> {
     let mut manifests: BTreeMap<&str, Vec<(&File, Format)>> = BTreeMap::new();
     for (file, format) in workspace.files().iter().filter_map(|file| Some((file, Format::of_path(file.path())?))) {
         manifests.entry(file.folder()).or_default().push((file, format));
@@ -139,7 +139,7 @@ fn split_scripts<'w>(workspace: &'w Workspace, package: &mut PythonPackage<'w>) 
             .map(|other| other.path())
             .filter(|path| paths::is_within(path, file.folder()))
             .filter_map(|path| path[file.folder().len()..].trim_start_matches('/').split(['/', '.']).next())
-            .filter(|name| !super::sdk::PACKAGES.contains(name))
+            .filter(|name| !crate::patch::python::sdk::PACKAGES.contains(name))
             .collect();
         let is_shared = names.contains(&"__init__")
             || imports_any(file, &names)

@@ -1,66 +1,32 @@
-//! The manifest side of a migration: what stands in its way, and the edits that go with the source's.
+//! The edits of requirements that go with those of the source.
 
-mod blockers;
-mod floors;
-
-use std::ops::Range;
-
-pub(super) use blockers::report as report_blockers;
-
-use super::package::{Declared, ManifestFile, PythonPackage, imports_any, is_test};
-use super::sdk::Sdk;
+use super::floors;
+use super::package::{Declared, ManifestFile, PythonPackage, finding, imports_any, is_test};
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule};
 use crate::manifest::python::{Format, Role, Version, Versions};
 use crate::patch::model::Draft;
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, RUNTIME_TOO_OLD, SDK_OUTDATED, SDK_RANGE_OPEN};
+use crate::patch::python::sdk::{Dropped, Sdk};
 use crate::workspace::File;
 
 const PYTHON_FLOOR: Version = Version::new(3, 10);
-
-/// A package that was installed along with the old SDK, and no longer is.
-struct Dropped {
-    by: &'static [Sdk],
-    import: &'static str,
-    name: &'static str,
-    range: &'static str,
-}
-
-const DROPPED: &[Dropped] = &[
-    Dropped { by: &Sdk::ALL, import: "httpx", name: "httpx", range: ">=0.27" },
-    Dropped { by: &Sdk::ALL, import: "httpx_sse", name: "httpx-sse", range: ">=0.4" },
-    Dropped { by: &Sdk::ALL, import: "httpcore", name: "httpcore", range: ">=1" },
-    Dropped { by: &[Sdk::Mcp], import: "certifi", name: "certifi", range: ">=2024.2" },
-    Dropped { by: &[Sdk::Mcp], import: "pydantic_settings", name: "pydantic-settings", range: ">=2.5" },
-    Dropped { by: &[Sdk::Mcp], import: "dotenv", name: "python-dotenv", range: ">=1" },
-    Dropped { by: &[Sdk::Fastmcp], import: "authlib", name: "authlib", range: ">=1.5" },
-    Dropped { by: &[Sdk::Fastmcp], import: "diskcache", name: "diskcache", range: ">=5" },
-    Dropped { by: &[Sdk::Fastmcp], import: "keyring", name: "keyring", range: ">=25" },
-    Dropped { by: &[Sdk::Fastmcp], import: "redis", name: "redis", range: ">=5" },
-    Dropped { by: &[Sdk::Fastmcp], import: "requests", name: "requests", range: ">=2.31" },
-    Dropped { by: &[Sdk::Fastmcp], import: "typer", name: "typer", range: ">=0.15" },
-];
-
-pub(super) fn finding(rule: &'static Rule, file: &File, at: Range<usize>, message: impl Into<String>) -> Finding {
-    Finding::in_source(rule, file.location(at), message)
-}
 
 fn fix(draft: &mut Draft, rule: &'static Rule, file: &File, edit: Edit, message: String) {
     draft.fix(finding(rule, file, edit.range.clone(), message), [edit]);
 }
 
-pub(super) fn outdated(sdk: Sdk, (manifest, requirement): Declared) -> Finding {
+pub(crate) fn outdated(sdk: Sdk, (manifest, requirement): Declared) -> Finding {
     let message = format!("`{}` speaks 2026-07-28 from version {}.", sdk.name(), sdk.first_modern());
     finding(&SDK_OUTDATED, manifest.file, requirement.name.span.clone(), message)
 }
 
 /// Raises each requirement on the `moving` SDKs, and makes room for them. `extra` is what the new code imports.
-pub(super) fn raise<'w>(package: &PythonPackage<'w>, moving: &[Sdk], extra: &[(&str, &str)], draft: &mut Draft) {
+pub(crate) fn raise<'w>(package: &PythonPackage<'w>, moving: &[Sdk], extra: &[(&str, &str)], draft: &mut Draft) {
     for &sdk in moving {
         for (manifest, requirement) in package.declarations(sdk) {
             if requirement.versions.is_some_and(|range| range.low < sdk.floor()) {
-                draft.report(outdated(sdk, (manifest, requirement)).fixed());
-                draft.edit(manifest.file.path(), [requirement.with_range(&sdk.new_range())]);
+                draft.fix(outdated(sdk, (manifest, requirement)), [requirement.with_range(&sdk.new_range())]);
             }
         }
     }
@@ -92,13 +58,13 @@ fn anchors<'p, 'w>(package: &'p PythonPackage<'w>, moving: &[Sdk]) -> Vec<Declar
 fn dropped(package: &PythonPackage, moving: &[Sdk]) -> Vec<(&'static str, &'static str)> {
     let Some(&top) = moving.iter().find(|&&sdk| package.declaration(sdk).is_some()) else { return Vec::new() };
     let has_cli = package.declarations(Sdk::Mcp).any(|(_, requirement)| requirement.has_extra("cli"));
-    let is_lost = |it: &&Dropped| it.by.contains(&top) && !(it.import == "dotenv" && has_cli);
-    let candidates: Vec<&Dropped> = DROPPED.iter().filter(is_lost).collect();
+    let is_lost = |it: &&Dropped| !(it.import == "dotenv" && has_cli);
+    let candidates: Vec<&Dropped> = top.facts().dropped.iter().filter(is_lost).collect();
     let sources = package.sources.iter().filter(|file| !is_test(file.path(), package.path));
-    let imports: Vec<&str> = candidates.iter().map(|it| it.import).collect();
+    let imports: Vec<&str> = candidates.iter().map(|it| it.import.as_str()).collect();
     let users: Vec<&&File> = sources.filter(|file| imports_any(file, &imports)).collect();
-    let is_imported = |it: &&Dropped| users.iter().any(|file| imports_any(file, &[it.import]));
-    candidates.into_iter().filter(is_imported).map(|it| (it.name, it.range)).collect()
+    let is_imported = |it: &&Dropped| users.iter().any(|file| imports_any(file, &[&it.import]));
+    candidates.into_iter().filter(is_imported).map(|it| (it.name.as_str(), it.range.as_str())).collect()
 }
 
 fn declare<'w>(
@@ -129,8 +95,7 @@ fn declare<'w>(
         return;
     };
     let message = format!("The source imports `{name}`, which was only installed along with the SDK.");
-    draft.report(finding(&SDK_OUTDATED, manifest.file, at, message).fixed());
-    draft.edit(manifest.file.path(), [edit]);
+    draft.fix(finding(&SDK_OUTDATED, manifest.file, at, message), [edit]);
 }
 
 fn raise_python<'w>(manifest: &ManifestFile<'w>, draft: &mut Draft) {
@@ -151,7 +116,7 @@ fn raise_python<'w>(manifest: &ManifestFile<'w>, draft: &mut Draft) {
 }
 
 /// Caps each requirement on `sdk` that would install `major` or later. Returns whether there was one.
-pub(super) fn cap<'w>(package: &PythonPackage<'w>, sdk: Sdk, major: u64, draft: &mut Draft) -> bool {
+pub(crate) fn cap<'w>(package: &PythonPackage<'w>, sdk: Sdk, major: u64, draft: &mut Draft) -> bool {
     let limit = Version::new(major, 0);
     let is_open = |(_, found): &Declared| found.versions.is_some_and(|range| range.low < limit && range.reaches(limit));
     let open: Vec<Declared> = package.declarations(sdk).filter(is_open).collect();

@@ -1,85 +1,48 @@
-//! A syntax node together with its file, so that it can be followed from one module into another.
+//! The shapes of Python syntax that rewrites ask about.
 
-use std::ops::Range;
+use crate::edit::Edit;
+use crate::finding::Location;
+use crate::syntax::{FlatTree, node};
+use crate::workspace::File;
 
-use tree_sitter::Node;
+pub(crate) type Node<'a> = node::Node<Source<'a>>;
 
-use crate::edit::{Edit, lines};
-use crate::syntax::NodeExt;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Code<'a> {
-    /// The file's index in the project.
-    pub(crate) file: usize,
-    pub(crate) source: &'a str,
-    pub(super) node: Node<'a>,
+/// One parsed file of a project.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub(crate) file: &'a File,
+    pub(crate) text: &'a str,
+    pub(super) number: usize,
+    pub(super) tree: &'a FlatTree,
 }
 
-impl PartialEq for Code<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.file == other.file && self.node == other.node
+impl<'a> node::Document<'a> for Source<'a> {
+    fn tree(self) -> &'a FlatTree {
+        self.tree
+    }
+
+    fn text(self) -> &'a str {
+        self.text
+    }
+
+    fn number(self) -> usize {
+        self.number
     }
 }
 
-impl<'a> Code<'a> {
-    pub(super) fn with(self, node: Node<'a>) -> Self {
-        Self { node, ..self }
+impl<'a> Node<'a> {
+    /// The index of its file in the project.
+    pub(crate) fn file(self) -> usize {
+        self.source.number
     }
 
-    pub(crate) fn kind(self) -> &'a str {
-        self.node.kind()
+    pub(crate) fn location(self) -> Location {
+        self.source.file.location(self.range())
     }
 
-    pub(crate) fn is(self, kind: &str) -> bool {
-        self.kind() == kind
-    }
-
-    pub(crate) fn text(self) -> &'a str {
-        &self.source[self.range()]
-    }
-
-    pub(crate) fn range(self) -> Range<usize> {
-        self.node.byte_range()
-    }
-
-    pub(crate) fn start(self) -> usize {
-        self.node.start_byte()
-    }
-
-    pub(crate) fn end(self) -> usize {
-        self.node.end_byte()
-    }
-
-    pub(crate) fn indentation(self) -> &'a str {
-        lines::indentation(self.source, self.start())
-    }
-
-    pub(crate) fn starts_line(self) -> bool {
-        lines::starts_line(self.source, self.start())
-    }
-
-    pub(crate) fn field(self, name: &str) -> Option<Self> {
-        self.node.field(name).map(|node| self.with(node))
-    }
-
+    /// The children as a list, to match on.
     pub(crate) fn parts(self) -> Vec<Self> {
-        self.node.parts().into_iter().map(|node| self.with(node)).collect()
-    }
-
-    pub(crate) fn parent(self) -> Option<Self> {
-        self.node.parent().map(|node| self.with(node))
-    }
-
-    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
-        self.node.ancestors().map(move |node| self.with(node))
-    }
-
-    pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
-        self.node.descendants().map(move |node| self.with(node))
-    }
-
-    pub(crate) fn encloses(self, other: Self) -> bool {
-        self.file == other.file && self.node.encloses(other.node)
+        self.children().collect()
     }
 
     pub(crate) fn enclosing(self, kind: &str) -> Option<Self> {
@@ -88,7 +51,7 @@ impl<'a> Code<'a> {
 
     /// The parent, when it is of this kind and holds `self` in this field.
     pub(crate) fn as_field(self, kind: &str, field: &str) -> Option<Self> {
-        self.parent().filter(|parent| parent.is(kind) && parent.field(field) == Some(self))
+        if self.role() == field { self.inside(kind) } else { None }
     }
 
     /// The statement that this is a part of.
@@ -98,7 +61,7 @@ impl<'a> Code<'a> {
     }
 
     pub(crate) fn is_top_level(self) -> bool {
-        self.parent().is_some_and(|parent| parent.is("module"))
+        self.inside("module").is_some()
     }
 
     /// The last name of an identifier, attribute or definition.
@@ -127,7 +90,7 @@ impl<'a> Code<'a> {
 
     /// The expression without them.
     pub(crate) fn inner(self) -> Self {
-        let unwrap = |code: &Self| code.is_wrapper().then(|| code.parts().first().copied())?;
+        let unwrap = |code: &Self| code.is_wrapper().then(|| code.first())?;
         std::iter::successors(Some(self), unwrap).last().unwrap_or(self)
     }
 
@@ -143,6 +106,11 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// Whether it is the target of an assignment.
+    pub(crate) fn is_assigned(self) -> bool {
+        self.as_field("assignment", "left").is_some()
+    }
+
     pub(crate) fn is_async(self) -> bool {
         self.text().starts_with("async")
     }
@@ -151,7 +119,7 @@ impl<'a> Code<'a> {
     pub(crate) fn returns(self) -> Vec<Self> {
         let statements = self.descendants().filter(|code| code.is("return_statement"));
         let own = statements.filter(|statement| statement.enclosing("function_definition") == Some(self));
-        own.filter_map(|statement| statement.parts().first().copied()).collect()
+        own.filter_map(|statement| statement.first()).collect()
     }
 
     /// `X[A, B]` as `X` and its arguments, in an annotation or outside one.
@@ -167,10 +135,6 @@ impl<'a> Code<'a> {
     /// The subscript that this expression is the base of.
     pub(crate) fn subscript(self) -> Option<Self> {
         self.parent().filter(|parent| parent.subscripted().is_some_and(|(base, _)| base == self))
-    }
-
-    pub(crate) fn replace(self, text: impl Into<String>) -> Edit {
-        Edit::replace(self.range(), text)
     }
 
     pub(crate) fn wrap(self, before: &str, after: &str) -> Vec<Edit> {

@@ -1,12 +1,11 @@
 //! What in a package's manifests would fail the upgrade, or silently undo it.
 
-use super::finding;
+use super::frameworks;
+use super::package::{Declared, InUse, Lock, PythonPackage, finding};
 use crate::finding::{Finding, Severity};
 use crate::lang::python::words;
 use crate::manifest::python::{Format, Role};
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SOURCE_UNREADABLE};
-use crate::patch::python::frameworks;
-use crate::patch::python::package::{InUse, Lock, PythonPackage};
 use crate::patch::python::sdk::Sdk;
 use crate::workspace::File;
 
@@ -14,12 +13,7 @@ use crate::workspace::File;
 const FIRST_RELEASE_DATE: &str = "2026-09";
 
 /// Each breaking finding holds the unit.
-pub(in crate::patch::python) fn report(
-    package: &PythonPackage,
-    unit: &[PythonPackage],
-    lock: Option<&Lock>,
-    mcp: InUse,
-) -> Vec<Finding> {
+pub(crate) fn report(package: &PythonPackage, unit: &[PythonPackage], lock: Option<&Lock>, mcp: InUse) -> Vec<Finding> {
     let mut findings = unusable_declarations(package);
     // Whoever raised the SDK by hand has already settled which frameworks go with it.
     if mcp.range.low < Sdk::Mcp.first_modern() {
@@ -68,7 +62,7 @@ fn framework_findings(package: &PythonPackage, unit: &[PythonPackage], lock: Opt
     let holders = package.requirements().filter(|(_, found)| {
         found.role < Role::Constraint && !is_member(&found.name.text) && frameworks::brings_sdk(found, lock)
     });
-    let describe = |(read, requirement): super::Declared| {
+    let describe = |(read, requirement): Declared| {
         let (name, at) = (&requirement.name.text, requirement.name.span.clone());
         if serving == Some(name) {
             let message = format!("`{name}` builds this server, and no release of it is known to run on `mcp` 2.");

@@ -4,26 +4,26 @@ use std::collections::BTreeMap;
 
 use super::plan::{FilePlan, Home, Move};
 use crate::edit::{Edit, lines};
-use crate::lang::python::{Code, Import, delete_items, from_import};
-use crate::patch::python::api;
-use crate::patch::python::changes::Changes;
+use crate::lang::python::{Import, Node, delete_items, from_import};
+use crate::patch::python::context::Context;
+use crate::patch::python::sdk::api;
 
 pub(super) fn item(name: &str, local: &str) -> String {
     if name == local { name.to_owned() } else { format!("{name} as {local}") }
 }
 
-pub(super) fn rewrite(plan: &FilePlan, changes: &mut Changes) {
+pub(super) fn rewrite(plan: &FilePlan, cx: &mut Context) {
     for imports in plan.module.imports.chunk_by(|a, b| a.statement == b.statement) {
         let statement = imports[0].statement;
         let moves: Vec<&Move> = plan.moves.iter().filter(|entry| entry.statement == statement).collect();
         let Some(main) = moves.iter().find(|entry| entry.home != Home::Nowhere).or(moves.first()) else { continue };
-        let is_alone =
-            statement.starts_line() && !statement.source[statement.end()..].trim_start_matches(' ').starts_with(';');
+        let is_alone = statement.starts_line()
+            && !statement.source.text[statement.end()..].trim_start_matches(' ').starts_with(';');
         if !is_alone && moves.iter().any(|entry| matches!(entry.home, Home::Helper { .. })) {
-            changes.hold(statement, "This import shares its line with other code.", "Give it a line of its own.");
+            cx.hold(statement, "This import shares its line with other code.", "Give it a line of its own.");
             continue;
         }
-        changes.fix(main.import.map_or(statement, |it| it.name), reason(main), edits(imports, &moves, is_alone));
+        cx.fix(main.import.map_or(statement, |it| it.name), reason(main), edits(imports, &moves, is_alone));
     }
 }
 
@@ -78,30 +78,30 @@ fn edits(imports: &[Import], moves: &[&Move], is_alone: bool) -> Vec<Edit> {
     }
     edits.extend(from.zip(module).map(|(from, module)| from.replace(module)));
     edits.extend(delete_items(&imports.iter().map(|import| import.item).collect::<Vec<_>>(), &leaving));
-    let end = if is_alone { lines::line_end(statement.source, statement.end()) } else { statement.end() };
+    let end = if is_alone { lines::line_end(statement.source.text, statement.end()) } else { statement.end() };
     edits.extend(added.iter().map(|line| Edit::insert(end, format!("{separator}{line}"))));
     edits
 }
 
-fn is_only_statement(statement: Code) -> bool {
+fn is_only_statement(statement: Node) -> bool {
     statement.parent().is_some_and(|block| block.is("block") && block.parts().len() == 1)
 }
 
 /// Deletes the statement's lines, or leaves `pass` where something has to stand.
-fn remove(statement: Code, can_vanish: bool) -> Edit {
+fn remove(statement: Node, can_vanish: bool) -> Edit {
     if !can_vanish {
         return statement.replace("pass");
     }
     Edit::delete(lines::whole_lines(
-        statement.source,
-        statement.start()..lines::line_end(statement.source, statement.end()),
+        statement.source.text,
+        statement.start()..lines::line_end(statement.source.text, statement.end()),
     ))
 }
 
 /// When an import that stood alone between blank lines is gone, one of them goes too.
-pub(super) fn close_gaps(plan: &FilePlan, changes: &mut Changes) {
-    let source = plan.module.root.source;
-    let Some(edits) = changes.edits.get_mut(&plan.module.root.file) else { return };
+pub(super) fn close_gaps(plan: &FilePlan, cx: &mut Context) {
+    let source = plan.module.root.source.text;
+    let Some(edits) = cx.draft.edits.get_mut(plan.module.root.source.file.path()) else { return };
     let starts: Vec<usize> = edits.iter().filter(|edit| edit.range.is_empty()).map(|edit| edit.range.start).collect();
     for edit in edits.iter_mut().filter(|edit| edit.text.is_empty()) {
         let (before, after) = (&source[..edit.range.start], &source[edit.range.end..]);

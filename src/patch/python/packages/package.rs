@@ -1,25 +1,27 @@
 //! One Python package: its manifests, its source files, and what they say about the SDK.
 
-use super::sdk::{PACKAGES, Sdk};
-use crate::finding::shell_word;
+use std::ops::Range;
+
+use crate::finding::{Finding, Rule, shell_word};
 use crate::lang::python::imported_packages;
 use crate::manifest::python::{Format, Malformed, Manifest, Requirement, Role, Version, Versions, lock};
+use crate::patch::python::sdk::{PACKAGES, Sdk};
 use crate::syntax::Language;
 use crate::workspace::{File, Unreadable, Workspace, paths};
 
-pub(super) struct ManifestFile<'w> {
-    pub(super) file: &'w File,
-    pub(super) format: Format,
-    pub(super) manifest: Manifest,
+pub(crate) struct ManifestFile<'w> {
+    pub(crate) file: &'w File,
+    pub(crate) format: Format,
+    pub(crate) manifest: Manifest,
     /// Why `manifest` is empty, and where.
-    pub(super) fault: Option<(String, usize)>,
+    pub(crate) fault: Option<(String, usize)>,
     /// Written by a tool, so never edited.
-    pub(super) is_lock: bool,
+    pub(crate) is_lock: bool,
 }
 
 impl<'w> ManifestFile<'w> {
     /// `role` is that of the line that included the file.
-    pub(super) fn read(workspace: &Workspace, file: &'w File, format: Format, role: Role) -> Self {
+    pub(crate) fn read(workspace: &Workspace, file: &'w File, format: Format, role: Role) -> Self {
         let read = file.text().map_err(|why: Unreadable| (why.to_string(), 0));
         let read = read.and_then(|text| format.read(text).map_err(|why: Malformed| (why.to_string(), why.offset)));
         let (mut manifest, fault) = read.map_or_else(|fault| (Manifest::default(), Some(fault)), |it| (it, None));
@@ -30,6 +32,10 @@ impl<'w> ManifestFile<'w> {
         let is_lock = manifest.is_compiled || manifest.has_hashes || input_of(workspace, file).is_some();
         Self { file, format, manifest, fault, is_lock }
     }
+}
+
+pub(crate) fn finding(rule: &'static Rule, file: &File, at: Range<usize>, message: impl Into<String>) -> Finding {
+    Finding::in_source(rule, file.location(at), message)
 }
 
 fn role_of_file(path: &str) -> Role {
@@ -50,12 +56,12 @@ fn input_of<'w>(workspace: &'w Workspace, file: &File) -> Option<&'w File> {
     workspace.file(&format!("{}.in", file.path().strip_suffix(".txt")?))
 }
 
-pub(super) fn is_python(file: &File) -> bool {
+pub(crate) fn is_python(file: &File) -> bool {
     file.language() == Some(Language::Python)
 }
 
 /// Whether no running server loads this file of the package at `root`: it is a test, or a stub.
-pub(super) fn is_test(path: &str, root: &str) -> bool {
+pub(crate) fn is_test(path: &str, root: &str) -> bool {
     let name = paths::file_name(path);
     let inside = paths::parent(path).strip_prefix(root).unwrap_or_default();
     name.starts_with("test_")
@@ -66,68 +72,68 @@ pub(super) fn is_test(path: &str, root: &str) -> bool {
 }
 
 /// Whether a file may tell how the server is built, configured or started.
-pub(super) fn is_setup_file(file: &File) -> bool {
+pub(crate) fn is_setup_file(file: &File) -> bool {
     let ending = file.name().rsplit_once('.').map(|(_, ending)| ending);
     let is_text = matches!(ending, None | Some("md" | "json" | "toml" | "cfg" | "yaml" | "yml" | "sh" | "example"));
     file.name().contains("Dockerfile") || (is_text && file.mentions_mcp())
 }
 
-pub(super) fn imports_sdk(file: &File) -> bool {
+pub(crate) fn imports_sdk(file: &File) -> bool {
     file.mentions_mcp() && imports_any(file, PACKAGES)
 }
 
-pub(super) fn imports_any(file: &File, packages: &[&str]) -> bool {
+pub(crate) fn imports_any(file: &File, packages: &[&str]) -> bool {
     file.text().is_ok_and(|text| imported_packages(text).any(|name| packages.contains(&name)))
 }
 
 /// A requirement, with the manifest that it stands in.
-pub(super) type Declared<'p, 'w> = (&'p ManifestFile<'w>, &'p Requirement);
+pub(crate) type Declared<'p, 'w> = (&'p ManifestFile<'w>, &'p Requirement);
 
-pub(super) struct PythonPackage<'w> {
+pub(crate) struct PythonPackage<'w> {
     /// Its folder, or the file of a script.
-    pub(super) path: &'w str,
-    pub(super) manifests: Vec<ManifestFile<'w>>,
-    pub(super) sources: Vec<&'w File>,
+    pub(crate) path: &'w str,
+    pub(crate) manifests: Vec<ManifestFile<'w>>,
+    pub(crate) sources: Vec<&'w File>,
     /// Dockerfiles, scripts and documents, which tell how the server is installed and started.
-    pub(super) others: Vec<&'w File>,
+    pub(crate) others: Vec<&'w File>,
 }
 
 /// A lock file's text, and the command that refreshes it.
-pub(super) struct Lock {
-    pub(super) text: String,
+pub(crate) struct Lock {
+    pub(crate) text: String,
     command: String,
 }
 
 impl<'w> PythonPackage<'w> {
-    pub(super) fn new(path: &'w str) -> Self {
+    pub(crate) fn new(path: &'w str) -> Self {
         Self { path, manifests: Vec::new(), sources: Vec::new(), others: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, file: &'w File) {
+    pub(crate) fn add(&mut self, file: &'w File) {
         if is_python(file) { &mut self.sources } else { &mut self.others }.push(file);
     }
 
     /// Every requirement outside lock files.
-    pub(super) fn requirements(&self) -> impl Iterator<Item = Declared<'_, 'w>> {
+    pub(crate) fn requirements(&self) -> impl Iterator<Item = Declared<'_, 'w>> {
         let editable = self.manifests.iter().filter(|manifest| !manifest.is_lock);
         editable.flat_map(|file| file.manifest.requirements.iter().map(move |requirement| (file, requirement)))
     }
 
-    pub(super) fn declarations(&self, sdk: Sdk) -> impl Iterator<Item = Declared<'_, 'w>> {
+    pub(crate) fn declarations(&self, sdk: Sdk) -> impl Iterator<Item = Declared<'_, 'w>> {
         self.requirements().filter(move |(_, found)| Sdk::of_distribution(&found.name.text) == Some(sdk))
     }
 
     /// The declaration that matters most.
-    pub(super) fn declaration(&self, sdk: Sdk) -> Option<Declared<'_, 'w>> {
+    pub(crate) fn declaration(&self, sdk: Sdk) -> Option<Declared<'_, 'w>> {
         self.declarations(sdk).min_by_key(|(file, requirement)| (requirement.role, file.format))
     }
 
-    pub(super) fn declares_sdk(&self) -> bool {
+    pub(crate) fn declares_sdk(&self) -> bool {
         let mut all = self.manifests.iter().flat_map(|file| &file.manifest.requirements);
         all.any(|requirement| Sdk::of_distribution(&requirement.name.text).is_some())
     }
 
-    pub(super) fn name(&self) -> Option<&str> {
+    pub(crate) fn name(&self) -> Option<&str> {
         self.manifests.iter().find_map(|file| file.manifest.name.as_deref())
     }
 
@@ -136,7 +142,7 @@ impl<'w> PythonPackage<'w> {
     }
 
     /// The package's own lock file, or that of a workspace around it in the same unit.
-    pub(super) fn lock(&self, workspace: &Workspace, unit: &[Self]) -> Option<Lock> {
+    pub(crate) fn lock(&self, workspace: &Workspace, unit: &[Self]) -> Option<Lock> {
         if let Some(script) = self.script() {
             let command = format!("uv lock --script {}", shell_word(script.name()));
             return Some(Lock { text: workspace.peek(&format!("{}.lock", self.path))?, command });
@@ -148,7 +154,7 @@ impl<'w> PythonPackage<'w> {
     }
 
     /// The version that a lock file or a compiled requirements file installs.
-    pub(super) fn resolved(&self, lock: Option<&Lock>, name: &str) -> Option<String> {
+    pub(crate) fn resolved(&self, lock: Option<&Lock>, name: &str) -> Option<String> {
         lock.and_then(|lock| lock::version(&lock.text, name)).or_else(|| {
             let compiled = self.manifests.iter().filter(|file| file.is_lock);
             let pin = compiled.flat_map(|file| &file.manifest.requirements).find(|pin| pin.name.text == name)?;
@@ -157,7 +163,7 @@ impl<'w> PythonPackage<'w> {
     }
 
     /// The commands that install what the edited manifests ask for.
-    pub(super) fn install_steps(&self, workspace: &Workspace, lock: Option<&Lock>, sdk: Sdk) -> Vec<String> {
+    pub(crate) fn install_steps(&self, workspace: &Workspace, lock: Option<&Lock>, sdk: Sdk) -> Vec<String> {
         let from_here = |file: &File| shell_word(&paths::relative(self.path, file.path()));
         let declared_in = self.declaration(sdk).map(|(file, _)| file);
         let compiled = self.manifests.iter().filter(|file| file.is_lock && file.file.contains(sdk.name()));
@@ -185,14 +191,14 @@ impl<'w> PythonPackage<'w> {
 
 /// The releases of one SDK that a unit may be running on today.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct InUse {
-    pub(super) is_declared: bool,
-    pub(super) range: Versions,
-    pub(super) locked: Option<Version>,
+pub(crate) struct InUse {
+    pub(crate) is_declared: bool,
+    pub(crate) range: Versions,
+    pub(crate) locked: Option<Version>,
 }
 
 impl InUse {
-    pub(super) fn of(sdk: Sdk, packages: &[PythonPackage], locks: &[Option<Lock>]) -> Self {
+    pub(crate) fn of(sdk: Sdk, packages: &[PythonPackage], locks: &[Option<Lock>]) -> Self {
         let declared = || packages.iter().flat_map(|package| package.declarations(sdk));
         let locked = |(package, lock): (&PythonPackage, &Option<Lock>)| package.resolved(lock.as_ref(), sdk.name());
         Self {
@@ -203,16 +209,16 @@ impl InUse {
     }
 
     /// Whether every installation is older than `version`, with or without the lock file.
-    pub(super) fn is_capped_below(self, version: Version) -> bool {
+    pub(crate) fn is_capped_below(self, version: Version) -> bool {
         !self.range.reaches(version)
     }
 
     /// Whether the project's own environment is older than `version`.
-    pub(super) fn is_below(self, version: Version) -> bool {
+    pub(crate) fn is_below(self, version: Version) -> bool {
         self.locked.map_or(self.is_capped_below(version), |locked| locked < version)
     }
 
-    pub(super) fn is_at_least(self, version: Version) -> bool {
+    pub(crate) fn is_at_least(self, version: Version) -> bool {
         self.range.low >= version
             || (self.locked.is_some_and(|locked| locked >= version) && self.range.reaches(version))
     }
