@@ -29,8 +29,41 @@ def error_code_sites(count: int) -> Files:
     return {"errors.ts": f'import {{ McpError }} from "@modelcontextprotocol/sdk/types.js";\n{sites}'}
 
 
+PYTHON_SERVER = 'from mcp.server.fastmcp import FastMCP\napp = FastMCP("a")\n'
+
+
+def python_star_imports(count: int) -> Files:
+    """A server that imports every name of its tool modules, which import every name of it."""
+    tool = "from server import *\nclass Error{0}(Exception): ...\n@app.tool()\ndef tool{0}(): ...\n"
+    tools = {f"tools{number}.py": tool.format(number) for number in range(count)}
+    imports = "".join(f"from tools{number} import *\n" for number in range(count))
+    return {"requirements.txt": "mcp<2\n", "server.py": PYTHON_SERVER + imports, **tools}
+
+
+def uv_workspace(count: int) -> Files:
+    """Members that share one lock file, which grows with them."""
+    entry = '[[package]]\nname = "d{0}"\nversion = "1"\nsdist = {{ url = "{1}" }}\n'
+    files = {
+        "pyproject.toml": '[tool.uv.workspace]\nmembers = ["p/*"]\n',
+        "uv.lock": "".join(entry.format(number, "x" * 1000) for number in range(10 * count)),
+    }
+    for number in range(count):
+        files[f"p/{number}/pyproject.toml"] = f'[project]\nname = "p{number}"\ndependencies = ["mcp<2"]\n'
+        files[f"p/{number}/server{number}.py"] = PYTHON_SERVER
+    return files
+
+
+def python_tools(count: int) -> Files:
+    """One file with many tools, each of which needs an edit."""
+    tool = "@app.tool()\ndef tool{0}(item):\n    return item.inputSchema\n"
+    return {"requirements.txt": "mcp<2\n", "server.py": PYTHON_SERVER + "".join(map(tool.format, range(count)))}
+
+
 # Each shape's name, the function that writes it at a given size, and its usual size.
 SHAPES: dict[str, tuple[Callable[[int], Files], int]] = {
+    "python-star-imports": (python_star_imports, 20),
+    "python-tools": (python_tools, 200),
+    "uv-workspace": (uv_workspace, 30),
     "error-code-sites": (error_code_sites, 100),
 }
 

@@ -2,10 +2,14 @@
 //!
 //! It follows no control flow beyond preferring the nearest assignment above, and answers `Unknown` freely.
 
-use super::{Binding, Call, Import, Node, Project, Value};
+use std::collections::HashSet;
+
+use super::{Binding, Call, Import, Module, Node, Project, Value};
 
 /// How many steps are followed from one expression.
 const MAX_DEPTH: usize = 48;
+/// How many steps are taken for one expression in all. Without it, classes that share bases would take exponential time.
+const MAX_STEPS: usize = 20_000;
 /// A variable takes its value from the nearest few of its assignments.
 const MAX_BINDINGS: usize = 8;
 
@@ -89,9 +93,11 @@ impl<'a> Project<'a> {
 
     pub(super) fn deeper(&self, step: impl FnOnce() -> Value<'a>) -> Value<'a> {
         let depth = self.depth.get();
-        if depth >= MAX_DEPTH {
+        let steps = if depth == 0 { 0 } else { self.steps.get() };
+        if depth >= MAX_DEPTH || steps >= MAX_STEPS {
             return Value::Unknown;
         }
+        self.steps.set(steps + 1);
         self.depth.set(depth + 1);
         let value = step();
         self.depth.set(depth);
@@ -158,16 +164,45 @@ impl<'a> Project<'a> {
 
     /// A name that comes from a wildcard import, or from Python itself.
     fn unbound(&self, file: usize, name: &str) -> Value<'a> {
-        let is_builtin = name.starts_with(char::is_lowercase);
-        let imports = self.module(file).map(|module| module.imports.as_slice()).unwrap_or_default();
-        let wildcards = imports.iter().rev().filter(|import| import.is_wildcard());
-        let sources = wildcards.map(|import| self.resolve(file, import.module()));
-        let (external, own): (Vec<_>, Vec<_>) = sources.partition(|source| matches!(source, Value::External(_)));
-        let candidates = own.into_iter().chain(external.into_iter().filter(|_| !is_builtin));
-        match Value::first_known(candidates.map(|source| self.member(source, name))) {
-            Value::Unknown if is_builtin => Value::External(name.to_owned()),
+        match self.through_wildcards(file, name) {
+            Value::Unknown if name.starts_with(char::is_lowercase) => Value::External(name.to_owned()),
             found => found,
         }
+    }
+
+    /// What `from … import *` brings under this name. Each module is visited once, since these imports often form circles.
+    fn through_wildcards(&self, file: usize, name: &str) -> Value<'a> {
+        let (mut pending, mut seen) = (vec![file], HashSet::from([file]));
+        let mut library = None;
+        while let Some(next) = pending.pop() {
+            let Ok(module) = self.module(next) else { continue };
+            let bindings = module.scopes.global(name);
+            if next != file && !bindings.is_empty() {
+                return self.best_of(bindings.iter().rev().copied().collect());
+            }
+            let mut last_library = None;
+            for source in self.wildcards(module) {
+                match source {
+                    Value::Module(path) => pending.extend(self.file_at(path).filter(|found| seen.insert(*found))),
+                    Value::External(path) => last_library = Some(path),
+                    _ => {}
+                }
+            }
+            library = library.or(last_library);
+        }
+        // What a library exports is not known. A name in lower case is more likely one of Python's own.
+        match library {
+            Some(path) if !name.starts_with(char::is_lowercase) => Value::External(format!("{path}.{name}")),
+            _ => Value::Unknown,
+        }
+    }
+
+    /// The modules that a module imports every name of.
+    fn wildcards<'m>(&self, module: &'m Module<'a>) -> &'m [Value<'a>] {
+        module.wildcards.get_or_init(|| {
+            let imports = module.imports.iter().filter(|import| import.is_wildcard());
+            imports.map(|import| self.resolve(module.root.file(), import.module())).collect()
+        })
     }
 
     /// An annotation outranks assignments. An import outranks its stand-ins, but not an object that takes its name,
@@ -215,10 +250,7 @@ impl<'a> Project<'a> {
         let might_hold = |&file: &usize| [name, "import *"].iter().any(|needle| self.files()[file].contains(needle));
         let file = self.file_at(path).filter(might_hold);
         let found = match file.and_then(|file| self.module(file).ok()) {
-            Some(module) if module.scopes.global(name).is_empty() => match self.unbound(module.root.file(), name) {
-                Value::External(builtin) if builtin == name => Value::Unknown,
-                found => found,
-            },
+            Some(module) if module.scopes.global(name).is_empty() => self.through_wildcards(module.root.file(), name),
             Some(module) => self.best_of(module.scopes.global(name).iter().rev().copied().collect()),
             None => Value::Unknown,
         };

@@ -1,10 +1,11 @@
 //! The facts about one parsed file.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use super::scopes::Scopes;
-use super::{Binding, Import, Node, parameters, words};
+use super::{Binding, Import, Node, Value, parameters, words};
 use crate::syntax::{self, Language};
 
 /// The kinds of node that have names of their own.
@@ -31,6 +32,9 @@ pub(crate) struct Module<'a> {
     /// For each `x[key] = value`, `x` and the value.
     pub(super) stores: Vec<(Node<'a>, Node<'a>)>,
     pub(super) scopes: Scopes<'a>,
+    /// What its wildcard imports refer to.
+    pub(super) wildcards: OnceCell<Vec<Value<'a>>>,
+    quote: OnceCell<char>,
 }
 
 impl<'a> Module<'a> {
@@ -43,6 +47,8 @@ impl<'a> Module<'a> {
             calls: HashMap::new(),
             attributes: HashMap::new(),
             stores: Vec::new(),
+            wildcards: OnceCell::new(),
+            quote: OnceCell::new(),
             scopes: Scopes::new(root, owners),
         };
         for code in root.descendants() {
@@ -162,6 +168,13 @@ impl<'a> Module<'a> {
             };
             code.is("identifier") && !code.parent().is_some_and(is_label)
         })
+    }
+
+    /// The quotation mark that the file prefers.
+    pub(crate) fn quote(&self) -> char {
+        let count =
+            |opening: [&str; 2]| opening.map(|text| self.root.source.text.matches(text).count()).iter().sum::<usize>();
+        *self.quote.get_or_init(|| if count(["('", "='"]) > count(["(\"", "=\""]) { '\'' } else { '"' })
     }
 
     /// Where the file is broken.

@@ -34,6 +34,7 @@ pub(crate) struct Project<'a> {
     /// A binding that is being worked out is unknown, which ends cycles.
     pub(super) known: RefCell<HashMap<(Node<'a>, bool), Value<'a>>>,
     pub(super) depth: Cell<usize>,
+    pub(super) steps: Cell<usize>,
 }
 
 impl<'a> Project<'a> {
@@ -48,6 +49,7 @@ impl<'a> Project<'a> {
             callers,
             known: RefCell::default(),
             depth: Cell::new(0),
+            steps: Cell::new(0),
         };
         for index in 0..sources.files.len() {
             project.by_path.entry(project.module_path(index)).or_insert(index);

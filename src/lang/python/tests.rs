@@ -54,6 +54,12 @@ fn cycles_end() {
 }
 
 #[test]
+fn classes_that_share_bases_end() {
+    let classes: String = (1..40).map(|n| format!("class C{n}(C{0}, C{0}, C{0}): ...\n", n - 1)).collect();
+    assert_eq!(probed(&[("a.py", &format!("class C0: ...\n{classes}C39().missing.probe\nC39.probe"))]), ["", ""]);
+}
+
+#[test]
 fn imports_are_found_without_parsing() {
     let text = "import a.b, c as d\n  from e.f import g\n# import h\nx = 'from here we import i'\ntry: import j";
     assert_eq!(imported_packages(text).collect::<Vec<_>>(), ["a", "c", "e", "j"]);
@@ -61,6 +67,44 @@ fn imports_are_found_without_parsing() {
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_name_is_found_exactly_when_wildcard_imports_lead_to_it(
+        imports in prop::collection::vec(prop::collection::vec(0..8usize, 0..4), 8),
+    ) {
+        let text = |(index, targets): (usize, &Vec<usize>)| {
+            // A module that imports its own name means a library.
+            let lines: String = targets.iter().filter(|&&target| target != index).map(|target| format!("from m{target} import *\n")).collect();
+            let definition = if index == 0 { "from sdk import Thing\n" } else { "" };
+            (format!("m{index}.py"), format!("{lines}{definition}Thing.probe\nMissing.probe\n"))
+        };
+        let files: Vec<(String, String)> = imports.iter().enumerate().map(text).collect();
+        let mut reaches = [true, false, false, false, false, false, false, false];
+        for _ in 0..8 {
+            for (index, targets) in imports.iter().enumerate() {
+                reaches[index] |= targets.iter().any(|&target| reaches[target]);
+            }
+        }
+        let expected: Vec<&str> = reaches.iter().flat_map(|&found| [if found { "sdk.Thing" } else { "" }, ""]).collect();
+        let files: Vec<(&str, &str)> = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
+        prop_assert_eq!(probed(&files), expected);
+    }
+
+    #[test]
+    fn a_value_survives_any_chain_of_indirections(steps in prop::collection::vec(0..5usize, 1..5)) {
+        let mut source = "from sdk import Thing\nv0 = Thing()\n".to_owned();
+        for (from, step) in steps.iter().enumerate() {
+            let to = from + 1;
+            source += &match step {
+                0 => format!("v{to} = v{from}\n"),
+                1 => format!("def f{to}(given): return given\nv{to} = f{to}(v{from})\n"),
+                2 => format!("class C{to}:\n    def __init__(self): self.held = v{from}\nv{to} = C{to}().held\n"),
+                3 => format!("for v{to} in [v{from}]: ...\n"),
+                _ => format!("v{to} = v{from} or None\n"),
+            };
+        }
+        prop_assert_eq!(probed(&[("a.py", &format!("{source}v{}.probe", steps.len()))]), ["sdk.Thing()"]);
+    }
 
     #[test]
     fn deleting_arguments_leaves_the_others_in_a_valid_call(

@@ -115,11 +115,14 @@ fn a_cap_keeps_the_lower_bound() {
 fn lock_files_give_versions_and_dependents() {
     let uv = "[[package]]\nname = \"bridge\"\nversion = \"1\"\ndependencies = [\n    { name = \"mcp\" },\n]\n\n\
         [[package]]\nname = \"mcp\"\nversion = \"1.9.4\"\n";
-    assert_eq!(lock::version(uv, "mcp").as_deref(), Some("1.9.4"));
-    assert_eq!(lock::requires(uv, "bridge", "mcp"), Some(true));
-    assert_eq!(lock::requires(uv, "mcp", "fastmcp"), Some(false));
-    assert_eq!(lock::requires(uv, "absent", "mcp"), None);
-    assert_eq!(lock::version(r#"{"default": {"mcp": {"version": "==1.2.0"}}}"#, "mcp").as_deref(), Some("1.2.0"));
+    assert_eq!(lock::Locked::new(uv.to_owned()).version("mcp").as_deref(), Some("1.9.4"));
+    assert_eq!(lock::Locked::new(uv.to_owned()).requires("bridge", "mcp"), Some(true));
+    assert_eq!(lock::Locked::new(uv.to_owned()).requires("mcp", "fastmcp"), Some(false));
+    assert_eq!(lock::Locked::new(uv.to_owned()).requires("absent", "mcp"), None);
+    assert_eq!(
+        lock::Locked::new(r#"{"default": {"mcp": {"version": "==1.2.0"}}}"#.to_owned()).version("mcp").as_deref(),
+        Some("1.2.0")
+    );
 }
 
 proptest! {

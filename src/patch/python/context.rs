@@ -18,6 +18,8 @@ pub(super) struct Context<'a> {
     tests: &'a [bool],
     /// Whether the source uses something that `fastmcp` 3 had already dropped.
     pub(super) needs_fastmcp_2: bool,
+    /// Whether the new code uses a private or provisional member of `mcp`.
+    pub(super) uses_unstable_api: bool,
     /// The regions of the helper that are needed.
     pub(super) features: BTreeSet<&'static str>,
     /// Code that the edits delete. An import that is used nowhere else goes with it.
@@ -36,6 +38,7 @@ impl<'a> Context<'a> {
             draft,
             tests,
             needs_fastmcp_2: false,
+            uses_unstable_api: false,
             features: BTreeSet::new(),
             deleted: Vec::new(),
             imports: BTreeSet::new(),

@@ -1,5 +1,7 @@
 //! Decides what happens to one unit, and writes that into the draft.
 
+use std::rc::Rc;
+
 use super::context::Context;
 use super::packages::{
     InUse, Lock, PythonPackage, blockers, finding, frameworks, imports_any, imports_sdk, is_test, requirements,
@@ -17,7 +19,7 @@ use crate::workspace::{File, Workspace};
 struct Migration<'u, 'w> {
     workspace: &'w Workspace,
     packages: &'u [PythonPackage<'w>],
-    locks: Vec<Option<Lock>>,
+    locks: Vec<Option<Rc<Lock>>>,
     files: &'u [&'w File],
 }
 
@@ -26,7 +28,7 @@ pub(super) fn run<'w>(workspace: &'w Workspace, packages: &[PythonPackage<'w>], 
     let tests =
         packages.iter().flat_map(|package| package.sources.iter().map(|file| is_test(file.path(), package.path)));
     let tests: Vec<bool> = tests.collect();
-    let locks = packages.iter().map(|package| package.lock(workspace, packages)).collect();
+    let locks = PythonPackage::locks(packages, workspace);
     let migration = Migration { workspace, packages, locks, files: &files };
     let wanted: Vec<usize> =
         (0..files.len()).filter(|&index| prefilter::is_worth_reading(files[index], tests[index])).collect();
@@ -95,12 +97,13 @@ impl<'w> Migration<'_, 'w> {
         let mut is_capped = false;
         if must_move && (needs_old || is_locked_old && !options.pin) {
             for package in self.packages {
+                is_capped |= frameworks::cap(package, draft.if_held());
                 is_capped |= requirements::cap(package, Sdk::Mcp, 2, draft.if_held());
                 is_capped |= requirements::cap(package, Sdk::Fastmcp, fastmcp_cap, draft.if_held());
             }
         }
         for (package, lock) in self.packages.iter().zip(&self.locks) {
-            let Some(mut row) = self.describe(package, lock.as_ref()) else { continue };
+            let Some(mut row) = self.describe(package, lock.as_deref()) else { continue };
             if is_capped {
                 row.steps_if_held = row.next_steps.clone();
             }
@@ -136,8 +139,11 @@ impl<'w> Migration<'_, 'w> {
     fn propose(&self, moving: &[Sdk], cx: Context, mcp: InUse, draft: &mut Draft) {
         *draft = cx.draft;
         for (package, lock) in self.packages.iter().zip(&self.locks).filter(|_| !moving.is_empty()) {
-            let mut blockers = blockers::report(package, self.packages, lock.as_ref(), mcp);
-            blockers.extend(self.undeclared(package).filter(|_| blockers.is_empty()));
+            let mut blockers = blockers::report(package);
+            blockers.extend(
+                self.undeclared(package)
+                    .filter(|_| blockers.is_empty() && !frameworks::provide_sdk(package, lock.as_deref())),
+            );
             for finding in blockers {
                 if finding.is_blocking() { draft.hold(finding) } else { draft.report(finding) }
             }
@@ -145,7 +151,11 @@ impl<'w> Migration<'_, 'w> {
             let mut extra: Vec<_> = cx.imports.iter().filter(|it| owns(it.0)).map(|it| (it.1, it.2)).collect();
             extra.sort_unstable();
             extra.dedup();
-            requirements::raise(package, moving, &extra, draft);
+            requirements::raise(package, moving, &extra, cx.uses_unstable_api, draft);
+            // Whoever raised the SDK by hand has already settled which frameworks go with it.
+            if mcp.range.low < Sdk::Mcp.first_modern() {
+                frameworks::raise(package, self.packages, lock.as_deref(), draft);
+            }
             if let Some((sdk, at)) = moving.iter().find_map(|&sdk| Some((sdk, package.declaration(sdk)?))) {
                 draft.if_held().report(requirements::outdated(sdk, at));
             }

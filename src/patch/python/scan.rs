@@ -217,10 +217,13 @@ impl<'a> Scan<'a> {
 
     /// A string literal, in the quotes that the file prefers.
     pub(super) fn quoted(&self, at: Node, text: &str) -> String {
-        let count = |opening: [&str; 2]| opening.iter().map(|it| at.source.text.matches(it).count()).sum::<usize>();
-        let inside = at.enclosing("string").and_then(|string| string.text().chars().next_back());
-        let is_single = inside.map_or_else(|| count(["('", "='"]) > count(["(\"", "=\""]), |quote| quote == '"');
-        if is_single { format!("'{text}'") } else { format!("\"{text}\"") }
+        // Inside an f-string, Python before 3.12 needs the other mark.
+        let quote = match at.enclosing("string").and_then(|string| string.text().chars().next_back()) {
+            Some('"') => '\'',
+            Some(_) => '"',
+            None => self.project.module(at.file()).map_or('"', Module::quote),
+        };
+        format!("{quote}{text}{quote}")
     }
 
     /// Whether a class of the project has an attribute of this name.

@@ -57,6 +57,8 @@ fn render(user: usize, names: &BTreeSet<&str>, cx: &mut Context) -> template::Re
         cx.imports.insert((user, "jsonschema", ">=4.20"));
     }
     let has = |feature: &str| features.contains(feature);
+    // The context is kept by a middleware, which the SDK calls provisional.
+    cx.uses_unstable_api |= has("mcpserver") && has("context");
     let notes = [
         (has("lowlevel"), "Low-level handlers keep their decorators, argument validation and result wrapping."),
         (

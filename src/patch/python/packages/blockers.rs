@@ -1,11 +1,10 @@
 //! What in a package's manifests would fail the upgrade, or silently undo it.
 
-use super::frameworks;
-use super::package::{Declared, InUse, Lock, PythonPackage, finding};
-use crate::finding::{Finding, Severity};
+use super::package::{PythonPackage, finding};
+use crate::finding::Finding;
 use crate::lang::python::words;
-use crate::manifest::python::{Format, Role};
-use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SOURCE_UNREADABLE};
+use crate::manifest::python::Format;
+use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
 use crate::patch::python::sdk::Sdk;
 use crate::workspace::File;
 
@@ -13,12 +12,8 @@ use crate::workspace::File;
 const FIRST_RELEASE_DATE: &str = "2026-09";
 
 /// Each breaking finding holds the unit.
-pub(crate) fn report(package: &PythonPackage, unit: &[PythonPackage], lock: Option<&Lock>, mcp: InUse) -> Vec<Finding> {
+pub(crate) fn report(package: &PythonPackage) -> Vec<Finding> {
     let mut findings = unusable_declarations(package);
-    // Whoever raised the SDK by hand has already settled which frameworks go with it.
-    if mcp.range.low < Sdk::Mcp.first_modern() {
-        findings.extend(framework_findings(package, unit, lock));
-    }
     findings.extend(package.others.iter().flat_map(|file| pinned_installs(file)));
     findings
 }
@@ -54,29 +49,6 @@ fn unusable_declarations(package: &PythonPackage) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn framework_findings(package: &PythonPackage, unit: &[PythonPackage], lock: Option<&Lock>) -> Vec<Finding> {
-    let is_member = |name: &str| unit.iter().any(|member| member.name() == Some(name));
-    let serving = frameworks::serving(package).map(|(_, requirement)| &requirement.name.text);
-    let holders = package.requirements().filter(|(_, found)| {
-        found.role < Role::Constraint && !is_member(&found.name.text) && frameworks::brings_sdk(found, lock)
-    });
-    let describe = |(read, requirement): Declared| {
-        let (name, at) = (&requirement.name.text, requirement.name.span.clone());
-        if serving == Some(name) {
-            let message = format!("`{name}` builds this server, and no release of it is known to run on `mcp` 2.");
-            return finding(&FRAMEWORK_HOLDS_SDK, read.file, at, message).remediation(
-                "Keep `mcp<2` until the framework has moved, or port the server to the SDK's `MCPServer`.",
-            );
-        }
-        let message = format!("`{name}` brings its own SDK, and may not run on the new one.");
-        let remedy =
-            format!("Require a release of `{name}` that runs on `mcp` 2, and `mcp>=2`; then run `patch` again.");
-        let severity = if requirement.role == Role::Runtime { Severity::Breaking } else { Severity::Warning };
-        finding(&FRAMEWORK_HOLDS_SDK, read.file, at, message).remediation(remedy).severity(severity)
-    };
-    holders.map(describe).collect()
 }
 
 /// `pip install mcp==1.9` in a Dockerfile or a script would put the old SDK under the new source.

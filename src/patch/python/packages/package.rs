@@ -1,6 +1,8 @@
 //! One Python package: its manifests, its source files, and what they say about the SDK.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use crate::finding::{Finding, Rule, shell_word};
 use crate::lang::python::imported_packages;
@@ -71,6 +73,15 @@ pub(crate) fn is_test(path: &str, root: &str) -> bool {
         || inside.split('/').any(|folder| matches!(folder, "tests" | "test"))
 }
 
+/// Whether a file of the package at `root` is a test, or lies in a folder for examples and the like.
+pub(crate) fn is_side_code(path: &str, root: &str) -> bool {
+    const FOLDERS: &[&str] =
+        &["example", "examples", "sample", "samples", "demo", "demos", "docs", "scripts", "benchmarks", "evals"];
+    let inside = paths::parent(path).strip_prefix(root).unwrap_or_default();
+    let top = inside.trim_start_matches('/').split('/').next().unwrap_or_default();
+    FOLDERS.contains(&top) || is_test(path, root)
+}
+
 /// Whether a file may tell how the server is built, configured or started.
 pub(crate) fn is_setup_file(file: &File) -> bool {
     let ending = file.name().rsplit_once('.').map(|(_, ending)| ending);
@@ -98,9 +109,9 @@ pub(crate) struct PythonPackage<'w> {
     pub(crate) others: Vec<&'w File>,
 }
 
-/// A lock file's text, and the command that refreshes it.
+/// A lock file, and the command that refreshes it.
 pub(crate) struct Lock {
-    pub(crate) text: String,
+    pub(crate) locked: lock::Locked,
     command: String,
 }
 
@@ -141,21 +152,33 @@ impl<'w> PythonPackage<'w> {
         self.sources.first().copied().filter(|file| file.path() == self.path)
     }
 
-    /// The package's own lock file, or that of a workspace around it in the same unit.
-    pub(crate) fn lock(&self, workspace: &Workspace, unit: &[Self]) -> Option<Lock> {
-        if let Some(script) = self.script() {
-            let command = format!("uv lock --script {}", shell_word(script.name()));
-            return Some(Lock { text: workspace.peek(&format!("{}.lock", self.path))?, command });
+    fn own_lock(&self, workspace: &Workspace) -> Option<Lock> {
+        let read =
+            |path: String, command: String| Some(Lock { locked: lock::Locked::new(workspace.peek(&path)?), command });
+        match self.script() {
+            Some(script) => {
+                read(format!("{}.lock", self.path), format!("uv lock --script {}", shell_word(script.name())))
+            }
+            None => {
+                lock::FILES.iter().find_map(|&(name, command)| read(paths::join(self.path, name), command.to_owned()))
+            }
         }
-        let folders = paths::ancestors(self.path).filter(|folder| unit.iter().any(|member| member.path == *folder));
-        folders.flat_map(|folder| lock::FILES.iter().map(move |file| (folder, file))).find_map(|(folder, file)| {
-            Some(Lock { text: workspace.peek(&paths::join(folder, file.0))?, command: file.1.to_owned() })
-        })
+    }
+
+    /// For each package of a unit, its own lock file or that of the workspace around it. Each file is read once.
+    pub(crate) fn locks(unit: &[Self], workspace: &Workspace) -> Vec<Option<Rc<Lock>>> {
+        let own = unit.iter().filter_map(|package| Some((package.path, Rc::new(package.own_lock(workspace)?))));
+        let own: HashMap<&str, Rc<Lock>> = own.collect();
+        let nearest = |package: &Self| match package.script() {
+            Some(_) => own.get(package.path).cloned(),
+            None => paths::ancestors(package.path).find_map(|folder| own.get(folder)).cloned(),
+        };
+        unit.iter().map(nearest).collect()
     }
 
     /// The version that a lock file or a compiled requirements file installs.
     pub(crate) fn resolved(&self, lock: Option<&Lock>, name: &str) -> Option<String> {
-        lock.and_then(|lock| lock::version(&lock.text, name)).or_else(|| {
+        lock.and_then(|lock| lock.locked.version(name)).or_else(|| {
             let compiled = self.manifests.iter().filter(|file| file.is_lock);
             let pin = compiled.flat_map(|file| &file.manifest.requirements).find(|pin| pin.name.text == name)?;
             Some(pin.range.text.strip_prefix("==")?.trim().to_owned())
@@ -198,9 +221,10 @@ pub(crate) struct InUse {
 }
 
 impl InUse {
-    pub(crate) fn of(sdk: Sdk, packages: &[PythonPackage], locks: &[Option<Lock>]) -> Self {
+    pub(crate) fn of(sdk: Sdk, packages: &[PythonPackage], locks: &[Option<Rc<Lock>>]) -> Self {
         let declared = || packages.iter().flat_map(|package| package.declarations(sdk));
-        let locked = |(package, lock): (&PythonPackage, &Option<Lock>)| package.resolved(lock.as_ref(), sdk.name());
+        let locked =
+            |(package, lock): (&PythonPackage, &Option<Rc<Lock>>)| package.resolved(lock.as_deref(), sdk.name());
         Self {
             is_declared: declared().next().is_some(),
             range: declared().filter_map(|(_, found)| found.versions).fold(Versions::default(), Versions::and),

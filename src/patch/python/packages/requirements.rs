@@ -22,11 +22,20 @@ pub(crate) fn outdated(sdk: Sdk, (manifest, requirement): Declared) -> Finding {
 }
 
 /// Raises each requirement on the `moving` SDKs, and makes room for them. `extra` is what the new code imports.
-pub(crate) fn raise<'w>(package: &PythonPackage<'w>, moving: &[Sdk], extra: &[(&str, &str)], draft: &mut Draft) {
+///
+/// Source that `uses_unstable_api` is kept to the releases that it is known to run on.
+pub(crate) fn raise(
+    package: &PythonPackage,
+    moving: &[Sdk],
+    extra: &[(&str, &str)],
+    uses_unstable_api: bool,
+    draft: &mut Draft,
+) {
     for &sdk in moving {
+        let new_range = if uses_unstable_api && sdk == Sdk::Mcp { sdk.tested_range() } else { sdk.new_range() };
         for (manifest, requirement) in package.declarations(sdk) {
             if requirement.versions.is_some_and(|range| range.low < sdk.floor()) {
-                draft.fix(outdated(sdk, (manifest, requirement)), [requirement.with_range(&sdk.new_range())]);
+                draft.fix(outdated(sdk, (manifest, requirement)), [requirement.with_range(&new_range)]);
             }
         }
     }

@@ -78,6 +78,7 @@ fn inner_server<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             }
             _ => "_lowlevel_server",
         };
+        cx.uses_unstable_api |= !scan.in_test(member);
         rewritten.extend(member.member().filter(|_| name != "_lowlevel_server"));
         cx.fix(member, "The server no longer has `_mcp_server`.", [member.name_part().replace(name)]);
     }

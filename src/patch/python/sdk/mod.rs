@@ -118,7 +118,6 @@ impl Sdk {
     }
 
     /// The range for source that uses a private or provisional member, which any later release may change.
-    #[allow(dead_code)]
     pub(crate) fn tested_range(self) -> String {
         let Version([major, minor, _]) = self.facts().newest_tested;
         format!(">={},<{}", self.floor(), Version::new(major, minor + 1))

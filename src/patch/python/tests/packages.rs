@@ -52,7 +52,7 @@ fn what_would_block_or_undo_the_upgrade_holds_the_package() {
         ("requirements.txt", "mcp==1.9.0 --hash=sha256:00\n", "dependency-blocks-upgrade"),
         ("requirements.txt", "mcp<2\nsse-starlette<3\n", "dependency-blocks-upgrade"),
         ("requirements.txt", "mcp<2\nlangchain-mcp-adapters\n", "framework-holds-sdk"),
-        ("requirements.txt", "fastapi-mcp\n", "framework-holds-sdk"),
+        ("requirements.txt", "mcp<2\nfastapi-mcp\n", "framework-holds-sdk"),
         ("setup.py", "import setuptools\nsetuptools.setup(install_requires=load())\n", "dependency-blocks-upgrade"),
         ("requirements.txt", "some-library\n", "dependency-blocks-upgrade"),
         (
@@ -83,6 +83,37 @@ fn a_held_package_and_pin_both_cap_an_open_range() {
         assert_eq!((result.file("requirements.txt"), result.changed_paths().len()), ("mcp>=1.2,<2\n", 1));
         assert_eq!(result.statuses(), [("", Held)]);
     }
+}
+
+#[test]
+fn a_framework_that_only_an_example_needs_is_a_warning() {
+    let root = project("a", "'mcp<2'");
+    for path in ["examples/agent/requirements.txt", "requirements.txt"] {
+        let files = [
+            ("pyproject.toml", root.as_str()),
+            ("a.py", APP),
+            (path, "crewai\n"),
+            ("examples/agent/b.py", "import crewai, mcp"),
+        ];
+        assert_eq!(patch(&files).open(), [format!("framework-holds-sdk warning {path}:1")]);
+    }
+    let imported = format!("import crewai\n{APP}");
+    assert_eq!(
+        patch(&[("pyproject.toml", &root), ("a.py", &imported), ("requirements.txt", "crewai\n")]).status(),
+        Held
+    );
+}
+
+#[test]
+fn pin_caps_the_sdk_under_a_framework() {
+    let result = patch_with(&[("requirements.txt", "fastapi-mcp\n")], &Options { pin: true, ..Options::default() });
+    assert_eq!(result.file("requirements.txt"), "fastapi-mcp\nmcp<2\n");
+}
+
+#[test]
+fn a_private_member_narrows_the_range() {
+    let result = patch(&[OLD_MCP, ("a.py", &format!("{APP}print(app._mcp_server)\n"))]);
+    assert_eq!(result.file("requirements.txt"), "mcp>=2.1,<2.5\n");
 }
 
 #[test]

@@ -79,10 +79,15 @@ fn each_package_that_the_sdk_needs_or_dropped_is_declared() {
 }
 
 #[test]
-fn each_framework_holds_a_package_that_pins_an_early_release() {
+fn each_framework_holds_a_package_until_it_allows_a_release_on_the_new_sdk() {
     for row in frameworks::all() {
-        let result = patch(&[("requirements.txt", &format!("mcp<2\n{}==0.0.1\n", row.name)), ("a.py", APP)]);
-        assert!(result.open_rules().contains(&"framework-holds-sdk"), "{}", row.name);
+        let source = format!("{APP}{}\n", row.only_with.as_deref().unwrap_or_default());
+        let with =
+            |range: &str| patch(&[("requirements.txt", &format!("mcp<2\n{}{range}\n", row.name)), ("a.py", &source)]);
+        assert_eq!(with("==0.0.1").status(), Status::Held, "{}", row.name);
+        if let Some(first) = row.first {
+            with(">=0.0.1").assert_has("requirements.txt", &format!("mcp>=2.1,<3\n{}>={first}\n", row.name));
+        }
     }
 }
 
