@@ -18,7 +18,8 @@ fn dependencies(manifest: &Manifest<'_>) -> Result<Vec<Dependency>, String> {
     match manifest.name {
         "libs.versions.toml" => catalog(manifest.text),
         "pom.xml" => {
-            let documents = manifest.documents()?;
+            let texts: Vec<String> = manifest.texts().map(xml::without_html_entities).collect();
+            let documents = xml::parse(texts.iter().map(String::as_str))?;
             let inherited: Vec<Dependency> = documents.iter().flat_map(pom).collect();
             Ok(with_versions(pom(&documents[0]), &inherited, |name| xml::property(&documents, name)))
         }

@@ -32,12 +32,6 @@ impl<'a> Manifest<'a> {
     fn texts(&self) -> impl Iterator<Item = &'a str> {
         std::iter::once(self.text).chain(self.shared.iter().copied())
     }
-
-    /// The manifest as XML, then those of the shared files that are XML too.
-    fn documents(&self) -> Result<Vec<roxmltree::Document<'a>>, String> {
-        let own = xml::parse(self.text).map_err(|error| error.to_string())?;
-        Ok(std::iter::once(own).chain(self.shared.iter().filter_map(|text| xml::parse(text).ok())).collect())
-    }
 }
 
 /// How one package manager declares and locks dependencies.
@@ -75,8 +69,10 @@ fn quoted(line: &str) -> Vec<&str> {
     let mut rest = line;
     while let Some(start) = rest.find(['"', '\'']) {
         let (before, quote, after) = (&rest[..start], &rest[start..=start], &rest[start + 1..]);
-        let commented = before.contains('#') || before.contains("//");
-        let Some((string, tail)) = after.split_once(quote).filter(|_| !commented) else { break };
+        if before.contains('#') || before.contains("//") {
+            break;
+        }
+        let Some((string, tail)) = after.split_once(quote) else { break };
         strings.push(string);
         rest = tail;
     }

@@ -18,7 +18,7 @@ pub(super) const NUGET: Ecosystem = Ecosystem {
 };
 
 fn references(manifest: &Manifest<'_>) -> Result<Vec<Dependency>, String> {
-    let documents = manifest.documents()?;
+    let documents = xml::parse(manifest.texts())?;
     let central_version = |name: &str| {
         let mut entries = documents.iter().flat_map(|document| xml::elements(document, "PackageVersion"));
         xml::value(entries.find(|entry| xml::value(*entry, "Include") == Some(name))?, "Version")

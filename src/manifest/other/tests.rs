@@ -46,7 +46,7 @@ fn maven_follows_properties_and_a_parents_bill_of_materials() {
 
 #[test]
 fn an_exclusion_is_not_the_dependency_and_broken_xml_is_refused() {
-    let pom = "<dependency><exclusions><exclusion><groupId>x</groupId><artifactId>y</artifactId></exclusion></exclusions>\
+    let pom = "<dependency>&oslash;<exclusions><exclusion><groupId>x</groupId><artifactId>y</artifactId></exclusion></exclusions>\
                <groupId>g</groupId><artifactId>mcp</artifactId><version><![CDATA[1.0]]></version></dependency>";
     assert_eq!(read("pom.xml", pom, &[]), ["g:mcp 1.0 @1"]);
     assert!(

@@ -1,9 +1,27 @@
 //! The look-ups that project files in XML need.
 
-use roxmltree::{Document, Error, Node, ParsingOptions};
+use std::sync::LazyLock;
 
-pub(super) fn parse(text: &str) -> Result<Document<'_>, Error> {
-    Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
+use regex::{Captures, Regex};
+use roxmltree::{Document, Node, ParsingOptions};
+
+static ENTITY: LazyLock<Regex> = LazyLock::new(|| Regex::new("&([A-Za-z][A-Za-z0-9]*);").expect("it is valid"));
+
+/// Maven also accepts the entities of HTML, as in an author's `&oslash;`. This makes them plain text of the same length.
+pub(super) fn without_html_entities(text: &str) -> String {
+    let plain = |entity: &Captures<'_>| match &entity[1] {
+        "amp" | "apos" | "gt" | "lt" | "quot" => entity[0].to_owned(),
+        name => format!("_{name};"),
+    };
+    ENTITY.replace_all(text, plain).into_owned()
+}
+
+/// The first text has to be valid. Of the others, those that are not XML are left out.
+pub(super) fn parse<'t>(texts: impl Iterator<Item = &'t str>) -> Result<Vec<Document<'t>>, String> {
+    let options = || ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let mut parsed = texts.map(|text| Document::parse_with_options(text, options()));
+    let first = parsed.next().transpose().map_err(|error| error.to_string())?;
+    Ok(first.into_iter().chain(parsed.flatten()).collect())
 }
 
 /// Every element called `name`, at any depth and in any namespace.
