@@ -62,6 +62,7 @@ pub(crate) struct File {
     path: String,
     language: Option<Language>,
     mentions_mcp: OnceLock<bool>,
+    names_this_tool: OnceLock<bool>,
     text: OnceLock<Result<Text, Unreadable>>,
     tree: Mutex<Option<Result<Tree, OverLimit>>>,
 }
@@ -69,7 +70,15 @@ pub(crate) struct File {
 impl File {
     pub(super) fn new(root: Arc<Path>, path: String) -> Self {
         let language = Language::of_path(&path).or_else(|| script_language(&root, &path));
-        Self { root, path, language, mentions_mcp: OnceLock::new(), text: OnceLock::new(), tree: Mutex::new(None) }
+        Self {
+            root,
+            path,
+            language,
+            mentions_mcp: OnceLock::new(),
+            names_this_tool: OnceLock::new(),
+            text: OnceLock::new(),
+            tree: Mutex::new(None),
+        }
     }
 
     /// Relative to the workspace's root; see [`paths`].
@@ -108,6 +117,11 @@ impl File {
             }
             found
         })
+    }
+
+    /// Whether the file may have a comment addressed to `mcp-migrate`. Each finding asks, so the answer is kept.
+    pub(crate) fn names_this_tool(&self) -> bool {
+        *self.names_this_tool.get_or_init(|| self.contains("mcp-migrate"))
     }
 
     /// UTF-8 with LF endings and no byte-order mark, whatever is on disk. Edits are offsets into this.

@@ -61,7 +61,10 @@ fn project_folders(folder: &Path) -> impl Iterator<Item = &Path> {
     let shared =
         [std::env::home_dir(), Some(std::env::temp_dir())].map(|path| path.and_then(|path| path.canonicalize().ok()));
     std::iter::successors(Some(folder), move |folder| {
-        let parent = folder.parent().filter(|_| !folder.join(".git").exists())?;
+        if folder.join(".git").exists() {
+            return None;
+        }
+        let parent = folder.parent()?;
         let outside = parent.parent().is_none() || shared.iter().flatten().any(|shared| shared == parent);
         (!outside && !super::walk::is_foreign(parent)).then_some(parent)
     })

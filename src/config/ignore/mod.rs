@@ -81,6 +81,9 @@ pub(crate) fn is_accepted(file: &File, finding: &Finding) -> bool {
 }
 
 pub(crate) fn in_file(file: &File) -> Vec<Ignore> {
+    if !file.names_this_tool() {
+        return Vec::new();
+    }
     let text = file.text().unwrap_or_default();
     let mut ignores = Vec::new();
     let (mut line, mut counted, mut bounds) = (1, 0, (0, 0));

@@ -39,6 +39,7 @@ const FUNCTIONS: &[&str] = &[
     "method_declaration",
     "func_literal",
 ];
+const BLOCKS: &[&str] = &["statement_block", "block", "class_body", "statement_list", "switch_case"];
 const CODE_FIELDS: &[&str] = &["code", "errorcode", "errcode", "rpccode", "jsonrpccode"];
 const SENDING_WORDS: &[&str] =
     &["err", "exception", "fault", "fail", "reject", "respon", "reply", "send", "raise", "throw", "super", "init"];
@@ -131,7 +132,7 @@ fn through_call<'t>(call: Node<'t>, text: &str) -> Flow<'t> {
 fn through_binding<'t>(binding: Node<'t>, value: Node<'t>, text: &str) -> Flow<'t> {
     let is_value = ["value", "right"].iter().any(|field| binding.field(field) == Some(value));
     let name = ["name", "key", "left", "pattern"].iter().find_map(|field| binding.field(field));
-    let Some(name) = name.filter(|_| is_value) else { return Flow::Unknown };
+    let (Some(name), true) = (name, is_value) else { return Flow::Unknown };
     if !CODE_FIELDS.contains(&words(last_word(name.text(text))).concat().as_str()) {
         return if binding.kind() == "keyword_argument" {
             Flow::Unknown
@@ -139,20 +140,10 @@ fn through_binding<'t>(binding: Node<'t>, value: Node<'t>, text: &str) -> Flow<'
             Flow::Named { name, declaration: binding }
         };
     }
-    let is_plain_variable = !matches!(binding.kind(), "pair" | "keyed_element" | "keyword_argument");
-    let Some(fields) = binding.parent().filter(|_| !is_plain_variable) else {
-        let is_module_constant =
-            !binding.ancestors().any(|node| is_function(&node) || node.kind().starts_with("class"));
-        // The message is assigned in a neighbouring statement.
-        let block = binding.ancestors().find(|node| {
-            matches!(node.kind(), "statement_block" | "block" | "class_body" | "statement_list" | "switch_case")
-        });
-        return match block.filter(|_| !is_module_constant) {
-            Some(block) if block.parts().len() <= 4 => Flow::Sent(block),
-            Some(_) => Flow::Sent(binding),
-            None => Flow::Named { name, declaration: binding },
-        };
-    };
+    if !matches!(binding.kind(), "pair" | "keyed_element" | "keyword_argument") {
+        return through_code_variable(binding, name);
+    }
+    let Some(fields) = binding.parent() else { return Flow::Unknown };
     let outer = fields.parent().unwrap_or(fields);
     let call = if outer.kind() == "arguments" || outer.kind() == "argument_list" {
         outer.parent().unwrap_or(outer)
@@ -163,5 +154,17 @@ fn through_binding<'t>(binding: Node<'t>, value: Node<'t>, text: &str) -> Flow<'
         (Some(_), Flow::Received) => Flow::Received,
         (Some(_), _) => Flow::Sent(call),
         (None, _) => Flow::Sent(fields),
+    }
+}
+
+/// A variable called `code` is a constant at the top of a module, and a part of an error anywhere else.
+fn through_code_variable<'t>(binding: Node<'t>, name: Node<'t>) -> Flow<'t> {
+    let is_local = binding.ancestors().any(|node| is_function(&node) || node.kind().starts_with("class"));
+    let block = binding.ancestors().find(|node| BLOCKS.contains(&node.kind()));
+    match block {
+        // In a short block, the message is assigned in a neighbouring statement.
+        Some(block) if is_local && block.parts().len() <= 4 => Flow::Sent(block),
+        Some(_) if is_local => Flow::Sent(binding),
+        _ => Flow::Named { name, declaration: binding },
     }
 }

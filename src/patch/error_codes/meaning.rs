@@ -105,10 +105,10 @@ fn heading<'s>(outer: Node<'_>, inner: Node<'_>, text: &'s str) -> &'s str {
 /// The headings of the functions, registrations and branches that lead to `node`, innermost first.
 fn headings<'t, 's>(node: Node<'t>, text: &'s str) -> impl Iterator<Item = (Node<'t>, &'s str)> {
     node.ancestors().zip(std::iter::once(node).chain(node.ancestors())).filter_map(move |(outer, inner)| {
-        let is_else = outer.children_by_field_name("alternative", &mut outer.walk()).any(|other| other == inner);
+        let is_else = || outer.children_by_field_name("alternative", &mut outer.walk()).any(|other| other == inner);
         match outer.kind() {
             "switch_case" | "expression_case" => Some((outer, outer.field("value")?.text(text))),
-            "if_statement" if is_else => None,
+            "if_statement" if is_else() => None,
             "arguments" | "argument_list" if flow::is_function(&inner) => {
                 let call = outer.parent()?;
                 let callee = flow::callee(call)?.text(text);
