@@ -37,7 +37,6 @@ impl<'a, D: Document<'a>> Node<D> {
     }
 
     /// The smallest node that covers `range`, such as one that a pattern found.
-
     pub(crate) fn covering(source: D, range: Range<usize>) -> Self {
         let first = Self::at(source, range.start);
         successors(Some(first), |node| node.parent()).find(|node| range.end <= node.end()).unwrap_or(first)
