@@ -10,7 +10,8 @@ use crate::support::toolchain::require;
 const SETTLED_BY_FLAGS: &str =
     "token-audience-validated,handle-not-authentication,state-bound-to-user,cache-scope-truthful,no-hidden-state";
 const SETTLED_BY_REVIEW: &str = "no-token-passthrough,mrtr-single-use,token-expiry-and-scope,disconnect-cancels,\
-    rate-limit-and-sanitize,resource-paths-sanitized,no-network-ref-fetch,no-secret-leaks,user-verified-in-browser";
+    rate-limit-and-sanitize,resource-paths-sanitized,no-network-ref-fetch,no-secret-leaks,user-verified-in-browser,\
+    scope-hierarchy,http-param-values-safe";
 const ONLY: [&str; 2] = ["--only", SETTLED_BY_FLAGS];
 
 fn with_everything(server: &Server, replica: &Server) -> Output {
