@@ -94,6 +94,11 @@ impl<'t> Name<'t> {
         if link.name("space").is_some() && !is_variable && !self.text.starts_with('-') {
             return None;
         }
+        // Without quotes, an argument is code, and so is most of what is assigned with spaces around the sign.
+        let is_assigned = rest.trim_start_matches(' ').starts_with("= ");
+        if quote.is_none() && (link.name("comma").is_some() || (is_assigned && !self.is_secret)) {
+            return None;
+        }
         let is_loose = link.name("space").is_some() || (link.name("comma").is_some() && !is_variable);
         let is_phrase = ends_with_any(&self.letters, PHRASE_ENDINGS);
         let is_header = is_phrase && rest.starts_with(':') && self.text.starts_with(char::is_uppercase);

@@ -102,6 +102,8 @@ fn ordinary_code_stays() {
         "secretKey: config.oauth2.secret,",
         "authorization: z.string().min(10),",
         "signing_key = sha256(material)",
+        "signers.Store(KeyTypeEd25519, NewEd25519Signer)",
+        "keyType = validationTypeUTF8String",
         r#"TOKEN_URL = "https://login.example/oauth2/token""#,
         r#"max_tokens=100000, model="claude-3-5-sonnet-20241022""#,
         r#"{"key": "PROJ-1234abcd5678", "author": "user12345678x"}"#,
