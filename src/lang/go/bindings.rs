@@ -69,8 +69,28 @@ impl<'p> Node<'p> {
         Some(same_name.filter(|code| *code != self && code.local(code.text()) == Some(self)).collect())
     }
 
+    /// For a declared function or method, each place outside tests that may refer to it.
+    pub(crate) fn function_mentions(self) -> Vec<Self> {
+        let Some(name) = self.field("name") else { return Vec::new() };
+        let may_refer = |mention: &Self| match mention.declaration() {
+            // A call through an interface may reach any method of that name.
+            Some(declared) => {
+                declared == name || (self.is("method_declaration") && declared.inside("method_elem").is_some())
+            }
+            None => self.is("method_declaration") && mention.is("selector_expression") && mention.owner().is_none(),
+        };
+        let sources =
+            self.source.program.sources(|file| file.contains(name.text())).filter_map(|(_, source)| source.ok());
+        let nodes = sources.filter(|source| !source.is_test()).flat_map(|source| source.root().descendants());
+        let is_spelled_so = |node: &Self| {
+            matches!(node.kind(), "identifier" | "selector_expression")
+                && node.last_name().is_some_and(|last| last != name && last.text() == name.text())
+        };
+        nodes.filter(is_spelled_so).filter(may_refer).collect()
+    }
+
     /// For a declared name, the expression that first gives it a value, and which of its results it takes.
-    pub(super) fn initial_value(self) -> Option<(Self, usize)> {
+    pub(crate) fn initial_value(self) -> Option<(Self, usize)> {
         let parent = self.parent()?;
         let (names, values) = match parent.kind() {
             "var_spec" | "const_spec" => (parent.fields("name"), parent.field("value")?),

@@ -1,6 +1,6 @@
 //! What the rewrites of one group of modules share: the draft, and the imports that their edits add and remove.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::sdk::Sdk;
 use crate::edit::{Edit, FixId};
@@ -13,6 +13,8 @@ pub(super) struct Context<'p> {
     pub(super) draft: &'p mut Draft,
     /// Each file that is edited, by path.
     files: BTreeMap<&'p str, (Source<'p>, ImportChanges)>,
+    /// The sites that would fail for new clients, and that a rewrite has seen to.
+    resolved: BTreeSet<Node<'p>>,
 }
 
 pub(super) fn finding(rule: &'static Rule, site: Node<'_>, message: impl Into<String>) -> Finding {
@@ -21,7 +23,7 @@ pub(super) fn finding(rule: &'static Rule, site: Node<'_>, message: impl Into<St
 
 impl<'p> Context<'p> {
     pub(super) fn new(draft: &'p mut Draft) -> Self {
-        Self { draft, files: BTreeMap::new() }
+        Self { draft, files: BTreeMap::new(), resolved: BTreeSet::new() }
     }
 
     fn imports(&mut self, source: Source<'p>) -> &mut ImportChanges {
@@ -58,6 +60,14 @@ impl<'p> Context<'p> {
     /// Records that an edit removes this reference to a package.
     pub(super) fn release(&mut self, reference: Node<'p>) {
         self.imports(reference.source).release(reference);
+    }
+
+    pub(super) fn resolve(&mut self, site: Node<'p>) {
+        self.resolved.insert(site);
+    }
+
+    pub(super) fn is_resolved(&self, site: Node<'p>) -> bool {
+        self.resolved.contains(&site)
     }
 
     /// Whether an edit already replaces this code.

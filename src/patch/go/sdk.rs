@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::lang::go::Symbol;
 use crate::manifest::go::{GoVersion, ModuleVersion};
-use crate::patch::facts::{self, Use};
+use crate::patch::facts::{self, Patterns, Use};
 
 pub(super) static GO_SDK: LazyLock<Sdk> =
     LazyLock::new(|| facts::load(include_str!("../../../queries/go/go-sdk.toml")));
@@ -15,6 +15,9 @@ pub(super) static MCP_GO: LazyLock<Sdk> =
     LazyLock::new(|| facts::load(include_str!("../../../queries/go/mcp-go.toml")));
 pub(super) static OTHER_LIBRARIES: LazyLock<Libraries> =
     LazyLock::new(|| facts::load(include_str!("../../../queries/go/libraries.toml")));
+
+pub(super) static LEGACY: LazyLock<Patterns> =
+    LazyLock::new(|| Patterns::new(include_str!("../../../queries/go/legacy.scm")));
 
 pub(super) fn all() -> [&'static Sdk; 2] {
     [&GO_SDK, &MCP_GO]
@@ -44,6 +47,15 @@ pub(crate) struct Sdk {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Roles {
+    /// Makes a server.
+    pub(super) server: Vec<String>,
+    pub(super) add_tool: Vec<String>,
+    /// Adds code that runs around each tool call.
+    pub(super) middleware: Vec<String>,
+    /// Asks the client, in a way that `compat` has a function of the same name for.
+    pub(super) question: Vec<String>,
+    /// A client's use of something that 2026-07-28 removed.
+    pub(super) old_client_feature: Vec<String>,
     /// Serves Streamable HTTP.
     pub(super) http: Vec<String>,
     pub(super) sse: Vec<String>,
@@ -91,6 +103,7 @@ pub(super) enum Form {
 #[derive(Deserialize)]
 pub(super) struct Libraries {
     pub(super) modules: Vec<String>,
+    pub(super) serverless: Vec<String>,
 }
 
 impl Sdk {
@@ -150,6 +163,9 @@ pub(super) fn signature(of: Symbol<'_>, member: &str) -> Option<Symbol<'static>>
         (MCP_GO_MCP, function, "") if function.starts_with("NewToolResult") => (MCP_GO_MCP, "CallToolResult"),
         (MCP_GO_SERVER, "ServerTool", "Tool") => (MCP_GO_MCP, "Tool"),
         (MCP_GO_SERVER, "NewMCPServer" | "ServerFromContext", "") => (MCP_GO_SERVER, "MCPServer"),
+        ("github.com/mark3labs/mcp-go/client", constructor, "") if constructor.starts_with("New") => {
+            ("github.com/mark3labs/mcp-go/client", "Client")
+        }
         (MCP_GO_SERVER, "ClientSessionFromContext", "") => (MCP_GO_SERVER, "ClientSession"),
         ("github.com/mark3labs/mcp-go/mcptest", "NewServer" | "NewUnstartedServer", "") => {
             ("github.com/mark3labs/mcp-go/mcptest", "Server")

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 
 use aho_corasick::AhoCorasick;
 
+use super::logging::only_logs;
 use super::packages::Module;
-use super::sdk::{Release, Sdk};
-use crate::finding::{Finding, Level, Rule, SPEC_TARGET};
+use super::sdk::{OTHER_LIBRARIES, Release, Sdk};
+use crate::finding::shared_rules::{INITIALIZE_HANDSHAKE_REMOVED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY};
+use crate::finding::{Finding, Level, Owner, Rule, SPEC_TARGET};
 use crate::lang::go::{Node, Program, Source, Symbol, Type};
 use crate::manifest::go::ModuleVersion;
 use crate::patch::facts::Use;
 use crate::patch::model::rules::SOURCE_UNREADABLE;
 use crate::patch::model::{Draft, unreadable};
-use crate::workspace::File;
+use crate::workspace::{File, Workspace, paths};
 
 /// A file that does not import the SDK is still read when it has one of these: it may be handed the SDK's values.
 const SIGNS: &[&str] = &[
@@ -21,13 +23,24 @@ const SIGNS: &[&str] = &[
     "Mcp-Session-I",
     "mcp-session-id",
     "MCP-Session-I",
+    "\"initialize\"",
     "Allow-Headers",
     "AllowHeaders",
     "AllowedHeaders",
 ];
 
+/// Where the code that several packages share is written, below the module.
+pub(super) const COMPAT_FOLDER: &str = "internal/mcpcompat";
+
+/// Whether an earlier run wrote this file.
+pub(super) fn is_generated(source: Source<'_>) -> bool {
+    source.file.folder().ends_with(COMPAT_FOLDER)
+}
+
 /// One module's use of one SDK.
 pub(super) struct Usage<'p> {
+    pub(super) workspace: &'p Workspace,
+    pub(super) module: &'p Module<'p>,
     pub(super) sdk: &'static Sdk,
     /// The version that the source is written for.
     pub(super) from: ModuleVersion,
@@ -49,8 +62,9 @@ fn prefilter(sdk: &Sdk, from: &ModuleVersion) -> Option<AhoCorasick> {
 impl<'p> Usage<'p> {
     /// Reads the module's files. One that imports the SDK and cannot be read holds the module.
     pub(super) fn gather(
+        workspace: &'p Workspace,
         program: &'p Program<'p>,
-        module: &Module<'p>,
+        module: &'p Module<'p>,
         sdk: &'static Sdk,
         from: ModuleVersion,
         draft: &mut Draft,
@@ -61,7 +75,8 @@ impl<'p> Usage<'p> {
         let imports_sdk = |file: &File| file.text().is_err() || file.contains(&sdk.module);
         let in_module = |file: &File| module.sources.binary_search_by_key(&file.path(), |own| own.path()).is_ok();
         let has_schema_tags = module.sources.iter().any(|file| file.contains("jsonschema"));
-        let mut usage = Self { sdk, from, sources: Vec::new(), has_schema_tags, by_name: HashMap::new() };
+        let mut usage =
+            Self { workspace, module, sdk, from, sources: Vec::new(), has_schema_tags, by_name: HashMap::new() };
         for (file, source) in program.sources(|file| in_module(file) && (imports_sdk(file) || has_sign(file))) {
             let source = match source {
                 Ok(source) => source,
@@ -150,9 +165,72 @@ impl<'p> Usage<'p> {
     /// Where the author has already written for both eras, the site may be reached only by old clients, which is
     /// more than can be told from here.
     pub(super) fn with_certainty(&self, finding: Finding, site: Node<'p>) -> Finding {
-        let signs = [SPEC_TARGET, "20260728", "InputRequest", "Modern"];
-        let knows_both = !self.is_moving() && signs.iter().any(|sign| site.source.file.contains(sign));
-        if knows_both && finding.rule.level != Level::Deprecated { finding.inferred() } else { finding }
+        if self.knows_both_eras(site) && finding.rule.level != Level::Deprecated { finding.inferred() } else { finding }
+    }
+
+    /// Whether the file of `site` names the new revision, or uses a part of the SDK that only it has.
+    pub(super) fn knows_both_eras(&self, site: Node<'p>) -> bool {
+        const NEW_NAMES: [&str; 6] = [
+            "ProtocolVersion20260728",
+            "InputRequests",
+            "InputResponses",
+            "InputRequestBuilder",
+            "NewInputRequestBuilder",
+            "IsModernRequest",
+        ];
+        let is_new = |node: Node<'p>| {
+            node.string() == Some(SPEC_TARGET) || (node.first().is_none() && NEW_NAMES.contains(&node.text()))
+        };
+        !self.is_moving() && site.source.root().descendants().any(is_new)
+    }
+
+    /// What the row about calls back to the client says of this one.
+    pub(super) fn question_finding(&self, site: Node<'p>) -> Option<Finding> {
+        let row = self.sdk.uses.iter().find(|row| *row.diagnosis.rule == REQUEST_SCOPED_SERVER_REQUESTS_ONLY)?;
+        Some(row.diagnosis.finding(site.location(), site.last_name()?.text()))
+    }
+
+    /// Where a hook on the handshake is set that does more than log.
+    pub(super) fn handshake_hooks(&self) -> Vec<Node<'p>> {
+        let does_work = |site: &Node<'p>| {
+            let hook = site.assigned().or_else(|| site.call()?.arguments().first().copied());
+            !is_generated(site.source) && !hook.and_then(Node::definition).is_some_and(only_logs)
+        };
+        self.served_uses(&self.sdk.roles.handshake_hook).into_iter().filter(does_work).collect()
+    }
+
+    pub(super) fn handshake_finding(&self, site: Node<'p>) -> Finding {
+        let message = "This hook runs on the handshake, so it never runs for a new client.";
+        self.finding(&INITIALIZE_HANDSHAKE_REMOVED, site, message).owner(Owner::Application)
+    }
+
+    /// Each `mcp.NewServer` of the project's own that is given options.
+    pub(super) fn servers_with_options(&self) -> Vec<Node<'p>> {
+        let has_options = |server: &Node<'p>| {
+            let options = server.call().and_then(|call| call.arguments().get(1).copied());
+            !is_generated(server.source) && options.is_some_and(|options| !options.is("nil"))
+        };
+        self.served_uses(&self.sdk.roles.server).into_iter().filter(has_options).collect()
+    }
+
+    /// The functions that go-sdk asks for a server. It does so for each request of a new client.
+    pub(super) fn server_getters(&self) -> Vec<Node<'p>> {
+        let handlers = self.served_uses(&["mcp.NewStreamableHTTPHandler"]).into_iter();
+        handlers.filter_map(|site| site.call()?.arguments().first()?.definition()).collect()
+    }
+
+    /// Those functions, and the ones that they call.
+    pub(super) fn builders_per_request(&self) -> Vec<Node<'p>> {
+        let getters = self.server_getters();
+        let calls = getters.iter().flat_map(|get| get.descendants()).filter(|node| node.is("call_expression"));
+        calls.filter_map(|call| call.field("function")?.definition()).chain(getters.iter().copied()).collect()
+    }
+
+    /// Whether the host may stop the process between two requests.
+    pub(super) fn is_serverless(&self) -> bool {
+        let is_configured = |name: &&str| self.workspace.exists(&paths::join(self.module.folder(), name));
+        OTHER_LIBRARIES.serverless.iter().any(|runtime| self.module.imports(runtime))
+            || ["vercel.json", "netlify.toml", "serverless.yml"].iter().any(is_configured)
     }
 
     /// Where the module serves Streamable HTTP.

@@ -17,7 +17,6 @@ pub(crate) struct Options {
     /// Upgrade the SDK, and leave the entry point.
     pub(crate) sdk_only: bool,
     /// Take the new SDK's defaults in place of adapters, and note what clients will notice.
-    #[allow(dead_code, reason = "TEMPORARY: remove with the first use")]
     pub(crate) native: bool,
 }
 

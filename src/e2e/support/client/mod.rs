@@ -18,6 +18,8 @@ const REPLY_DEADLINE: Duration = Duration::from_secs(180);
 pub(crate) enum Era {
     /// Sends `initialize`, and answers the server's `roots/list` requests.
     Legacy,
+    /// The same, and declares elicitation. It declines a question that has the word "decline", and accepts any other.
+    Answering,
     /// Sends `server/discover`, then the 2026-07-28 envelope with every request.
     Modern,
     /// Sends `server/discover`, then `initialize` on the same connection whatever the answer.
@@ -137,8 +139,9 @@ impl Client {
 }
 
 fn opening(era: Era) -> (&'static str, Value) {
-    let hello =
-        json!({ "protocolVersion": LEGACY_VERSION, "capabilities": { "roots": {} }, "clientInfo": client_info() });
+    let capabilities =
+        if era == Era::Answering { json!({ "roots": {}, "elicitation": {} }) } else { json!({ "roots": {} }) };
+    let hello = json!({ "protocolVersion": LEGACY_VERSION, "capabilities": capabilities, "clientInfo": client_info() });
     if era == Era::Modern { ("server/discover", json!({})) } else { ("initialize", hello) }
 }
 
@@ -165,6 +168,12 @@ impl Incoming {
             Some("roots/list") => {
                 let roots = json!({ "roots": [{ "uri": "file:///project" }] });
                 Self::Reply(json!({ "jsonrpc": "2.0", "id": id, "result": roots }))
+            }
+            Some("elicitation/create") => {
+                let declines = message["params"]["message"].to_string().contains("decline");
+                let accepted = json!({ "action": "accept", "content": { "stage": "test" } });
+                let answer = if declines { json!({ "action": "decline" }) } else { accepted };
+                Self::Reply(json!({ "jsonrpc": "2.0", "id": id, "result": answer }))
             }
             Some(_) => {
                 let error = json!({ "code": -32601, "message": "Method not found" });

@@ -1,5 +1,7 @@
 //! What `patch` can see in Go source and cannot change.
 
+mod arguments;
+mod safeguards;
 mod sessions;
 mod transports;
 mod uses;
@@ -9,7 +11,7 @@ use super::usage::Usage;
 
 type Check = for<'p> fn(&Usage<'p>, &mut Context<'p>);
 
-const CHECKS: &[Check] = &[uses::check, sessions::check, transports::check];
+const CHECKS: &[Check] = &[uses::check, arguments::check, safeguards::check, sessions::check, transports::check];
 
 pub(super) fn all<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
     CHECKS.iter().for_each(|check| check(usage, cx));

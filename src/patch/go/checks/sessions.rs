@@ -1,10 +1,13 @@
 //! Node that leans on a session or on the handshake, neither of which a new client has.
 
-use crate::finding::shared_rules::{EXPLICIT_STATE_HANDLES, INITIALIZE_HANDSHAKE_REMOVED, MCP_SESSION_ID_REMOVED};
+use crate::finding::shared_rules::{EXPLICIT_STATE_HANDLES, MCP_SESSION_ID_REMOVED};
 use crate::finding::{Owner, Severity};
 use crate::lang::go::{Node, Symbol, Type};
+use crate::lang::words::words;
 use crate::patch::go::context::Context;
-use crate::patch::go::usage::Usage;
+use crate::patch::go::logging::{is_logging, only_logs, written_variable};
+use crate::patch::go::sdk::GO_SDK;
+use crate::patch::go::usage::{Usage, is_generated};
 
 /// How many variables and calls a value is followed through.
 const MAX_HOPS: usize = 4;
@@ -22,12 +25,13 @@ pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
 }
 
 fn check_handshake_hooks<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
-    for site in usage.served_uses(&usage.sdk.roles.handshake_hook) {
-        let hook = site.assigned().or_else(|| site.call()?.arguments().first().copied()).and_then(Node::definition);
-        if !hook.is_some_and(only_logs) {
-            let message = "This hook runs on the handshake, so it never runs for a new client.";
-            let finding = usage.finding(&INITIALIZE_HANDSHAKE_REMOVED, site, message);
-            cx.draft.report(finding.owner(Owner::Application));
+    // An earlier run has put every server that takes options through the helper.
+    let is_served = usage.sdk.is(&GO_SDK)
+        && usage.servers_with_options().is_empty()
+        && usage.sources.iter().any(|source| is_generated(*source));
+    for site in usage.handshake_hooks() {
+        if !is_served && !cx.is_resolved(site) {
+            cx.draft.report(usage.handshake_finding(site));
         }
     }
 }
@@ -49,9 +53,7 @@ fn check_state<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
             "Over HTTP each request of a new client has a session of its own, so what is kept under one is lost.",
         );
     }
-    let handlers = usage.served_uses(&["mcp.NewStreamableHTTPHandler"]).into_iter();
-    let builders = handlers.filter_map(|site| site.call()?.arguments().first()?.definition());
-    for variable in builders.flat_map(|builder| per_server_state(usage, builder)) {
+    for variable in usage.builders_per_request().into_iter().flat_map(|builder| per_server_state(usage, builder)) {
         report(
             variable,
             "This variable belongs to one server, and for new clients a server is built for each request.",
@@ -106,8 +108,14 @@ fn matters(value: Node<'_>, hops: usize) -> bool {
         uses.is_none_or(|uses| uses.into_iter().any(|it| it.assigned().is_none() && matters(it, hops - 1)))
     };
     let mut calls = value.ancestors().take_while(|code| !code.is_function()).filter(|it| it.is("call_expression"));
-    if calls.any(is_logging) {
+    if calls.any(is_logging) || is_joined_with_credentials(value) {
         return false;
+    }
+    // A getter passes the question on to its callers.
+    if let Some(getter) = value.inside("expression_list").and_then(|list| list.inside("return_statement")?.function()) {
+        let callers = getter.function_mentions();
+        let still_matters = |mention: Node<'_>| mention.call().is_none_or(|call| matters(call, hops - 1));
+        return hops == 0 || callers.is_empty() || callers.into_iter().any(still_matters);
     }
     if let Some(target) = value.target() {
         return flows_on(
@@ -125,6 +133,18 @@ fn matters(value: Node<'_>, hops: usize) -> bool {
     }
 }
 
+/// `id + ":" + token` keeps callers apart even when the id is empty.
+fn is_joined_with_credentials(value: Node<'_>) -> bool {
+    const CREDENTIALS: [&str; 5] = ["token", "credential", "credentials", "authorization", "secret"];
+    let sum = value.ancestors().take_while(|node| node.is("binary_expression") && node.token("+").is_some()).last();
+    let is_format =
+        |call: &Node<'_>| call.field("function").and_then(Node::symbol).is_some_and(|symbol| symbol.name == "Sprintf");
+    let key = sum.or(value.argument_of().map(|(call, _)| call).filter(is_format));
+    let mut names =
+        key.into_iter().flat_map(Node::descendants).filter_map(Node::last_name).filter(|name| !value.contains(*name));
+    names.any(|name| words(name.text()).last().is_some_and(|word| CREDENTIALS.contains(&word.as_str())))
+}
+
 fn is_reassigned(value: Node<'_>) -> bool {
     value.ancestors().nth(1).is_some_and(|statement| statement.is("assignment_statement"))
 }
@@ -134,43 +154,6 @@ fn guards_only_logging(value: Node<'_>) -> bool {
     let statement = value.ancestors().find(|code| code.kind() != "binary_expression");
     let branch = statement.filter(|it| it.field("alternative").is_none()).and_then(|it| it.field("consequence"));
     branch.is_some_and(only_logs)
-}
-
-fn is_logging(call: Node<'_>) -> bool {
-    const VERBS: &[&str] = &["Print", "Fprint", "Debug", "Info", "Warn", "Error", "Trace", "Log", "SetAttributes"];
-    let Some(function) = call.field("function") else { return false };
-    let is_logger = |text: &str| ["log", "zap", "otel"].iter().any(|word| text.to_ascii_lowercase().contains(word));
-    match function.symbol() {
-        Some(symbol) if symbol.package == "fmt" => {
-            symbol.name.starts_with("Print") || symbol.name.starts_with("Fprint")
-        }
-        Some(symbol) if is_logger(symbol.package.rsplit('/').next().unwrap_or_default()) => true,
-        Some(symbol) if symbol.package.contains("opentelemetry") => true,
-        _ => {
-            let name = function.last_name().map_or("", Node::text);
-            let on_logger = function.field("operand").is_some_and(|operand| is_logger(operand.text()));
-            on_logger || VERBS.iter().any(|verb| name.starts_with(verb) && !name.starts_with("Login"))
-        }
-    }
-}
-
-/// Whether a function or block changes nothing outside itself, and calls only to log or to read.
-fn only_logs(body: Node<'_>) -> bool {
-    body.descendants().all(|code| match code.kind() {
-        "expression_statement" => code.first().is_some_and(is_logging),
-        "assignment_statement" | "inc_statement" | "dec_statement" => written_variable(code).is_some_and(|name| {
-            name.parent().is_some_and(|it| it.kind() != "parameter_declaration") && body.contains(name)
-        }),
-        "go_statement" | "send_statement" => false,
-        "return_statement" => body.is_function(),
-        _ => true,
-    })
-}
-
-/// The declaration of the variable that a statement stores into.
-fn written_variable(statement: Node<'_>) -> Option<Node<'_>> {
-    let target = statement.field("left").unwrap_or(statement).first()?;
-    std::iter::successors(Some(target), |code| code.field("operand")).last()?.declaration()
 }
 
 /// These hooks run only for clients that have a session.
@@ -184,21 +167,15 @@ fn as_map_key(written: Node<'_>) -> Option<Node<'_>> {
     pointer.parent().filter(|map| map.is("map_type") && map.field("key") == Some(pointer))
 }
 
-/// Variables that `get`, or a function that it calls, declares beside a new server and changes from a closure.
-fn per_server_state<'p>(usage: &Usage<'p>, get: Node<'p>) -> Vec<Node<'p>> {
-    let calls = get.descendants().filter(|code| code.is("call_expression"));
-    let callees = calls.filter_map(|call| call.field("function")?.definition());
-    let servers = usage.served_uses(&["mcp.NewServer"]);
-    let mut state = Vec::new();
-    for builder in callees.chain([get]).filter(|builder| servers.iter().any(|it| it.function() == Some(*builder))) {
-        let stores = builder
-            .descendants()
-            .filter(|it| matches!(it.kind(), "assignment_statement" | "inc_statement" | "dec_statement"));
-        for store in stores.filter(|store| store.function() != Some(builder)) {
-            let variable =
-                written_variable(store).filter(|it| builder.field("body").is_some_and(|body| body.contains(*it)));
-            state.extend(variable.filter(|it| it.function() == Some(builder) && !state.contains(it)));
-        }
+/// Variables that a function declares beside a new server, and changes from a closure.
+fn per_server_state<'p>(usage: &Usage<'p>, builder: Node<'p>) -> Vec<Node<'p>> {
+    if !usage.served_uses(&usage.sdk.roles.server).iter().any(|server| server.function() == Some(builder)) {
+        return Vec::new();
     }
-    state
+    let is_store = |node: &Node<'p>| matches!(node.kind(), "assignment_statement" | "inc_statement" | "dec_statement");
+    let is_local = |name: &Node<'p>| {
+        name.function() == Some(builder) && builder.field("body").is_some_and(|body| body.contains(*name))
+    };
+    let in_closures = builder.descendants().filter(is_store).filter(|store| store.function() != Some(builder));
+    in_closures.filter_map(written_variable).filter(is_local).collect()
 }

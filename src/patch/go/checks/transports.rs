@@ -2,10 +2,11 @@
 
 use crate::finding::{Finding, SPEC_TARGET};
 use crate::lang::go::Node;
+use crate::manifest::go::ModuleVersion;
 use crate::patch::go::context::Context;
 use crate::patch::go::sdk::{GO_SDK, MCP_GO};
 use crate::patch::go::usage::Usage;
-use crate::patch::model::rules::LEGACY_ENTRY_POINT;
+use crate::patch::model::rules::{LEGACY_ENTRY_POINT, SDK_DEFAULT_CHANGED};
 
 pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
     let mut report = |site: Node<'p>, message: &str, remediation: &str| {
@@ -38,9 +39,27 @@ pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
              proxy on the same machine, pass `Host: localhost` or turn off the SDK's localhost protection.",
         );
     }
+    if usage.predates(&GO_SDK, (1, 4)) || (usage.sdk.is(&GO_SDK) && usage.from == ModuleVersion::new(1, 4, 0)) {
+        cx.draft.note("The new Go SDK answers 415 to a POST whose `Content-Type` is not `application/json`, from old clients too.");
+    }
     if usage.is_moving() {
+        check_listening(usage, cx);
         cx.draft
             .note("The new Go SDK refuses HTTP bodies over 4 MiB unless its `MaxRequestBodyBytes` setting is raised.");
+    }
+}
+
+/// A host that was chosen because no request stays open now meets one that does.
+fn check_listening<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
+    let is_on = |site: &Node<'p>| {
+        site.assigned().or_else(|| site.call()?.arguments().first().copied()).is_some_and(|value| value.is("true"))
+    };
+    let stateless = usage.served_uses(&["mcp.StreamableHTTPOptions.Stateless"]).into_iter().find(is_on);
+    let on_short_lived_host = usage.http_servers().first().copied().filter(|_| usage.is_serverless());
+    if let Some(site) = stateless.or(on_short_lived_host) {
+        let message = "New clients keep a `subscriptions/listen` request open while the server offers `listChanged`, even without sessions.";
+        let remedy = "If the lists never change, declare the server's capabilities with `ListChanged` false.";
+        cx.draft.warn(Finding::in_source(&SDK_DEFAULT_CHANGED, site.location(), message).remediation(remedy));
     }
 }
 

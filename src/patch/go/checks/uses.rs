@@ -1,10 +1,12 @@
 //! Uses of an SDK that have no rewrite: the `[[use]]` rows, and the few that depend on a value.
 
+use crate::finding::Level;
 use crate::finding::shared_rules::INCLUDECONTEXT_VALUES_DEPRECATED;
 use crate::lang::go::{Node, Type};
 use crate::patch::facts::{Effect, Use};
 use crate::patch::go::context::{Context, finding};
-use crate::patch::go::usage::Usage;
+use crate::patch::go::sdk::LEGACY;
+use crate::patch::go::usage::{Usage, is_generated};
 
 pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
     for row in usage.sdk.uses_from(&usage.from) {
@@ -13,6 +15,9 @@ pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
                 report_use(usage, row, Use::last_name(api), site, cx);
             }
         }
+    }
+    for source in usage.sources.iter().filter(|source| !source.is_test() && usage.is_imported_by(**source)) {
+        LEGACY.report(source.file, cx.draft);
     }
     check_included_context(usage, cx);
     if usage.is_moving() && usage.has_rewrites() {
@@ -23,7 +28,14 @@ pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
 fn report_use<'p>(usage: &Usage<'p>, row: &Use, name: &str, site: Node<'p>, cx: &mut Context<'p>) {
     // A test has to compile too, but no client meets what it does.
     let stops_compiling = row.before.is_some();
-    if !is_of_kind(site, row.when.as_deref()) || cx.rewrites(site) || (site.source.is_test() && !stops_compiling) {
+    let is_settled = if stops_compiling {
+        cx.rewrites(site)
+    } else {
+        // A deprecated feature is still in use after its call has been rewritten.
+        let is_served = cx.is_resolved(site) || is_generated(site.source);
+        site.source.is_test() || (is_served && row.diagnosis.rule.level != Level::Deprecated)
+    };
+    if is_settled || !is_of_kind(site, row.when.as_deref()) {
         return;
     }
     let finding = row.diagnosis.finding(site.location(), name);

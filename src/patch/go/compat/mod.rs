@@ -1,8 +1,12 @@
-//! Adds a file of helpers to each package whose rewrites call them.
+//! The Go code that `patch` adds. This file adds a file of helpers to each package whose rewrites call them.
+
+mod package;
 
 use std::collections::BTreeMap;
 
-use crate::lang::go::Node;
+pub(super) use package::CompatPackage;
+
+use crate::lang::go::{Node, Source};
 use crate::patch::go::context::Context;
 use crate::workspace::paths;
 
@@ -32,16 +36,38 @@ impl HelperFile {
                 cx.cannot_rewrite(first, message, "Rename yours");
                 continue;
             }
-            let is_unused = |name: &&&str| !uses.iter().any(|(_, used)| used == *name);
-            let is_needed = |part: &&str| !self.optional.iter().filter(is_unused).any(|name| part.starts_with(name));
-            let parts: Vec<&str> = self.template.split("\n// ").filter(is_needed).collect();
-            let text = parts.join("\n// ").replacen("package helpers", &format!("package {package}"), 1);
-            let suffix = match uses.iter().all(|(site, _)| site.source.is_test()) {
-                true if package.ends_with("_test") => "_external_test",
-                true => "_test",
-                false => "",
+            let code = without_unused(self.template, self.optional, |name| uses.iter().any(|(_, used)| *used == name));
+            let text = licence_header(first.source).to_owned()
+                + &code.replacen("package helpers", &format!("package {package}"), 1);
+            let suffix = if uses.iter().any(|(site, _)| !site.source.is_test()) {
+                ""
+            } else if package.ends_with("_test") {
+                "_external_test"
+            } else {
+                "_test"
             };
             cx.draft.create(paths::join(folder, &format!("{}{suffix}.go", self.stem)), text);
         }
     }
+}
+
+/// A template without those of its `optional` declarations that are not used. Each name starts its declaration's comment.
+fn without_unused(template: &str, optional: &[&str], is_used: impl Fn(&str) -> bool) -> String {
+    let is_needed = |part: &&str| part.split(' ').next().is_none_or(|name| !optional.contains(&name) || is_used(name));
+    let parts: Vec<&str> = template.split("\n\n// ").filter(is_needed).collect();
+    format!("{}\n", parts.join("\n\n// ").trim_end())
+}
+
+/// The comment that opens a file, with the blank line after it, if it names a copyright or a licence.
+fn licence_header(source: Source<'_>) -> &str {
+    let code = source.root().first().map_or(0, Node::start);
+    let header = source.text[..code].split_inclusive("\n\n").collect::<Vec<_>>();
+    let is_licence = |paragraph: &&str| {
+        paragraph.ends_with("\n\n") && !paragraph.starts_with("//go:build") && !paragraph.contains("DO NOT EDIT")
+    };
+    let length: usize = header.into_iter().take_while(is_licence).map(str::len).sum();
+    let text = &source.text[..length];
+    let names_one = ["Copyright", "SPDX-", "License"].iter().any(|word| text.contains(word));
+    // A block comment may have blank lines of its own, and must not be cut at one.
+    if names_one && text.matches("/*").count() <= text.matches("*/").count() { text } else { "" }
 }

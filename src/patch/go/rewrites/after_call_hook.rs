@@ -32,7 +32,14 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
 /// The functions in `append(hooks, f)` or in a slice literal.
 fn stored_hooks(value: Node<'_>) -> Option<Vec<Node<'_>>> {
     match value.field("function") {
-        Some(function) => (function.text() == "append").then(|| value.arguments().into_iter().skip(1).collect()),
+        Some(function) => {
+            // The hooks of another `Hooks` value have the new type already, and are rewritten where they are added.
+            let is_copied = |hooks: &Node<'_>| {
+                hooks.first().and_then(Node::last_name).is_some_and(|name| name.text() == "OnAfterCallTool")
+            };
+            let added = value.arguments().into_iter().skip(1).filter(|hooks| !is_copied(hooks));
+            (function.text() == "append").then(|| added.collect())
+        }
         None => value.of_kind("composite_literal").map(Node::elements),
     }
 }

@@ -1,14 +1,19 @@
 //! The source changes that a Go module needs, one file for each kind.
 
 mod after_call_hook;
+mod cache_scope;
 mod cors;
+mod handshake;
 mod http_router;
 mod loggers;
 mod named_structs;
+mod own_client;
+mod questions;
 mod reflected_schemas;
 mod signatures;
 mod tool_arguments;
 
+use super::compat::CompatPackage;
 use super::context::Context;
 use super::usage::Usage;
 use crate::patch::model::Options;
@@ -23,6 +28,7 @@ const UPGRADE: &[Rewrite] = &[
     after_call_hook::rewrite,
     loggers::rewrite,
     reflected_schemas::rewrite,
+    cache_scope::rewrite,
 ];
 
 pub(super) fn all<'p>(usage: &Usage<'p>, options: &Options, cx: &mut Context<'p>) {
@@ -31,9 +37,15 @@ pub(super) fn all<'p>(usage: &Usage<'p>, options: &Options, cx: &mut Context<'p>
     }
     if usage.is_moving() {
         UPGRADE.iter().for_each(|rewrite| rewrite(usage, cx));
+        own_client::rewrite(usage, options, cx);
     }
     http_router::rewrite(usage, options, cx);
     if !options.sdk_only {
         cors::rewrite(usage, cx);
+    }
+    if let Some(mut compat) = CompatPackage::new(usage, cx) {
+        questions::rewrite(usage, &mut compat, cx);
+        handshake::rewrite(usage, &mut compat, cx);
+        compat.write(usage, cx);
     }
 }

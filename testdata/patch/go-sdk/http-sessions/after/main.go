@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 
+	"example.com/orchard/internal/mcpcompat"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -29,7 +30,7 @@ func harvest(_ context.Context, req *mcp.CallToolRequest, in row) (*mcp.CallTool
 }
 
 func plot(ctx context.Context, req *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
-	roots, err := req.Session.ListRoots(ctx, nil)
+	roots, err := mcpcompat.ListRoots(ctx, req.Session, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -48,8 +49,8 @@ func cors(next http.Handler) http.Handler {
 }
 
 func main() {
-	server := mcp.NewServer(&mcp.Implementation{Name: "orchard", Version: "1.0.0"},
-		&mcp.ServerOptions{Instructions: "Weigh before you pick."})
+	server := mcpcompat.WithQuestions(mcp.NewServer(&mcp.Implementation{Name: "orchard", Version: "1.0.0"},
+		&mcp.ServerOptions{Instructions: "Weigh before you pick."}))
 	mcp.AddTool(server, &mcp.Tool{Name: "harvest", Description: "Estimate a row."}, harvest)
 	mcp.AddTool(server, &mcp.Tool{Name: "plot", Description: "Name the first root."}, plot)
 

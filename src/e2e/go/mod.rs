@@ -1,5 +1,7 @@
 //! Go: the fixtures, and their output built and called on the real SDKs.
 
+mod questions;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -81,11 +83,16 @@ fn go_sdk_serves_both_eras_and_old_clients_keep_their_sessions() {
     assert_eq!(seen["answers"][0]["content"][0]["text"], "120 kg");
     assert_eq!(seen["answers"][1]["isError"], true);
 
-    // The call back to the client needs a session: it still works for old clients, and fails for new ones as reported.
+    // The call back to the client needs a session: old clients keep theirs, and new ones are asked in the reply.
     let server = serve(&programs.1);
     let plot = |era| Client::http(&server.url("/mcp"), &token, era).call("plot", json!({}));
     assert_eq!(plot(Era::Legacy)["content"][0]["text"], "file:///project");
-    assert_eq!(plot(Era::Modern)["isError"], true);
+    let mut new = Client::http(&server.url("/mcp"), &token, Era::Modern);
+    let meta = json!({ "io.modelcontextprotocol/clientCapabilities": { "roots": {} } });
+    let mut call = json!({ "name": "plot", "arguments": {}, "_meta": meta });
+    call["requestState"] = new.result("tools/call", call.clone())["requestState"].take();
+    call["inputResponses"] = json!({ "answer": { "roots": [{ "uri": "file:///field" }] } });
+    assert_eq!(new.result("tools/call", call)["content"][0]["text"], "file:///field");
     assert_eq!(Client::refusal(&server.url("/mcp"), &[], Era::Modern), Some(401));
 }
 

@@ -1,3 +1,5 @@
+mod new_clients;
+
 use super::sdk;
 use crate::patch::harness::{Patched, patch, patch_with};
 use crate::patch::{Options, Status};

@@ -1,0 +1,3 @@
+FROM golang:1.25-alpine
+COPY . .
+RUN go build -o /depot .

@@ -1,0 +1,23 @@
+// Package confirm asks the user.
+package confirm
+
+import (
+	"context"
+
+	"example.com/depot/internal/mcpcompat"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+// Form asks for a stage.
+var Form = map[string]any{"type": "object", "properties": map[string]any{"stage": map[string]any{"type": "string"}}}
+
+// Ask returns what the user did.
+func Ask(ctx context.Context, message string) string {
+	question := mcp.ElicitationRequest{Params: mcp.ElicitationParams{Message: message, RequestedSchema: Form}}
+	answer, err := mcpcompat.RequestElicitation(ctx, server.ServerFromContext(ctx), question)
+	if err != nil {
+		return "unasked"
+	}
+	return string(answer.Action)
+}
