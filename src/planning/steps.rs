@@ -63,6 +63,8 @@ pub(super) static STEPS: &[Step] = &[
         rules: &[
             "legacy-entry-point",
             "initialize-*",
+            "safeguard-opens",
+            "allow-list-outdated",
             "meta-envelope-accepted",
             "client-info-*",
             "protocol-version-per-request",
