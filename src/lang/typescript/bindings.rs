@@ -96,7 +96,7 @@ impl<'a> Node<'a> {
             }
             "import_specifier" => self.role() == "alias" || parent.field("alias").is_none(),
             "export_specifier" => {
-                self.role() == "name" && self.statement().is_some_and(|it| it.field("source").is_none())
+                self.role() == "name" && self.statement().is_some_and(|statement| statement.field("source").is_none())
             }
             "nested_type_identifier" => self.role() == "module",
             _ => self.kind().contains("identifier"),

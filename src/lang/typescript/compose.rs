@@ -51,7 +51,8 @@ pub(crate) fn compose(sources: &[&str], dialect: Dialect, style: &Style) -> Opti
 
 /// The grammar reads `x as a.b.C` as `(x as a.b).C`, which would leave `x.C` once the type is gone.
 fn has_unclear_cast(file: &File) -> bool {
-    let goes_on = |cast: Node<'_>| cast.parent().is_some_and(|it| it.first() == Some(cast) && it.member().is_some());
+    let goes_on =
+        |cast: Node<'_>| cast.parent().is_some_and(|parent| parent.first() == Some(cast) && parent.member().is_some());
     file.syntax_error().is_some() || file.nodes("as_expression").any(goes_on)
 }
 
@@ -78,8 +79,8 @@ fn merged_imports(files: &[File], dialect: Dialect) -> BTreeMap<(bool, String), 
 
 fn exported_values(file: &File) -> Vec<&str> {
     let declarations = file.root().children().filter_map(|statement| statement.field("declaration"));
-    let values = declarations.filter(|it| !is_type_statement(*it));
-    values.filter_map(|it| it.key().or_else(|| it.first()?.key())).collect()
+    let values = declarations.filter(|node| !is_type_statement(*node));
+    values.filter_map(|node| node.key().or_else(|| node.first()?.key())).collect()
 }
 
 fn is_type_statement(node: Node<'_>) -> bool {
@@ -118,7 +119,8 @@ fn translate(file: &File, dialect: Dialect, style: &Style) -> Vec<Edit> {
 /// The part of `node` that JavaScript does not have.
 fn type_syntax(node: Node<'_>) -> Option<std::ops::Range<usize>> {
     let whole_lines = || lines::whole_lines(node.file().text(), node.range());
-    let is_cast = |it: Node<'_>| matches!(it.kind(), "as_expression" | "satisfies_expression" | "non_null_expression");
+    let is_cast =
+        |node: Node<'_>| matches!(node.kind(), "as_expression" | "satisfies_expression" | "non_null_expression");
     match node.kind() {
         "type_annotation" | "type_predicate_annotation" | "type_parameters" | "type_arguments" => Some(node.range()),
         "override_modifier" => Some(node.start()..node.end() + 1),
@@ -127,10 +129,12 @@ fn type_syntax(node: Node<'_>) -> Option<std::ops::Range<usize>> {
         // The brackets of `(x as T).y` have no reason to stay.
         "(" | ")" => node
             .inside("parenthesized_expression")
-            .filter(|it| it.role() != "condition" && it.first().is_some_and(is_cast) && it.bare().is("identifier"))
+            .filter(|node| {
+                node.role() != "condition" && node.first().is_some_and(is_cast) && node.bare().is("identifier")
+            })
             .map(|_| node.range()),
         "comment" => {
-            let next = node.parent()?.children().find(|it| it.start() > node.start())?;
+            let next = node.parent()?.children().find(|child| child.start() > node.start())?;
             let is_overload = next.field("declaration").unwrap_or(next).is("function_signature");
             ((is_type_statement(next) && !is_overload) || node.text().contains("@typescript-eslint")).then(whole_lines)
         }

@@ -93,8 +93,8 @@ impl File {
     /// The syntax in which the file imports, when its name or its text tells.
     pub(crate) fn module_system(&self) -> Option<ModuleSystem> {
         let has_es_syntax =
-            || self.root().children().any(|it| matches!(it.kind(), "import_statement" | "export_statement"));
-        let has_global = |name| self.spelled(name).any(|it| it.is("identifier") && it.binding().is_none());
+            || self.root().children().any(|child| matches!(child.kind(), "import_statement" | "export_statement"));
+        let has_global = |name| self.spelled(name).any(|node| node.is("identifier") && node.binding().is_none());
         match self.extension() {
             "cjs" => Some(ModuleSystem::CommonJs),
             "mjs" => Some(ModuleSystem::Es),
@@ -136,8 +136,9 @@ impl File {
     /// The first place where the file is broken, or where an import could not be read.
     pub(crate) fn syntax_error(&self) -> Option<Range<usize>> {
         let root = self.syntax.root_node();
-        let in_import =
-            |error: &Range<usize>| self.node_at(error.start).statement().is_some_and(|it| it.is("import_statement"));
+        let in_import = |error: &Range<usize>| {
+            self.node_at(error.start).statement().is_some_and(|statement| statement.is("import_statement"))
+        };
         let broken = syntax::syntax_errors(self.language, root, &self.text).into_iter().next();
         broken.or_else(|| syntax::error_ranges(root).into_iter().find(in_import))
     }

@@ -71,12 +71,13 @@ pub(super) fn print_like(list: Node<'_>, items: &[Item<'_>], around: usize, styl
     let outer = list.indentation();
     let inner = list
         .first()
-        .filter(|it| it.starts_line())
-        .map_or(format!("{outer}{}", style.indent), |it| it.indentation().to_owned());
-    let ends_in_comma = !was_broken || list.all_children().filter(|it| it.is(",")).count() == list.children().count();
+        .filter(|inner| inner.starts_line())
+        .map_or(format!("{outer}{}", style.indent), |node| node.indentation().to_owned());
+    let ends_in_comma =
+        !was_broken || list.all_children().filter(|child| child.is(",")).count() == list.children().count();
     let mut printed = "{".to_owned();
     for (index, (item, comments)) in items.iter().zip(comments).enumerate() {
-        let (above, beside): (Vec<_>, Vec<_>) = comments.into_iter().partition(|it| it.starts_line());
+        let (above, beside): (Vec<_>, Vec<_>) = comments.into_iter().partition(|node| node.starts_line());
         printed.extend(above.iter().map(|comment| format!("\n{inner}{}", comment.text())));
         let comma = if ends_in_comma || index + 1 < items.len() { "," } else { "" };
         printed += &format!("\n{inner}{}{comma}", item.print(is_pattern));
@@ -89,8 +90,8 @@ pub(super) fn print_like(list: Node<'_>, items: &[Item<'_>], around: usize, styl
 fn comments_of(entry: Node<'_>) -> Vec<Node<'_>> {
     let Some(list) = entry.parent() else { return Vec::new() };
     let owner = |comment: Node<'_>| {
-        let before = list.children().take_while(|it| it.start() < comment.start()).last();
-        let after = list.children().find(|it| it.start() > comment.start());
+        let before = list.children().take_while(|child| child.start() < comment.start()).last();
+        let after = list.children().find(|child| child.start() > comment.start());
         if comment.starts_line() { after.or(before) } else { before.or(after) }
     };
     list.all_children().filter(|part| part.is("comment") && owner(*part) == Some(entry)).collect()

@@ -76,7 +76,7 @@ impl File {
     pub(crate) fn loads(&self, needle: &str) -> Vec<Load<'_>> {
         let offsets = memchr::memmem::find_iter(self.text().as_bytes(), needle);
         let strings: BTreeSet<_> =
-            offsets.filter_map(|at| self.node_at(at).parent().filter(|it| it.string().is_some())).collect();
+            offsets.filter_map(|at| self.node_at(at).parent().filter(|parent| parent.string().is_some())).collect();
         strings.into_iter().filter_map(|specifier| Some(Load { specifier, form: self.form(specifier)? })).collect()
     }
 
@@ -85,7 +85,7 @@ impl File {
         let around = self.syntax.root_node().descendant_for_byte_range(parent.start(), parent.end())?;
         let matches = LOADS.matches(self.language, around, self.text()).ok()?;
         let (way, _) =
-            matches.iter().flat_map(|it| it.captures()).find(|(_, node)| node.byte_range() == specifier.range())?;
+            matches.iter().flat_map(|item| item.captures()).find(|(_, node)| node.byte_range() == specifier.range())?;
         match *way {
             "import" => Some(import_form(specifier.statement()?)),
             "export" => Some(match parent.first() {
@@ -99,7 +99,7 @@ impl File {
 }
 
 fn import_form(statement: Node<'_>) -> Form<'_> {
-    let clause = statement.first().filter(|it| it.is("import_require_clause") || it.children().count() == 1);
+    let clause = statement.first().filter(|inner| inner.is("import_require_clause") || inner.children().count() == 1);
     let statement = Some(statement);
     match clause.and_then(Node::first) {
         Some(list) if list.is("named_imports") => Form::Named { list, statement },
@@ -128,7 +128,9 @@ fn destination(loaded: Node<'_>) -> Form<'_> {
     }
     let target = match value.parent() {
         Some(parent) if parent.is("variable_declarator") => parent.field("name"),
-        Some(parent) if parent.is("assignment_expression") => parent.field("left").filter(|it| it.is("object_pattern")),
+        Some(parent) if parent.is("assignment_expression") => {
+            parent.field("left").filter(|node| node.is("object_pattern"))
+        }
         Some(parent) if parent.is("array") => gathered(parent, value),
         _ => match value.accessed() {
             Some((access, "then")) => access.called().and_then(|call| call.argument(0)?.parameters().first().copied()),
@@ -137,12 +139,13 @@ fn destination(loaded: Node<'_>) -> Form<'_> {
         },
     };
     let declaration = value.inside("variable_declarator").and_then(Node::parent);
-    let is_alone = |it: &Node<'_>| {
-        it.children().count() == 1 && it.parent().is_some_and(|it| matches!(it.kind(), "program" | "statement_block"))
+    let is_alone = |node: &Node<'_>| {
+        node.children().count() == 1
+            && node.parent().is_some_and(|parent| matches!(parent.kind(), "program" | "statement_block"))
     };
     let statement = declaration.filter(is_alone);
     match target {
-        Some(list) if list.is("object_pattern") && list.children().all(|it| it.key().is_some()) => {
+        Some(list) if list.is("object_pattern") && list.children().all(|child| child.key().is_some()) => {
             Form::Named { list, statement }
         }
         Some(name) if name.is("identifier") => Form::Namespace { name, statement },
@@ -169,5 +172,5 @@ fn gathered<'a>(array: Node<'a>, element: Node<'a>) -> Option<Node<'a>> {
     let (all, _) = array.passed().filter(|(call, _)| call.callee.text() == "Promise.all")?;
     let patterns = all.node.inside("await_expression")?.inside("variable_declarator")?.field("name")?;
     let is_dense = patterns.is("array_pattern") && patterns.children().count() == array.children().count();
-    patterns.children().nth(array.children().position(|it| it == element)?).filter(|_| is_dense)
+    patterns.children().nth(array.children().position(|item| item == element)?).filter(|_| is_dense)
 }

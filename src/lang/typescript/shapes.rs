@@ -70,7 +70,9 @@ impl<'a> Node<'a> {
 
     /// The `(` to put before this expression. Without semicolons, it must not continue the line above.
     pub(crate) fn opening_parenthesis(self) -> &'static str {
-        let leads = self.statement().is_some_and(|it| it.is_in_statement_list() && it.start() == self.start());
+        let leads = self
+            .statement()
+            .is_some_and(|statement| statement.is_in_statement_list() && statement.start() == self.start());
         if leads && self.file().style().semicolon.is_empty() { ";(" } else { "(" }
     }
 

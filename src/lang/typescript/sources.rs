@@ -59,7 +59,7 @@ impl<'w> Sources<'w> {
 
     pub(crate) fn with_aliases(mut self, aliases: impl Iterator<Item = Alias>) -> Self {
         self.aliases.extend(aliases);
-        self.aliases.sort_by_key(|it| Reverse((it.scope.len(), it.pattern.find('*').unwrap_or(usize::MAX))));
+        self.aliases.sort_by_key(|item| Reverse((item.scope.len(), item.pattern.find('*').unwrap_or(usize::MAX))));
         self
     }
 
@@ -160,7 +160,7 @@ impl<'w> Sources<'w> {
                     continue;
                 }
                 let is_string = |parsed: &File| {
-                    parsed.node_at(offset).inside("string").is_some_and(|it| it.string() == Some(specifier))
+                    parsed.node_at(offset).inside("string").is_some_and(|node| node.string() == Some(specifier))
                 };
                 found.extend(self.parsed(number).filter(|file| is_string(file)).map(|file| (file, *package)));
             }

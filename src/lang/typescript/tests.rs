@@ -174,3 +174,50 @@ proptest! {
         });
     }
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    /// Module 0 exports the class. Every module re-exports others, in circles too.
+    #[test]
+    fn a_name_is_found_exactly_when_re_exports_lead_to_it(links in prop::collection::vec((0..12usize, 0..12usize), 0..50)) {
+        let mut sources = vec![String::new(); 12];
+        sources[0] += "export { S } from 'sdk';\n";
+        for (from, to) in &links {
+            sources[*from] += &format!("export * from './m{to}';\n");
+        }
+        let mut has_it = std::collections::BTreeSet::from([0]);
+        for _ in 0..12 {
+            let reached: Vec<usize> = links.iter().filter(|(_, to)| has_it.contains(to)).map(|(from, _)| *from).collect();
+            has_it.extend(reached);
+        }
+        let probes: String = (0..12).map(|n| format!("import {{ S as S{n} }} from './m{n}';\nS{n}.probe();\n")).collect();
+        let paths: Vec<String> = (0..12).map(|number| format!("m{number}.ts")).collect();
+        let mut files: Vec<(&str, &str)> = paths.iter().zip(&sources).map(|(path, text)| (path.as_str(), text.as_str())).collect();
+        files.push(("use.ts", &probes));
+        let found: Vec<bool> = probed(&files).iter().map(|held| held.contains("sdk:S")).collect();
+        prop_assert_eq!(found, (0..12).map(|number| has_it.contains(&number)).collect::<Vec<_>>());
+    }
+
+    /// Variables, functions, classes and types that are defined through each other.
+    #[test]
+    fn definitions_in_a_circle_end_and_invent_nothing(links in prop::collection::vec((0..5usize, 0..15usize, 0..15usize), 15)) {
+        let define = |(own, (form, a, b)): (usize, &(usize, usize, usize))| match form {
+            0 => format!("const v{own} = v{a} ?? v{b};"),
+            1 => format!("function v{own}(p) {{ return p ? v{a}(p) : v{b}(v{own}); }}"),
+            2 => format!("class v{own} extends v{a} {{ next = new v{b}().next; }}"),
+            3 => format!("const v{own} = {{ ...v{a}, next: v{b}.next }};"),
+            _ => format!("let v{own}: typeof v{a} = [...v{b}];"),
+        };
+        let definitions: String = links.iter().enumerate().map(define).collect();
+        let probes: String = (0..15).map(|own| format!("v{own}.next.probe(); v{own}().probe(); v{own}[0].probe();")).collect();
+        let held = probed(&[("a.ts", &format!("import {{ S }} from 'sdk'; {definitions}{probes}"))]);
+        prop_assert_eq!(held.len(), 45);
+        prop_assert!(held.iter().all(|values| !values.contains("sdk")));
+    }
+}

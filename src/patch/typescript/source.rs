@@ -23,7 +23,8 @@ pub(super) fn migrate(
 ) -> Vec<Outcome> {
     let files = packages.iter().flat_map(|package| &package.files).filter_map(|path| workspace.file(path));
     let names: Vec<_> = packages.iter().map(|package| (package.dir.as_str(), package.name.as_deref())).collect();
-    let sources = Sources::new(files.collect(), &names).with_aliases(packages.iter().flat_map(|it| it.aliases.clone()));
+    let sources =
+        Sources::new(files.collect(), &names).with_aliases(packages.iter().flat_map(|item| item.aliases.clone()));
     let program = Program::new(&sources);
     let mut cx = Context::new(workspace, &sources, &program, packages, options, draft);
 
@@ -82,7 +83,7 @@ fn note_inherited(cx: &mut Context<'_>, sources: &Sources<'_>) {
         return;
     }
     let undeclared: Vec<_> =
-        BTreeSet::from_iter(cx.packages.iter().flat_map(|it| it.inherited.clone())).into_iter().collect();
+        BTreeSet::from_iter(cx.packages.iter().flat_map(|item| item.inherited.clone())).into_iter().collect();
     for (file, name) in sources.importing(&undeclared) {
         if cx.package(file).inherited.contains(&name) {
             cx.outcome(file.path()).need(name, file.is_test());

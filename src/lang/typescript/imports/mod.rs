@@ -46,11 +46,11 @@ struct List<'a> {
 
 impl List<'_> {
     fn is_top_level(&self) -> bool {
-        self.statement.is_some_and(|it| it.inside("program").is_some())
+        self.statement.is_some_and(|node| node.inside("program").is_some())
     }
 
     fn is_type_only(&self) -> bool {
-        self.statement.is_some_and(|it| it.token("type").is_some())
+        self.statement.is_some_and(|node| node.token("type").is_some())
     }
 
     /// Whether its names are in scope for all the code of the file.
@@ -161,7 +161,7 @@ impl<'a> Imports<'a> {
         for item in self.lists.iter().flat_map(|list| &list.items).chain(&self.added) {
             let old = item.entry.map(Node::local).filter(|old| old.text() != item.local);
             edits.extend(
-                old.into_iter().flat_map(|old| self.uses(old)).map(|it| Edit::replace(it.range(), &item.local)),
+                old.into_iter().flat_map(|old| self.uses(old)).map(|node| Edit::replace(node.range(), &item.local)),
             );
         }
         edits
@@ -189,6 +189,6 @@ impl<'a> Imports<'a> {
 /// Whether every use of a name can simply be respelled.
 fn can_rename(name: Node<'_>) -> bool {
     let is_also_a_key =
-        |it: &Node<'_>| it.is("shorthand_property_identifier") || it.inside("export_specifier").is_some();
+        |node: &Node<'_>| node.is("shorthand_property_identifier") || node.inside("export_specifier").is_some();
     name.binding() == Some(name) && !name.references().iter().any(is_also_a_key)
 }

@@ -13,7 +13,7 @@ pub(super) fn last_import(file: &File, system: ModuleSystem) -> Option<Node<'_>>
                 && statement.descendants().any(is_require)
         }
     };
-    file.root().children().skip_while(|it| !is_import(it)).take_while(is_import).last()
+    file.root().children().skip_while(|child| !is_import(child)).take_while(is_import).last()
 }
 
 /// Adds `statements` on lines of their own: below `anchor`, or else above the file's code.
@@ -31,7 +31,8 @@ pub(super) fn add(file: &File, anchor: Option<Node<'_>>, statements: &[String]) 
 /// Where the first statement starts, with the documentation that belongs to it.
 fn start_of_code(file: &File) -> usize {
     let is_preamble = |node: &Node<'_>| {
-        node.is("hash_bang_line") || (node.is("expression_statement") && node.first().is_some_and(|it| it.is("string")))
+        node.is("hash_bang_line")
+            || (node.is("expression_statement") && node.first().is_some_and(|inner| inner.is("string")))
     };
     let Some(first) = file.root().children().find(|node| !is_preamble(node)) else { return file.text().len() };
     let above = file.root().all_children().take_while(|part| *part != first).last();

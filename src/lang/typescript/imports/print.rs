@@ -22,12 +22,14 @@ impl<'a> Imports<'a> {
                 groups.iter().filter(|group| group.host.is_some_and(|host| host.list == list.list)).collect();
             edits.extend(self.reprint(list, &hosted)?);
         }
-        let (own, foreign): (Vec<_>, Vec<_>) =
-            groups.iter().filter(|it| it.host.is_none()).partition(|it| it.items[0].module.starts_with('.'));
+        let (own, foreign): (Vec<_>, Vec<_>) = groups
+            .iter()
+            .filter(|group| group.host.is_none())
+            .partition(|group| group.items[0].module.starts_with('.'));
         let beside = self.lists.iter().rfind(|list| list.serves_file()).and_then(|list| list.statement);
         let last = placement::last_import(self.file, self.system);
         let print = |groups: &[&Group<'_, 'a>]| -> Vec<_> {
-            groups.iter().map(|it| new_statement(&it.items, self.system, self.file.style())).collect()
+            groups.iter().map(|group| new_statement(&group.items, self.system, self.file.style())).collect()
         };
         match beside.filter(|_| self.system == ModuleSystem::Es) {
             Some(beside) => edits.extend(
@@ -74,7 +76,8 @@ impl<'a> Imports<'a> {
             }
         }
         let is_sorted = |list: Node<'_>| {
-            list.children().nth(1).is_some() && list.children().is_sorted_by_key(|it| it.key().map(str::to_lowercase))
+            list.children().nth(1).is_some()
+                && list.children().is_sorted_by_key(|child| child.key().map(str::to_lowercase))
         };
         for group in groups.iter_mut().filter(|group| group.host.is_none_or(|host| is_sorted(host.list))) {
             group.items.sort_by_key(|item| item.name.to_lowercase());
@@ -87,7 +90,7 @@ impl<'a> Imports<'a> {
         let edits_for = |items: &[Item<'a>], module: &str| {
             let around = list
                 .statement
-                .map_or(0, |it| it.text().len() - list.list.text().len() - list.load.module().len() + module.len());
+                .map_or(0, |node| node.text().len() - list.list.text().len() - list.load.module().len() + module.len());
             let names =
                 Edit::replace(list.list.range(), lists::print_like(list.list, items, around, self.file.style()));
             let loader = if list.is_required { list.load.to_require() } else { Vec::new() };

@@ -17,7 +17,7 @@ impl<'a> Program<'a> {
         let class = function
             .parent()
             .and_then(Node::parent)
-            .filter(|it| it.is_class() && function.key() == Some("constructor"));
+            .filter(|item| item.is_class() && function.key() == Some("constructor"));
         let (subject, value) =
             class.map_or((function, Value::Function(function)), |class| (class, Value::Class(class)));
         let mut callees = self.namings(subject);
@@ -35,11 +35,13 @@ impl<'a> Program<'a> {
         if subject.passed().is_some() {
             return mentions;
         }
-        let holder =
-            subject.wrapped().parent().and_then(|it| ["name", "key", "left"].iter().find_map(|field| it.field(field)));
+        let holder = subject
+            .wrapped()
+            .parent()
+            .and_then(|parent| ["name", "key", "left"].iter().find_map(|field| parent.field(field)));
         for name in subject.field("name").into_iter().chain(holder) {
             let name = name.member_name().unwrap_or(name);
-            let is_local = name.binding().is_some() && name.ancestors().any(|it| it.is("statement_block"));
+            let is_local = name.binding().is_some() && name.ancestors().any(|outer| outer.is("statement_block"));
             let files = match name.kind() {
                 _ if is_local => vec![file],
                 "identifier" | "type_identifier" => self.files_that_may_use(file, name.text()),
@@ -75,7 +77,8 @@ impl<'a> Program<'a> {
     fn default_import_uses(&self, file: &'a File) -> Vec<Node<'a>> {
         let mut uses = Vec::new();
         for (importer, offset) in self.sources.importers(file.number) {
-            let Some(statement) = self.sources.parsed(*importer).and_then(|it| it.node_at(*offset).statement()) else {
+            let Some(statement) = self.sources.parsed(*importer).and_then(|item| item.node_at(*offset).statement())
+            else {
                 continue;
             };
             let is_local = |node: &Node<'a>| node.kind().contains("identifier") && node.binding() == Some(*node);

@@ -39,7 +39,7 @@ impl<'a> Program<'a> {
                 _ => {}
             }
             let (collections, others): (Values<'a>, Values<'a>) =
-                self.values(receiver).into_iter().partition(|it| self.is_collection(it));
+                self.values(receiver).into_iter().partition(|node| self.is_collection(node));
             if !collections.is_empty() {
                 values = self.collection_result(call, name, collections);
                 values.extend(self.results(self.members(&others, name), call.node));

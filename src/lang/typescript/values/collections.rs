@@ -65,7 +65,7 @@ impl<'a> Program<'a> {
         let flattened = |values: Values<'a>| -> Values<'a> {
             values
                 .into_iter()
-                .flat_map(|it| if self.is_collection(&it) { self.elements(&[it]) } else { vec![it] })
+                .flat_map(|item| if self.is_collection(&item) { self.elements(&[item]) } else { vec![item] })
                 .collect()
         };
         match call.method() {
@@ -89,8 +89,10 @@ impl<'a> Program<'a> {
         let Some(name) = holder.map(|holder| holder.member().map_or(holder.text(), |(_, name)| name)) else {
             return Vec::new();
         };
-        let uses =
-            origin.file().spelled(name).filter_map(|it| if it.role() == "property" { it.parent() } else { Some(it) });
+        let uses = origin
+            .file()
+            .spelled(name)
+            .filter_map(|node| if node.role() == "property" { node.parent() } else { Some(node) });
         let stored = |target: Node<'a>| -> Option<Values<'a>> {
             let access = target.wrapped().parent().filter(|access| access.first() == Some(target.wrapped()))?;
             let entries = match access.member() {
@@ -117,7 +119,7 @@ fn element_type(written: Node<'_>) -> Option<Node<'_>> {
             written.field("type_arguments").filter(|_| is_container)?.children().last()
         }
         "object_type" | "interface_body" => {
-            written.first().filter(|it| it.is("index_signature"))?.field("type")?.first()
+            written.first().filter(|inner| inner.is("index_signature"))?.field("type")?.first()
         }
         _ => None,
     }

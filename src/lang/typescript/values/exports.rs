@@ -1,5 +1,7 @@
 //! What a module exports, in ES syntax or through `exports`, and what an import therefore holds.
 
+use std::collections::{HashSet, VecDeque};
+
 use super::{Question, Value, Values};
 use crate::lang::typescript::{File, Node, Program};
 
@@ -18,7 +20,9 @@ impl<'a> Program<'a> {
     /// What `require` returns for these modules: their namespace, and whatever replaced `module.exports`.
     pub(super) fn required(&self, modules: Values<'a>) -> Values<'a> {
         let whole = |value: Value<'a>| match value {
-            Value::Module(file) => Some(self.replaced_exports(file)).filter(|it| !it.is_empty()).unwrap_or(vec![value]),
+            Value::Module(file) => {
+                Some(self.replaced_exports(file)).filter(|item| !item.is_empty()).unwrap_or(vec![value])
+            }
             other => vec![other],
         };
         modules.into_iter().flat_map(whole).collect()
@@ -37,21 +41,34 @@ impl<'a> Program<'a> {
 
     pub(super) fn export(&self, file: &'a File, name: &str) -> Values<'a> {
         self.remembered(file.root(), Question::Export(name.to_owned()), || {
-            let mut values = if name == "default" { self.default_export(file) } else { Vec::new() };
-            values.extend(file.spelled(name).flat_map(|spelling| self.exported_at(spelling)));
-            if values.is_empty() {
-                let replaced = self.replaced_exports(file);
-                values = if name == "default" { replaced } else { self.members(&replaced, name) };
+            // `export *` may run in circles, so each file is visited once, the nearest first.
+            let (mut visited, mut pending) = (HashSet::from([file]), VecDeque::from([file]));
+            let mut foreign = Vec::new();
+            while let Some(next) = pending.pop_front() {
+                let values = self.own_export(next, name);
+                if !values.is_empty() || name == "default" {
+                    return values;
+                }
+                for module in self.star_exports(next) {
+                    match module {
+                        Value::Module(inner) if visited.insert(inner) => pending.push_back(inner),
+                        Value::Module(_) => {}
+                        other => foreign.push(other),
+                    }
+                }
             }
-            if values.is_empty() && name != "default" {
-                let (own, foreign): (Values<'a>, Values<'a>) =
-                    self.star_exports(file).into_iter().partition(|it| matches!(it, Value::Module(_)));
-                values = Some(self.members(&own, name))
-                    .filter(|found| !found.is_empty())
-                    .unwrap_or_else(|| self.members(&foreign, name));
-            }
-            values
+            self.members(&foreign, name)
         })
+    }
+
+    fn own_export(&self, file: &'a File, name: &str) -> Values<'a> {
+        let mut values = if name == "default" { self.default_export(file) } else { Vec::new() };
+        values.extend(file.spelled(name).flat_map(|spelling| self.exported_at(spelling)));
+        if !values.is_empty() {
+            return values;
+        }
+        let replaced = self.replaced_exports(file);
+        if name == "default" { replaced } else { self.members(&replaced, name) }
     }
 
     /// Everything that a module exports under a name of its own.
@@ -113,7 +130,9 @@ fn is_exported_declaration(name: Node<'_>) -> bool {
         let mut outer = name
             .ancestors()
             .take_while(|node| !matches!(node.kind(), "statement_block" | "formal_parameters" | "type_parameters"));
-        outer.any(|node| node.role() == "declaration" && node.parent().is_some_and(|it| it.token("default").is_none()))
+        outer.any(|node| {
+            node.role() == "declaration" && node.parent().is_some_and(|parent| parent.token("default").is_none())
+        })
     };
     name.role() != "parameter" && is_in_export() && name.binding() == Some(name)
 }

@@ -74,7 +74,7 @@ impl<'a> Program<'a> {
                 let overrides = self
                     .subclasses(class)
                     .into_iter()
-                    .filter_map(|it| if let Value::Class(it) = it { Some(it) } else { None });
+                    .filter_map(|value| if let Value::Class(value) = value { Some(value) } else { None });
                 values.extend(overrides.flat_map(|subclass| self.instance_member(subclass, name)));
             }
             values
@@ -84,7 +84,7 @@ impl<'a> Program<'a> {
     fn class_member(&self, class: Node<'a>, name: &str, is_static: bool) -> Values<'a> {
         let entries = class.field("body").into_iter().flat_map(Node::children);
         let declared: Vec<_> =
-            entries.filter(|it| it.key() == Some(name) && it.token("static").is_some() == is_static).collect();
+            entries.filter(|node| node.key() == Some(name) && node.token("static").is_some() == is_static).collect();
         let mut values: Values<'a> = declared.iter().flat_map(|entry| self.entry_values(*entry)).collect();
         let is_own = |object: Node<'a>| {
             if is_static { self.values(object).contains(&Value::Class(class)) } else { object.bare().is("this") }
@@ -95,8 +95,9 @@ impl<'a> Program<'a> {
             self.values_of(writes.filter(|access| access.first().is_some_and(is_own)).filter_map(Node::assigned)),
         );
         let parameters = constructor(class).into_iter().flat_map(Node::parameters);
-        let is_field =
-            |it: &Node<'a>| it.text() == name && it.parent().is_some_and(|parameter| parameter.start() < it.start());
+        let is_field = |node: &Node<'a>| {
+            node.text() == name && node.parent().is_some_and(|parameter| parameter.start() < node.start())
+        };
         values.extend(parameters.filter(is_field).flat_map(|parameter| self.received(parameter)));
         if values.is_empty() {
             let bases = self.bases(class);
@@ -107,8 +108,8 @@ impl<'a> Program<'a> {
 
     /// The classes that `class` extends directly.
     pub(crate) fn bases(&self, class: Node<'a>) -> Values<'a> {
-        let clause = class.children().find(|it| it.is("class_heritage")).and_then(Node::first);
-        self.values_of(clause.filter(|it| it.is("extends_clause")).and_then(|it| it.field("value")))
+        let clause = class.children().find(|child| child.is("class_heritage")).and_then(Node::first);
+        self.values_of(clause.filter(|node| node.is("extends_clause")).and_then(|node| node.field("value")))
     }
 
     fn subclasses(&self, class: Node<'a>) -> Values<'a> {
@@ -119,7 +120,7 @@ impl<'a> Program<'a> {
                 .into_iter()
                 .flat_map(|file| file.spelled(name.text()));
             let heirs = spellings
-                .filter_map(|it| it.ancestors().take(2).find(|it| it.is("extends_clause"))?.parent()?.parent());
+                .filter_map(|part| part.ancestors().take(2).find(|node| node.is("extends_clause"))?.parent()?.parent());
             heirs.filter(|heir| self.bases(*heir).contains(&Value::Class(class))).map(Value::Class).collect()
         })
     }

@@ -72,7 +72,7 @@ impl<'a> Program<'a> {
 
     /// What the callers of `function` pass for `parameter`.
     fn argument_for(&self, function: Node<'a>, parameter: Node<'a>) -> Values<'a> {
-        let Some(position) = function.parameters().iter().position(|it| *it == parameter) else {
+        let Some(position) = function.parameters().iter().position(|node| *node == parameter) else {
             return vec![Value::Unknown];
         };
         if let Some((call, _)) = function.passed() {
@@ -92,16 +92,16 @@ impl<'a> Program<'a> {
         if callers.is_empty() {
             return vec![Value::Unknown];
         }
-        let given = |arguments: &[Node<'a>]| match arguments.iter().take(position + 1).any(|it| it.is("spread_element"))
-        {
-            true => vec![Value::Unknown],
-            false => self.values_of(arguments.get(position).copied()),
-        };
+        let given =
+            |arguments: &[Node<'a>]| match arguments.iter().take(position + 1).any(|node| node.is("spread_element")) {
+                true => vec![Value::Unknown],
+                false => self.values_of(arguments.get(position).copied()),
+            };
         callers.iter().flat_map(|call| given(&call.arguments)).collect()
     }
 }
 
 fn is_constant(target: Node<'_>) -> bool {
     let declaration = target.inside("variable_declarator").and_then(Node::parent);
-    declaration.is_some_and(|it| it.token("const").is_some()) || target.inside("import_specifier").is_some()
+    declaration.is_some_and(|node| node.token("const").is_some()) || target.inside("import_specifier").is_some()
 }

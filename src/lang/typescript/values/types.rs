@@ -23,7 +23,7 @@ impl<'a> Program<'a> {
                 !module.is_empty()
                     && !flowed
                         .iter()
-                        .any(|it| matches!(it, Value::External { .. } | Value::Instance(_) | Value::Function(_)))
+                        .any(|value| matches!(value, Value::External { .. } | Value::Instance(_) | Value::Function(_)))
             }
             _ => false,
         };
@@ -56,8 +56,9 @@ impl<'a> Program<'a> {
 
     fn generic(&self, written: Node<'a>) -> Values<'a> {
         let Some(name) = written.field("name") else { return Vec::new() };
-        let argument =
-            || written.field("type_arguments").and_then(Node::first).map(|it| self.type_values(it)).unwrap_or_default();
+        let argument = || {
+            written.field("type_arguments").and_then(Node::first).map(|node| self.type_values(node)).unwrap_or_default()
+        };
         match name.text() {
             _ if !name.is("type_identifier") || name.binding().is_some() => self.type_values(name),
             "InstanceType" => instances(argument(), None),
@@ -70,10 +71,11 @@ impl<'a> Program<'a> {
     /// The values whose type is this class, interface, alias or type parameter.
     fn described_by(&self, named: Value<'a>) -> Values<'a> {
         let Value::Type(declaration) = named else { return instances(vec![named], None) };
-        let bases = declaration.children().filter(|it| it.is("extends_type_clause")).flat_map(Node::children);
+        let bases = declaration.children().filter(|child| child.is("extends_type_clause")).flat_map(Node::children);
         let own = ["body", "value", "constraint"].iter().find_map(|field| declaration.field(field));
-        let own =
-            own.filter(|it| !it.is("default_type")).map_or_else(|| vec![Value::Unknown], |it| self.type_values(it));
+        let own = own
+            .filter(|node| !node.is("default_type"))
+            .map_or_else(|| vec![Value::Unknown], |node| self.type_values(node));
         own.into_iter().chain(bases.flat_map(|base| self.type_values(base))).collect()
     }
 

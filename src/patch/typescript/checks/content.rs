@@ -16,9 +16,10 @@ pub(crate) fn report(cx: &mut Context<'_>) {
     let files = cx.program.files_where(has_unknown_block);
     let files = files.into_iter().filter(|file| !file.is_test() && cx.package(file).is_before(1, 24));
     let results = files.flat_map(|file| file.spelled("content")).filter_map(|key| key.inside("pair")?.inside("object"));
-    let blocks = results.filter(|it| is_result(*it)).filter_map(|it| it.property("content")).flat_map(Node::children);
+    let blocks =
+        results.filter(|node| is_result(*node)).filter_map(|node| node.property("content")).flat_map(Node::children);
     let types: Vec<_> = blocks.filter_map(|block| block.bare().property("type")).map(Node::bare).collect();
-    for written in types.into_iter().filter(|it| it.string().is_some_and(|name| !BLOCK_TYPES.contains(&name))) {
+    for written in types.into_iter().filter(|node| node.string().is_some_and(|name| !BLOCK_TYPES.contains(&name))) {
         let message = format!(
             "{} is not a type of content. The old SDK sent this result, and the new one would send an error in its place. \
             Return a `text` block, with any data as JSON in it.",
@@ -41,6 +42,6 @@ fn has_unknown_block(text: &str) -> bool {
 /// A returned object with only a result's fields. A model's message has a `role` too, and a document's node a `type`.
 fn is_result(object: Node<'_>) -> bool {
     let is_returned =
-        object.function().is_some_and(|function| function.returned().iter().any(|it| it.bare() == object));
+        object.function().is_some_and(|function| function.returned().iter().any(|node| node.bare() == object));
     is_returned && object.children().all(|entry| entry.key().is_some_and(|key| RESULT_FIELDS.contains(&key)))
 }

@@ -51,7 +51,7 @@ fn shadowed_fallback(cx: &mut Context<'_>) {
     fallbacks.retain(|access| cx.sdk_path(*access).is_some_and(|path| path.starts_with("McpServer()")));
     let declares_a_list = |call: &Call<'_>| {
         let capabilities = call.argument(1).and_then(|options| options.property("capabilities"));
-        capabilities.is_some_and(|it| ["tools", "prompts", "resources"].iter().any(|name| it.entry(name).is_some()))
+        capabilities.is_some_and(|node| ["tools", "prompts", "resources"].iter().any(|name| node.entry(name).is_some()))
     };
     if !fallbacks.is_empty() && cx.constructions("McpServer").iter().any(declares_a_list) {
         let message = "`McpServer` now answers for the capabilities that it declares, so this may stop being called. \
@@ -80,7 +80,8 @@ fn tasks<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
     let files = cx.program.files_containing(&[".experimental.tasks"]);
     let is_peer = |object| cx.is_server(object) || cx.holds(object, "Client");
     let accesses = files.into_iter().flat_map(|file| file.accesses("experimental"));
-    sites.extend(accesses.filter(|it| it.first().is_some_and(is_peer)).map(|access| (access, "experimental.tasks")));
+    sites
+        .extend(accesses.filter(|node| node.first().is_some_and(is_peer)).map(|access| (access, "experimental.tasks")));
     for (at, name) in sites {
         cx.hold_for_gone(at, name, sdk::TASKS);
     }
@@ -133,19 +134,18 @@ fn relies_on_old_contents(cx: &Context<'_>, access: Node<'_>, name: &str) -> boo
 
 /// Another package that is handed the server calls the old API on it.
 fn foreign_consumer<'a>(cx: &mut Context<'a>, call: &Call<'a>) {
-    let may_be_server = |it: &Node<'_>| {
-        let named = it.call().map_or(*it, |call| call.callee);
-        let spelling = named.member().map_or(named.text(), |(_, name)| name);
-        named.first().is_none_or(|_| named.member().is_some())
-            && ["erver", "mcp", "Mcp", "MCP"].iter().any(|word| spelling.contains(word))
-    };
-    let Some(argument) = call.arguments.iter().map(|it| it.bare()).find(may_be_server) else { return };
+    if call.arguments.is_empty() {
+        return;
+    }
     let foreign = cx.program.values(call.callee).into_iter().find_map(|callee| match callee {
         Value::External { module, path, .. } if speaks_mcp(&module) || speaks_mcp(&path) => Some(module),
         _ => None,
     });
     let needs_old_api = |module: &String| !module.is_empty() && !cx.sdk.owns(module) && !cx.sdk.is_wrapper(module);
-    if let Some(module) = foreign.filter(|module| needs_old_api(module) && cx.is_server(argument)) {
+    let Some(module) = foreign.filter(needs_old_api) else { return };
+    if let Some(argument) =
+        call.arguments.iter().map(|argument| argument.bare()).find(|argument| cx.is_server(*argument))
+    {
         let message = format!("`{module}` is handed the server, and expects the old SDK's API of it.");
         cx.hold(&FRAMEWORK_HOLDS_SDK, argument, message);
     }
@@ -172,12 +172,13 @@ fn mixed_zod<'a>(cx: &mut Context<'a>, file: &'a File) {
     let is_combined = |schema: &Node<'a>| {
         let is_extended = schema.accessed().is_some_and(|(_, name)| matches!(name, "extend" | "merge" | "and" | "or"));
         let mut holders =
-            schema.ancestors().take_while(|it| matches!(it.kind(), "pair" | "object" | "array" | "arguments"));
-        is_extended || holders.find(|it| it.is("arguments")).and_then(|it| it.parent()?.call()).is_some_and(is_zod)
+            schema.ancestors().take_while(|outer| matches!(outer.kind(), "pair" | "object" | "array" | "arguments"));
+        is_extended
+            || holders.find(|node| node.is("arguments")).and_then(|node| node.parent()?.call()).is_some_and(is_zod)
     };
-    let names = file.nodes("identifier").filter(|it| it.text().ends_with("Schema"));
+    let names = file.nodes("identifier").filter(|node| node.text().ends_with("Schema"));
     let mixed: Vec<_> =
-        names.filter(is_combined).filter(|it| cx.sdk_path(*it).is_some_and(|path| !path.contains('('))).collect();
+        names.filter(is_combined).filter(|node| cx.sdk_path(*node).is_some_and(|path| !path.contains('('))).collect();
     for schema in mixed {
         let message =
             "The SDK's schemas are zod 4 now, and this combines one with zod 3. Write the schema out in your own zod.";

@@ -28,7 +28,7 @@ pub(crate) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         let Some(handler) = keyed.handler().filter(|_| !file.is_test() && cx.package(file).is_before(1, 25)) else {
             continue;
         };
-        let requests = cx.program.functions(handler.callback).into_iter().filter_map(|it| receiving(it, 0));
+        let requests = cx.program.functions(handler.callback).into_iter().filter_map(|node| receiving(node, 0));
         let params = reads(cx, requests.collect()).into_iter().filter(|(_, name)| *name == "params");
         for (read, name) in reads(cx, params.map(|(read, _)| read).collect()) {
             // A function that serves several methods reads the parameters of each.
@@ -62,13 +62,13 @@ fn reads<'a>(cx: &Context<'a>, mut pending: Vec<Node<'a>>) -> Vec<(Node<'a>, &'a
         } else if let Some((call, position)) = holder.passed() {
             // What other callers pass may well have other fields.
             let own =
-                cx.program.functions(call.callee).into_iter().filter(|it| is_only_given(cx, *it, position, outer));
+                cx.program.functions(call.callee).into_iter().filter(|node| is_only_given(cx, *node, position, outer));
             pending.extend(own.filter_map(|function| receiving(function, position)));
         } else if let Some(declarator) = outer.inside("variable_declarator") {
             pending.extend(declarator.field("name"));
         } else if let Some(either) = outer.inside("binary_expression") {
-            let is_empty = |it: Node<'_>| it.is("object") && it.first().is_none();
-            pending.extend(either.field("right").filter(|it| is_empty(*it)).map(|_| either));
+            let is_empty = |node: Node<'_>| node.is("object") && node.first().is_none();
+            pending.extend(either.field("right").filter(|node| is_empty(*node)).map(|_| either));
         }
     }
     found
@@ -76,5 +76,5 @@ fn reads<'a>(cx: &Context<'a>, mut pending: Vec<Node<'a>>) -> Vec<(Node<'a>, &'a
 
 fn is_only_given<'a>(cx: &Context<'a>, function: Node<'a>, position: usize, argument: Node<'a>) -> bool {
     let mut callers = cx.program.callers(function).into_iter().filter(|call| !call.node.file().is_test());
-    callers.all(|call| call.argument(position).is_none_or(|it| it.text() == argument.text()))
+    callers.all(|call| call.argument(position).is_none_or(|node| node.text() == argument.text()))
 }

@@ -13,7 +13,8 @@ pub(crate) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Fl
 
 fn handshake<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     let is_on_server = |access: &Node<'a>| {
-        !access.file().is_test() && access.first().is_some_and(|it| cx.is_server(it) || cx.is_untraced_server(it))
+        !access.file().is_test()
+            && access.first().is_some_and(|inner| cx.is_server(inner) || cx.is_untraced_server(inner))
     };
     let hooks = cx
         .program
@@ -21,9 +22,11 @@ fn handshake<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         .into_iter()
         .filter(is_on_server)
         .filter_map(|access| Some((access, access.assigned()?)));
-    let keyed = handlers.iter().filter(|it| matches!(it.method.as_str(), "initialize" | "notifications/initialized"));
-    for (at, callback) in
-        hooks.chain(keyed.filter_map(|it| Some((it.call.callee, it.call.argument(1)?)))).collect::<Vec<_>>()
+    let keyed =
+        handlers.iter().filter(|handler| matches!(handler.method.as_str(), "initialize" | "notifications/initialized"));
+    for (at, callback) in hooks
+        .chain(keyed.filter_map(|handler| Some((handler.call.callee, handler.call.argument(1)?))))
+        .collect::<Vec<_>>()
     {
         let message = "New clients send no handshake, so this never runs for them.";
         if only_logs(callback) {
@@ -48,17 +51,18 @@ fn only_logs(callback: Node<'_>) -> bool {
                 .iter()
                 .any(|word| subject.contains(word))
     };
-    let mut steps =
-        callback.descendants().filter(|it| it.kind().ends_with("assignment_expression") || it.is("call_expression"));
+    let mut steps = callback
+        .descendants()
+        .filter(|node| node.kind().ends_with("assignment_expression") || node.is("call_expression"));
     callback.bare().is_function() && steps.all(is_harmless)
 }
 
 fn sessions<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
-    let is_key = |it: &Node<'_>| {
-        let outer = std::iter::once(*it)
-            .chain(it.ancestors().take_while(|it| it.token("??").or(it.token("||")).is_some()))
+    let is_key = |node: &Node<'_>| {
+        let outer = std::iter::once(*node)
+            .chain(node.ancestors().take_while(|outer| outer.token("??").or(outer.token("||")).is_some()))
             .last()
-            .unwrap_or(*it);
+            .unwrap_or(*node);
         let is_for_a_log = |call: &Call<'_>| {
             call.callee.text().to_lowercase().contains("log") || call.callee.text().starts_with("console.")
         };

@@ -140,10 +140,14 @@ impl<'a> Context<'a> {
     /// Removes the constant, or the lone import, that `name` refers to once its last use is gone.
     pub(crate) fn drop_if_unused(&mut self, name: Node<'a>) {
         let file = name.file();
-        let Some((declared, statement)) = name.binding().and_then(|it| Some((it, it.statement()?))) else { return };
-        let is_alone =
-            statement.descendants().filter(|it| it.kind().ends_with("identifier") && it.binding() == Some(*it)).count()
-                == 1;
+        let Some((declared, statement)) = name.binding().and_then(|name| Some((name, name.statement()?))) else {
+            return;
+        };
+        let is_alone = statement
+            .descendants()
+            .filter(|node| node.kind().ends_with("identifier") && node.binding() == Some(*node))
+            .count()
+            == 1;
         let is_old_import =
             statement.field("source").and_then(Node::string).is_some_and(|module| self.sdk.owns(module));
         let is_private = statement.inside("export_statement").is_none() && !statement.is("export_statement");

@@ -139,7 +139,7 @@ impl<'a> Context<'a> {
         let (package, rest) = sdk::split_specifier(module);
         let major = match package {
             _ if !self.has_inline_versions => return module.to_owned(),
-            "zod" if self.packages.iter().any(|it| it.zod == Zod::V4) => 4,
+            "zod" if self.packages.iter().any(|item| item.zod == Zod::V4) => 4,
             "zod" | "zod-to-json-schema" => 3,
             _ if self.sdk.owns(module) => 2,
             _ => return module.to_owned(),

@@ -32,7 +32,7 @@ pub(crate) struct Package {
 impl Package {
     /// Whether it is known to allow a release of the old SDK before this one.
     pub(crate) fn is_before(&self, major: u64, minor: u64) -> bool {
-        self.oldest_sdk.as_ref().is_some_and(|it| (it.major, it.minor) < (major, minor))
+        self.oldest_sdk.as_ref().is_some_and(|item| (item.major, item.minor) < (major, minor))
     }
 }
 

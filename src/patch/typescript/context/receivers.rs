@@ -55,7 +55,7 @@ fn has_own_method(cx: &Context<'_>, name: &str) -> bool {
         .into_iter()
         .filter(|file| !file.is_test())
         .flat_map(|file| file.spelled(name))
-        .filter(|it| it.is("property_identifier"));
+        .filter(|node| node.is("property_identifier"));
     entries.any(|key| {
         key.parent().is_some_and(|entry| entry.key() == Some(name) && entry.entry_value().bare().is_function())
     })

@@ -105,8 +105,8 @@ impl<'a> Context<'a> {
     /// The expressions that stand for this export of the SDK, where its name is spelled.
     pub(crate) fn sdk_uses(&self, name: &str) -> Vec<Node<'a>> {
         let spellings = self.program.files_containing(&[name]).into_iter().flat_map(|file| file.spelled(name));
-        let uses = spellings.filter_map(|it| if it.role() == "property" { it.parent() } else { Some(it) });
-        uses.filter(|it| self.sdk_path(*it).as_deref() == Some(name)).collect()
+        let uses = spellings.filter_map(|node| if node.role() == "property" { node.parent() } else { Some(node) });
+        uses.filter(|node| self.sdk_path(*node).as_deref() == Some(name)).collect()
     }
 
     /// The calls of `method` on a server, outside the tests.
@@ -172,7 +172,9 @@ impl<'a> Context<'a> {
         files.dedup();
         let is_named = |callee: Node<'a>| {
             let declared = callee.binding().and_then(Node::parent);
-            names.iter().any(|name| callee.text().contains(name) || declared.is_some_and(|it| it.text().contains(name)))
+            names
+                .iter()
+                .any(|name| callee.text().contains(name) || declared.is_some_and(|node| node.text().contains(name)))
         };
         let calls = files.into_iter().flat_map(|file| file.nodes("new_expression")).filter_map(Node::call);
         calls.filter(|call| is_named(call.callee) && is_it(call.callee)).collect()

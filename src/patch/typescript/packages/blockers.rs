@@ -33,7 +33,7 @@ fn blocker(at: Location, message: impl Into<String>) -> Finding {
 
 /// TypeScript 4 cannot parse the new SDK's type declarations, even with `skipLibCheck`.
 fn old_compiler(project: &Project, member: usize) -> Option<Finding> {
-    let declared = project.declared(member, |it| it.key == "typescript")?;
+    let declared = project.declared(member, |dependency| dependency.key == "typescript")?;
     let in_use = project.resolved(declared).map(|version| version.to_string()).or_else(|| project.range(declared))?;
     let is_compiled =
         project.members[member].sources.iter().any(|file| file.name().ends_with("ts") && file.mentions_mcp());
@@ -73,7 +73,7 @@ fn override_conflict(project: &Project, member: usize, entry: &Override) -> Opti
         return (entry.name == OLD_SDK).then(|| PATCHED.to_owned());
     };
     let range = match value.strip_prefix('$') {
-        Some(key) => project.range(project.declared(project.members[member].root, |it| it.key == key)?),
+        Some(key) => project.range(project.declared(project.members[member].root, |dependency| dependency.key == key)?),
         None => match Spec::parse(&entry.name, value) {
             (name, _) if name != entry.name => None,
             (_, Spec::Catalog(name)) => Some(project.catalog(member, &name)?.1.get(&entry.name)?.text()?.to_owned()),
@@ -88,7 +88,8 @@ fn override_conflict(project: &Project, member: usize, entry: &Override) -> Opti
     let wanted = format!("^{floor}");
     let applies = is_general && entry.selector.as_deref().is_none_or(|selector| admits(selector, &wanted));
     // npm also refuses an override that differs from the declaration, which has to rise to the floor.
-    let must_match = !value.starts_with('$') && project.declared(member, |it| it.key == entry.name).is_some();
+    let must_match =
+        !value.starts_with('$') && project.declared(member, |dependency| dependency.key == entry.name).is_some();
     let is_low = |range: &str| lowest(range).is_some_and(|lowest| !admits(&wanted, &lowest.to_string()));
     let conflicts = range.is_none_or(|range| !admits(&range, &wanted) || (must_match && is_low(&range)));
     (applies && conflicts)

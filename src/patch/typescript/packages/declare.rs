@@ -58,7 +58,7 @@ impl<'e> Editor<'e, '_> {
     fn models(&self) -> Vec<&'e Dependency> {
         let old: Vec<_> = self.manifest.declarations(OLD_SDK).collect();
         if old.is_empty() {
-            self.manifest.dependencies.iter().filter(|it| sdk::is_sdk(&it.name)).take(1).collect()
+            self.manifest.dependencies.iter().filter(|dependency| sdk::is_sdk(&dependency.name)).take(1).collect()
         } else {
             old
         }
@@ -66,7 +66,7 @@ impl<'e> Editor<'e, '_> {
 
     fn require(&mut self, name: &str, is_shipped: bool) {
         let sdk_version = sdk::new_sdk_version(name);
-        if let Some(declared) = self.project.declared(self.member, |it| it.key == name) {
+        if let Some(declared) = self.project.declared(self.member, |dependency| dependency.key == name) {
             let is_only_for_tests = declared.dependency.section == Section::Development;
             let serves = declared.member == self.member && !(is_shipped && is_only_for_tests && self.ships_sdk());
             sdk_version.into_iter().for_each(|floor| raise(self.project, declared, floor, self.draft));
@@ -97,7 +97,8 @@ impl<'e> Editor<'e, '_> {
     }
 
     fn range_for(&self, name: &str) -> Option<String> {
-        let declared = |name: &str| self.project.range(self.project.declared(self.member, |it| it.key == name)?);
+        let declared =
+            |name: &str| self.project.range(self.project.declared(self.member, |dependency| dependency.key == name)?);
         let version = match name {
             _ if sdk::is_sdk(name) => sdk::new_sdk_version(name)?.to_owned(),
             ZOD if self.project.has_zod_3(self.member) => FACTS.zod.three.clone(),
@@ -109,7 +110,7 @@ impl<'e> Editor<'e, '_> {
             _ => self
                 .project
                 .hoisted(self.member, name)
-                .map(|it| it.to_string())
+                .map(|entry| entry.to_string())
                 .or(sdk::brought_version(name).map(str::to_owned))?,
         };
         let is_pinned = sdk::is_sdk(name) && declared(OLD_SDK).is_some_and(|range| npm::version(&range).is_some());
@@ -162,8 +163,11 @@ impl<'e> Editor<'e, '_> {
         let bundled = ["bundleDependencies", "bundledDependencies"].into_iter().filter_map(|key| root.get(key));
         let bundled = bundled.flat_map(|list| list.items()).filter(|item| item.text() == Some(OLD_SDK));
         self.draft.edit(self.file.path(), bundled.map(|item| npm::replace_in_list(text, item, &successors)));
-        for entry in
-            root.get("peerDependenciesMeta").into_iter().flat_map(|it| it.entries()).filter(|it| it.key == OLD_SDK)
+        for entry in root
+            .get("peerDependenciesMeta")
+            .into_iter()
+            .flat_map(|entry| entry.entries())
+            .filter(|dependency| dependency.key == OLD_SDK)
         {
             self.draft.edit(self.file.path(), [npm::repeat_entry(text, entry, &successors)]);
         }
@@ -189,9 +193,9 @@ impl<'e> Editor<'e, '_> {
 
 /// zod keeps its major version: moving from 3 to 4 silently empties schemas.
 fn raise_zod<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft) {
-    let Some(declared) = project.declared(member, |it| it.key == ZOD) else { return };
+    let Some(declared) = project.declared(member, |dependency| dependency.key == ZOD) else { return };
     let adds_converter = (needs.shipped.contains(ZOD_TO_JSON_SCHEMA) || needs.for_tests.contains(ZOD_TO_JSON_SCHEMA))
-        && project.declared(member, |it| it.key == ZOD_TO_JSON_SCHEMA).is_none();
+        && project.declared(member, |dependency| dependency.key == ZOD_TO_JSON_SCHEMA).is_none();
     if !project.has_zod_3(member) {
         raise(project, declared, &FACTS.zod.four, draft);
     } else if adds_converter || needs.loads_zod_4 {

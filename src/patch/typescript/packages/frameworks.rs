@@ -11,6 +11,7 @@ use crate::patch::facts;
 use crate::patch::model::rules::FRAMEWORK_HOLDS_SDK;
 use crate::patch::model::{Draft, Ecosystem, Package};
 use crate::patch::typescript::sdk::LEGACY;
+use crate::workspace::File;
 
 pub(crate) static KNOWN: LazyLock<Known> =
     LazyLock::new(|| facts::load(include_str!("../../../../queries/typescript/frameworks.toml")));
@@ -29,6 +30,9 @@ pub(crate) struct Framework {
     pub(crate) first: Option<String>,
     /// What a source imports to serve MCP with it, if the package has other uses.
     pub(crate) module: Option<String>,
+    /// For a package that is a client too: the exports that make a server.
+    #[serde(default)]
+    serves_with: Vec<String>,
     frozen: Option<Frozen>,
     #[cfg(test)]
     pub(crate) example: String,
@@ -56,11 +60,12 @@ pub(super) fn current_wrappers(project: &Project, member: usize) -> Vec<String> 
         let Some(wrapper) = KNOWN.wrapper.iter().find(|wrapper| dependency.name.starts_with(&wrapper.prefix)) else {
             return false;
         };
-        let declared = project.declared(member, |it| it.key == dependency.key);
-        let in_use = declared.and_then(|it| project.resolved(it).or_else(|| lowest(&project.range(it)?)));
+        let declared = project.declared(member, |declaration| declaration.key == dependency.key);
+        let in_use = declared.and_then(|entry| project.resolved(entry).or_else(|| lowest(&project.range(entry)?)));
         in_use.is_some_and(|version| admits(&version.to_string(), &format!(">={}", wrapper.first)))
     };
-    let visible = project.owners(project.members[member].folder).flat_map(|it| project.members[it].dependencies());
+    let visible =
+        project.owners(project.members[member].folder).flat_map(|entry| project.members[entry].dependencies());
     visible.filter(is_current).map(|dependency| dependency.key.clone()).collect()
 }
 
@@ -71,7 +76,12 @@ pub(super) fn of<'m>(member: &'m Member) -> Option<(&'static Framework, &'m Depe
         let is_imported = |module| member.sources.iter().any(|file| file.mentions_mcp() && file.contains(module));
         // Beside a server of the package's own, a framework that nothing imports is a leftover or a tool.
         let required = framework.module.as_deref().or(member.import.as_ref().map(|_| dependency.key.as_str()));
-        required.is_none_or(is_imported).then_some((framework, dependency))
+        let serves = |file: &&File| {
+            let has_export = || framework.serves_with.iter().any(|name| file.contains(name));
+            file.mentions_mcp() && file.contains(&dependency.key) && has_export()
+        };
+        let is_server = framework.serves_with.is_empty() || member.sources.iter().any(serves);
+        (is_server && required.is_none_or(is_imported)).then_some((framework, dependency))
     })
 }
 
@@ -80,7 +90,7 @@ pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft) 
     let member = &project.members[index];
     let ((framework, dependency), (file, _)) = (of(member)?, member.manifest.as_ref()?);
     let declared = Declared { member: index, file, dependency };
-    let (range, resolved) = (project.range(declared), project.resolved(declared).map(|it| it.to_string()));
+    let (range, resolved) = (project.range(declared), project.resolved(declared).map(|entry| entry.to_string()));
     let name = &framework.name;
     let in_use = resolved.as_ref().or(range.as_ref()).unwrap_or(&dependency.value);
     let at = file.location(dependency.range.clone());

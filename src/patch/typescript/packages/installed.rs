@@ -46,21 +46,21 @@ impl<'w> Project<'w> {
         let keys = self.members[member].dependencies().iter().map(|dependency| dependency.key.as_str());
         keys.filter(|key| !key.starts_with("@types/")).find(|key| match self.lock(member) {
             Some((lock, folder)) => lock.has_peer(&folder, key, OLD_SDK),
-            None => {
-                self.installed_manifest(member, key).is_some_and(|it| it.at(&["peerDependencies", OLD_SDK]).is_some())
-            }
+            None => self
+                .installed_manifest(member, key)
+                .is_some_and(|entry| entry.at(&["peerDependencies", OLD_SDK]).is_some()),
         })
     }
 
     /// Whether `import "zod"` gives zod 3, which the new SDK takes only through an adapter.
     pub(super) fn has_zod_3(&self, member: usize) -> bool {
-        if let Some(declared) = self.declared(member, |it| it.key == ZOD) {
+        if let Some(declared) = self.declared(member, |dependency| dependency.key == ZOD) {
             let by_range = || self.range(declared).is_some_and(|range| !admits(&range, ">=4.0.0"));
             return self.resolved(declared).map_or_else(by_range, |found| found.major < 4);
         }
         if self.members[member].import.as_ref().is_some_and(|import| import.inline_range.is_some()) {
             let names_zod_3 =
-                |file: &&File| ["npm:zod@3", "npm:zod@^3", "npm:zod@~3"].iter().any(|it| file.contains(it));
+                |file: &&File| ["npm:zod@3", "npm:zod@^3", "npm:zod@~3"].iter().any(|entry| file.contains(entry));
             return self.members[member].sources.iter().any(names_zod_3);
         }
         let by_sdk = || {

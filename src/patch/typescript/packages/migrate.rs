@@ -35,7 +35,8 @@ pub(super) fn migrate(project: &Project<'_>, members: &[usize], options: &Option
         };
         let next_steps = if draft.has_edits() { surroundings::next_steps(project, index) } else { Vec::new() };
         // A manifest with only a `type` in it marks a folder of its parent.
-        let is_marker = member.name().is_none() && project.sdk_of(index).is_some_and(|it| it.member != index);
+        let is_marker =
+            member.name().is_none() && project.sdk_of(index).is_some_and(|declared| declared.member != index);
         if !is_marker {
             draft.add_package(Package { next_steps, ..row });
         }
@@ -95,12 +96,13 @@ impl<'w> Unit<'_, 'w> {
         let (project, member) = (self.project, &self.project.members[index]);
         let visible = project.owners(member.folder).flat_map(|owner| project.members[owner].dependencies());
         // In production, a development dependency may have been coming through the old SDK.
-        let ships_sdk = project.sdk_of(index).is_some_and(|it| it.dependency.section == Section::Runtime);
+        let ships_sdk = project.sdk_of(index).is_some_and(|declared| declared.dependency.section == Section::Runtime);
         let declared: Vec<&Dependency> = visible.collect();
         let provides = |name: &str| {
-            declared
-                .iter()
-                .any(|it| it.key.trim_end_matches('/') == name && !(ships_sdk && it.section == Section::Development))
+            declared.iter().any(|dependency| {
+                dependency.key.trim_end_matches('/') == name
+                    && !(ships_sdk && dependency.section == Section::Development)
+            })
         };
         let tsconfig = Tsconfig::of(project.workspace, member);
         context::Package {
@@ -123,7 +125,8 @@ impl<'w> Unit<'_, 'w> {
         let project = self.project;
         let mut needs: BTreeMap<usize, Needs> = BTreeMap::new();
         for ((index, member), outcome) in self.each().zip(outcomes) {
-            let declarer = project.sdk_of(index).filter(|_| !member.declares_sdk()).map_or(index, |it| it.member);
+            let declarer =
+                project.sdk_of(index).filter(|_| !member.declares_sdk()).map_or(index, |declared| declared.member);
             let needs = needs.entry(declarer).or_default();
             needs.shipped.extend(outcome.needs.iter().cloned());
             needs.loads_zod_4 |= outcome.loads_zod_4;
@@ -160,19 +163,20 @@ impl<'w> Unit<'_, 'w> {
     fn row(&self, index: usize, must_move: bool, draft: &mut Draft) -> Package {
         let (project, member) = (self.project, &self.project.members[index]);
         let (declared, import) = (project.sdk_of(index), member.import.as_ref());
-        let own = declared.map(|it| it.dependency.name.as_str()).or(import.map(|it| it.package.as_str()));
+        let own =
+            declared.map(|declared| declared.dependency.name.as_str()).or(import.map(|entry| entry.package.as_str()));
         let name = own.unwrap_or(if self.imports_old_sdk() { OLD_SDK } else { sdk::SERVER });
         let is_old = name == OLD_SDK;
-        let place = declared.map(|it| it.file.location(it.dependency.range.clone()));
-        let place = place.or(import.map(|it| it.file.location(it.offset..it.offset)));
+        let place = declared.map(|declared| declared.file.location(declared.dependency.range.clone()));
+        let place = place.or(import.map(|entry| entry.file.location(entry.offset..entry.offset)));
         if let Some(at) = place.filter(|_| is_old && must_move) {
             report_outdated(at, self.imports_old_sdk(), draft);
         }
         Package {
             declared: declared
-                .map(|it| project.range(it).unwrap_or(it.dependency.value.clone()))
-                .or(import.and_then(|it| it.inline_range.clone())),
-            resolved: declared.and_then(|it| project.resolved(it)).map(|version| version.to_string()),
+                .map(|declared| project.range(declared).unwrap_or(declared.dependency.value.clone()))
+                .or(import.and_then(|entry| entry.inline_range.clone())),
+            resolved: declared.and_then(|entry| project.resolved(entry)).map(|version| version.to_string()),
             needs: Some(if is_old { format!("{} {}", sdk::SERVER, FACTS.first) } else { FACTS.first.clone() }),
             must_move,
             is_bystander: is_old || own.is_none(),

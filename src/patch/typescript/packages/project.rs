@@ -55,7 +55,8 @@ impl<'w> Member<'w> {
         let mut member = Self { folder, ..Self::default() };
         let file = |name: &str| workspace.file(&paths::join(folder, name));
         for file in Manifest::FILE_NAMES.into_iter().filter_map(file) {
-            let names_sdk = |manifest: &Manifest| manifest.dependencies.iter().any(|it| sdk::is_sdk(&it.name));
+            let names_sdk =
+                |manifest: &Manifest| manifest.dependencies.iter().any(|dependency| sdk::is_sdk(&dependency.name));
             match Manifest::parse(file.name(), file.text().unwrap_or_default()) {
                 Ok(new) if member.manifest().is_none_or(|old| !names_sdk(old) && names_sdk(&new)) => {
                     member.manifest = Some((file, new));
@@ -116,7 +117,7 @@ impl<'w> Project<'w> {
         let mut loose = Vec::new();
         for file in workspace.files().iter().filter(is_script) {
             let owner = paths::ancestors(file.folder()).find(|folder| members.contains_key(folder));
-            owner.and_then(|folder| members.get_mut(folder)).map_or(&mut loose, |it| &mut it.sources).push(file);
+            owner.and_then(|folder| members.get_mut(folder)).map_or(&mut loose, |entry| &mut entry.sources).push(file);
         }
         adopt(loose, &mut members);
         let by_folder = members.keys().enumerate().map(|(index, folder)| (*folder, index)).collect();
@@ -137,17 +138,21 @@ impl<'w> Project<'w> {
     pub(super) fn declared(&self, member: usize, test: impl Fn(&Dependency) -> bool) -> Option<Declared<'_, 'w>> {
         self.owners(self.members[member].folder).find_map(|member| {
             let (file, manifest) = self.members[member].manifest.as_ref()?;
-            Some(Declared { member, file, dependency: manifest.dependencies.iter().find(|it| test(it))? })
+            Some(Declared { member, file, dependency: manifest.dependencies.iter().find(|entry| test(entry))? })
         })
     }
 
     /// The declaration of the SDK that the member uses: the old one, else the package that it imports.
     pub(super) fn sdk_of(&self, member: usize) -> Option<Declared<'_, 'w>> {
-        let own = |name: &str| self.declared(member, |it| it.name == name).filter(|found| found.member == member);
+        let own = |name: &str| {
+            self.declared(member, |dependency| dependency.name == name).filter(|found| found.member == member)
+        };
         match &self.members[member].import {
             Some(import) if import.inline_range.is_some() => None,
-            Some(import) if import.package == OLD_SDK => self.declared(member, |it| it.name == OLD_SDK),
-            Some(import) => own(sdk::SERVER).or_else(|| self.declared(member, |it| it.name == import.package)),
+            Some(import) if import.package == OLD_SDK => self.declared(member, |dependency| dependency.name == OLD_SDK),
+            Some(import) => {
+                own(sdk::SERVER).or_else(|| self.declared(member, |dependency| dependency.name == import.package))
+            }
             None => own(OLD_SDK).or_else(|| own(sdk::SERVER)),
         }
     }
@@ -155,7 +160,9 @@ impl<'w> Project<'w> {
     /// The names under which the member can import the old SDK.
     pub(super) fn old_sdk_names(&self, member: usize) -> Vec<&str> {
         let visible = self.owners(self.members[member].folder).flat_map(|owner| self.members[owner].dependencies());
-        let aliases = visible.filter(|it| it.name == OLD_SDK).map(|it| it.key.trim_end_matches('/'));
+        let aliases = visible
+            .filter(|dependency| dependency.name == OLD_SDK)
+            .map(|dependency| dependency.key.trim_end_matches('/'));
         std::iter::once(OLD_SDK).chain(aliases.filter(|alias| *alias != OLD_SDK)).collect()
     }
 
@@ -172,7 +179,7 @@ impl<'w> Project<'w> {
         let aliases = &self.old_sdk_names(member)[1..];
         let may_import = |file: &&&File| {
             (file.mentions_mcp() && file.contains("@modelcontextprotocol/"))
-                || aliases.iter().any(|it| file.contains(it))
+                || aliases.iter().any(|entry| file.contains(entry))
         };
         let mut first = None;
         for file in self.members[member].sources.iter().filter(may_import) {
@@ -201,7 +208,9 @@ fn adopt<'w>(loose: Vec<&'w File>, members: &mut BTreeMap<&'w str, Member<'w>>) 
         .collect();
     folders.sort_unstable();
     for file in loose {
-        if let Some(folder) = paths::ancestors(file.folder()).filter(|it| folders.binary_search(it).is_ok()).last() {
+        if let Some(folder) =
+            paths::ancestors(file.folder()).filter(|entry| folders.binary_search(entry).is_ok()).last()
+        {
             members.entry(folder).or_insert_with(|| Member { folder, ..Member::default() }).sources.push(file);
         }
     }

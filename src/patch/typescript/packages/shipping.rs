@@ -15,10 +15,14 @@ use crate::workspace::{File, paths};
 pub(super) fn list_helpers<'w>(member: &Member<'w>, helpers: &[String], draft: &mut Draft) -> Option<()> {
     let (file, manifest) = member.manifest.as_ref()?;
     let list = manifest.root.get("files")?.items();
-    let patterns: Vec<&str> = list.iter().filter_map(|item| item.text()).filter(|it| !it.starts_with('!')).collect();
+    let patterns: Vec<&str> =
+        list.iter().filter_map(|item| item.text()).filter(|entry| !entry.starts_with('!')).collect();
     // npm always packs these.
-    let bins =
-        manifest.root.get("bin").into_iter().flat_map(|bin| bin.entries().iter().map(|it| &it.value).chain([bin]));
+    let bins = manifest
+        .root
+        .get("bin")
+        .into_iter()
+        .flat_map(|bin| bin.entries().iter().map(|entry| &entry.value).chain([bin]));
     let entries: Vec<&str> = bins.chain(manifest.root.get("main")).filter_map(|item| item.text()).collect();
     let is_packed = |path: &str| patterns.iter().chain(&entries).any(|pattern| covers(pattern, path));
     let from_package = |path: &str| paths::relative(member.folder, path);
@@ -69,10 +73,10 @@ pub(super) fn copy_helpers<'w>(project: &Project<'w>, member: usize, helpers: &[
             let may_import_it = |word: &str| {
                 let contexts = paths::ancestors(project.members[member].folder);
                 let mut found = contexts.filter_map(|context| project.workspace.file(&paths::join(context, word)));
-                found.any(|it| {
-                    it.language().is_some()
-                        && it.folder() == paths::parent(helper)
-                        && it.contains("@modelcontextprotocol/")
+                found.any(|entry| {
+                    entry.language().is_some()
+                        && entry.folder() == paths::parent(helper)
+                        && entry.contains("@modelcontextprotocol/")
                 })
             };
             let mut start = 0;

@@ -76,15 +76,15 @@ fn old_node(file: &File) -> Option<Finding> {
         true => NODE_PIN
             .as_ref()?
             .captures_iter(text)
-            .filter_map(|it| it.name("major"))
-            .find(|it| is_old(it.as_str()))?
+            .filter_map(|dependency| dependency.name("major"))
+            .find(|entry| is_old(entry.as_str()))?
             .range(),
         false => text
             .trim()
             .trim_start_matches('v')
             .split('.')
             .next()
-            .filter(|it| is_old(it))
+            .filter(|entry| is_old(entry))
             .map(|_| 0..text.trim_end().len())?,
     };
     let message = format!("This names Node {}, and the new SDK needs Node {}.", &text[range.clone()], FACTS.node);

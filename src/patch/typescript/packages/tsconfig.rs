@@ -65,7 +65,7 @@ impl Tsconfig {
             target: paths::join(folder, target),
         };
         let mapped = self.option("paths").map(|(layer, table)| (base.as_deref().unwrap_or(layer.folder()), table));
-        let imports = member.manifest().and_then(|it| it.root.get("imports")).map(|table| (member.folder, table));
+        let imports = member.manifest().and_then(|entry| entry.root.get("imports")).map(|table| (member.folder, table));
         let mut aliases = Vec::new();
         for (folder, table) in mapped.into_iter().chain(imports) {
             for entry in table.entries() {
@@ -97,7 +97,8 @@ impl Tsconfig {
 
     /// Sets `skipLibCheck` where that is so. Unlike a newer `target`, it changes nothing that is emitted.
     pub(super) fn admit_new_sdk(&self, workspace: &Workspace, draft: &mut Draft) -> Option<()> {
-        let own = self.0.first().filter(|it| it.path.ends_with("tsconfig.json") && self.rejects_new_declarations())?;
+        let own =
+            self.0.first().filter(|entry| entry.path.ends_with("tsconfig.json") && self.rejects_new_declarations())?;
         let (file, options) = (workspace.file(&own.path)?, own.root.get("compilerOptions")?);
         let edit = match (options.get("skipLibCheck"), options.entries().first()) {
             (Some(value), _) => Edit::replace(value.range.clone(), "true"),

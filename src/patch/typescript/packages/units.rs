@@ -58,7 +58,9 @@ pub(super) fn provider(project: &Project, member: usize) -> Option<usize> {
     }
     let Member { import, root, .. } = &project.members[member];
     import.as_ref().filter(|import| import.package == OLD_SDK && import.inline_range.is_none())?;
-    project.members.iter().position(|it| it.root == *root && it.dependencies().iter().any(|it| it.name == OLD_SDK))
+    project.members.iter().position(|entry| {
+        entry.root == *root && entry.dependencies().iter().any(|dependency| dependency.name == OLD_SDK)
+    })
 }
 
 fn handles_a_server(member: &Member) -> bool {
@@ -76,14 +78,14 @@ fn imports_between_members(project: &Project) -> BTreeSet<(usize, usize)> {
         let is_linked = |name: &str, other: usize| {
             let is_local = |value: &str| value.starts_with("file:") || value.starts_with("link:");
             project.members[other].root == member.root
-                || member.dependencies().iter().any(|it| it.key == name && is_local(&it.value))
+                || member.dependencies().iter().any(|dependency| dependency.key == name && is_local(&dependency.value))
         };
         let named = |name: &str| by_name.get(name)?.iter().copied().find(|other| is_linked(name, *other));
         // Most files are never read twice: only a declared dependency on an SDK user makes all of them matter.
         let depends_on_user = member
             .dependencies()
             .iter()
-            .filter_map(|it| named(&it.key))
+            .filter_map(|dependency| named(&dependency.key))
             .any(|other| member.import.is_some() || project.members[other].import.is_some());
         for file in member.sources.iter().filter(|file| depends_on_user || file.mentions_mcp()) {
             found.extend(

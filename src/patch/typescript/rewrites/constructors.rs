@@ -1,4 +1,9 @@
 //! Early releases of the SDK asked less of the arguments of `new Server()` and `new Client()`.
+//!
+//! ```diff
+//! -new Server(info)
+//! +new Server(info, { capabilities: { tools: {} } })
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -27,11 +32,12 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
 /// The old types let these objects carry any other field. A cast keeps what is sent as it was.
 fn allow_other_fields<'a>(cx: &mut Context<'a>, call: &Call<'a>, is_client: bool) {
     let (module, name) = if is_client { (CLIENT, "ClientCapabilities") } else { (SERVER, "ServerCapabilities") };
-    if let Some(identity) = call.argument(0).filter(|it| Shape("Implementation").refuses(*it)) {
+    if let Some(identity) = call.argument(0).filter(|node| Shape("Implementation").refuses(*node)) {
         cx.cast(identity, module, "Implementation");
     }
     let is_loose = |all: &Node<'_>| {
-        Shape(name).refuses_any(*all) || LISTS.into_iter().filter_map(|it| all.property(it)).any(|it| !it.is("object"))
+        Shape(name).refuses_any(*all)
+            || LISTS.into_iter().filter_map(|node| all.property(node)).any(|node| !node.is("object"))
     };
     if let Some(capabilities) = call.argument(1).and_then(|options| options.property("capabilities")).filter(is_loose) {
         cx.cast(capabilities, module, name);

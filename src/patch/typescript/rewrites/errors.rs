@@ -1,4 +1,9 @@
 //! The old SDK's one error class became three, and two of its codes left the protocol's enum.
+//!
+//! ```diff
+//! -error instanceof McpError && error.code === ErrorCode.RequestTimeout
+//! +error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout
+//! ```
 
 use crate::lang::typescript::Node;
 use crate::patch::model::rules::SDK_API_CHANGED;
@@ -24,7 +29,7 @@ pub(crate) fn rewrite(cx: &mut Context<'_>) {
             }
         }
         for access in compared {
-            match sent.iter().any(|it| !it.file().is_test()) {
+            match sent.iter().any(|node| !node.file().is_test()) {
                 true => {
                     let message = format!("The SDK now raises `SdkErrorCode.{name}`, and this project the old number.");
                     cx.hold(&SDK_API_CHANGED, access, message + " Test for both.");
@@ -39,10 +44,10 @@ pub(crate) fn rewrite(cx: &mut Context<'_>) {
 
 /// The `===` or `case` in which `operand` stands.
 fn comparison(operand: Node<'_>) -> Option<Node<'_>> {
-    let is_equality = |it: &Node<'_>| {
-        it.field("operator").is_some_and(|operator| matches!(operator.kind(), "===" | "!==" | "==" | "!="))
+    let is_equality = |node: &Node<'_>| {
+        node.field("operator").is_some_and(|operator| matches!(operator.kind(), "===" | "!==" | "==" | "!="))
     };
-    operand.wrapped().parent().filter(|it| is_equality(it) || it.is("switch_case"))
+    operand.wrapped().parent().filter(|parent| is_equality(parent) || parent.is("switch_case"))
 }
 
 /// A code that the project sends stays the same on the wire.
@@ -57,18 +62,18 @@ fn keep_number<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str, number: i
 fn compare_with_sdk_code<'a>(cx: &mut Context<'a>, access: Node<'a>, name: &str) {
     let file = access.file();
     let is_logic =
-        |it: &Node<'_>| matches!(it.kind(), "binary_expression" | "parenthesized_expression" | "unary_expression");
+        |node: &Node<'_>| matches!(node.kind(), "binary_expression" | "parenthesized_expression" | "unary_expression");
     let condition = access.ancestors().take_while(is_logic).last().unwrap_or(access);
-    let is_class = |it: &Node<'a>| {
-        it.role() == "right"
-            && it.parent().is_some_and(|it| it.token("instanceof").is_some())
-            && cx.sdk_path(*it).as_deref() == Some("McpError")
+    let is_class = |node: &Node<'a>| {
+        node.role() == "right"
+            && node.parent().is_some_and(|parent| parent.token("instanceof").is_some())
+            && cx.sdk_path(*node).as_deref() == Some("McpError")
     };
     let guards: Vec<_> = condition.descendants().filter(is_class).collect();
     let is_guarded_elsewhere =
-        guards.is_empty() && access.function().unwrap_or(file.root()).descendants().any(|it| is_class(&it));
-    let is_protocol_code = |it: Node<'a>| {
-        it.member().is_some_and(|(object, code)| {
+        guards.is_empty() && access.function().unwrap_or(file.root()).descendants().any(|item| is_class(&item));
+    let is_protocol_code = |node: Node<'a>| {
+        node.member().is_some_and(|(object, code)| {
             LOCAL_CODES.iter().all(|(local, _)| *local != code) && cx.sdk_path(object).as_deref() == Some("ErrorCode")
         })
     };
@@ -106,14 +111,14 @@ fn http_errors(cx: &mut Context<'_>) {
                 "This class is now `SdkHttpError`, built as `new SdkHttpError(code, message, { status })`.",
             );
         }
-        let Some(test) = class.inside("binary_expression").filter(|it| it.token("instanceof").is_some()) else {
+        let Some(test) = class.inside("binary_expression").filter(|node| node.token("instanceof").is_some()) else {
             continue;
         };
         let Some((error, statement)) = test.field("left").zip(test.statement()) else { continue };
         let end = statement.field("consequence").map_or(statement.end(), Node::end);
-        let reads = statement.descendants().filter(|it| (test.end()..end).contains(&it.start()));
-        for read in
-            reads.filter(|it| it.member().is_some_and(|(object, name)| name == "code" && object.text() == error.text()))
+        let reads = statement.descendants().filter(|node| (test.end()..end).contains(&node.start()));
+        for read in reads
+            .filter(|node| node.member().is_some_and(|(object, name)| name == "code" && object.text() == error.text()))
         {
             cx.rename_member(read, "status");
         }
@@ -128,9 +133,10 @@ fn class_names(cx: &mut Context<'_>) {
     {
         return;
     }
-    for literal in files.into_iter().flat_map(|file| file.nodes("string")).filter(|it| it.string() == Some("McpError"))
+    for literal in
+        files.into_iter().flat_map(|file| file.nodes("string")).filter(|node| node.string() == Some("McpError"))
     {
-        let other = comparison(literal).and_then(|it| it.field("left")).and_then(|it| it.bare().member());
+        let other = comparison(literal).and_then(|node| node.field("left")).and_then(|node| node.bare().member());
         if other.is_some_and(|(_, name)| name == "name") {
             cx.replace(literal, literal.file().style().string("ProtocolError"));
         }

@@ -1,4 +1,9 @@
 //! Low-level handlers are keyed by method, not by schema, and `callTool()` takes no result schema.
+//!
+//! ```diff
+//! -server.setRequestHandler(CallToolRequestSchema, run)
+//! +server.setRequestHandler("tools/call", run)
+//! ```
 
 use super::callbacks::Keyed;
 use super::types::results;
@@ -77,7 +82,7 @@ fn own_method<'a>(cx: &Context<'a>, key: Node<'a>) -> Option<String> {
 pub(crate) fn type_results<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], has_loose_tools: bool) {
     for keyed in handlers.iter().filter(|keyed| !keyed.method.is_empty()) {
         let had_schema = keyed.call.argument(0).is_some_and(|key| cx.program.string(key).is_none());
-        if let Some(handler) = keyed.handler().filter(|it| had_schema && it.callback.file().is_typescript()) {
+        if let Some(handler) = keyed.handler().filter(|handler| had_schema && handler.callback.file().is_typescript()) {
             match has_loose_tools && keyed.method == "tools/list" {
                 true => cx.adapt(handler.callback, &api::UNCHECKED_RESULT),
                 false => results::make_compile(cx, &keyed.method, handler.callback),

@@ -74,7 +74,8 @@ fn write(cx: &mut Context<'_>, path: &str, dialect: Dialect, users: &[&File]) ->
     };
     let sources: Vec<_> = sources.iter().map(|source| respell(source)).collect();
     let changes = users.iter().filter_map(|file| cx.changes.get(file.path()));
-    let sources = keep_private(sources, &changes.flat_map(|it| &it.helpers).map(|it| it.name).collect::<Vec<_>>());
+    let sources =
+        keep_private(sources, &changes.flat_map(|item| &item.helpers).map(|item| item.name).collect::<Vec<_>>());
     let composed = compose(&sources.iter().map(String::as_str).collect::<Vec<_>>(), dialect, users[0].style())?;
     let by_test = users.iter().all(|file| file.is_test());
     composed.modules.iter().for_each(|module| cx.depend(path, by_test, module));
@@ -169,9 +170,9 @@ mod tests {
             |source: &str| compose(&[source], Dialect { has_types: false, system: ModuleSystem::Es }, &style);
         assert!(as_javascript("f(given as a.b.$C);").is_none_or(|module| module.text == "f(given);\n"));
         let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/patch/typescript/compat");
-        for entry in ["api", "entry"].iter().flat_map(|it| std::fs::read_dir(root.join(it)).unwrap()) {
+        for entry in ["api", "entry"].iter().flat_map(|node| std::fs::read_dir(root.join(node)).unwrap()) {
             let path = entry.unwrap().path();
-            let text = as_javascript(&std::fs::read_to_string(&path).unwrap()).map(|it| it.text);
+            let text = as_javascript(&std::fs::read_to_string(&path).unwrap()).map(|item| item.text);
             assert!(text.is_some(), "{}", path.display());
         }
     }

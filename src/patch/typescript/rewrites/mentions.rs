@@ -1,4 +1,9 @@
 //! The old SDK's name outside an import: in types within comments, in strings, and in code that did not parse.
+//!
+//! ```diff
+//! -/** @type {import("@modelcontextprotocol/sdk/types.js").Tool} */
+//! +/** @type {import("@modelcontextprotocol/server").Tool} */
+//! ```
 
 use super::router::{Router, Target};
 use crate::edit::Edit;
@@ -19,10 +24,10 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<
             .collect();
         for offset in offsets {
             let node = file.node_at(offset);
-            let literal = node.parent().filter(|it| matches!(it.kind(), "string" | "template_string"));
+            let literal = node.parent().filter(|parent| matches!(parent.kind(), "string" | "template_string"));
             match literal {
                 Some(literal) if loads.binary_search_by_key(&literal, |(load, _)| load.specifier).is_ok() => {}
-                _ if (node.is("comment") || literal.is_some_and(|it| it.is("string")))
+                _ if (node.is("comment") || literal.is_some_and(|node| node.is("string")))
                     && type_import(cx, router, file, offset).is_some() => {}
                 Some(literal) => named_in_string(cx, literal),
                 None => {}

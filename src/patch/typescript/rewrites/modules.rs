@@ -1,6 +1,11 @@
 //! Points every load of the old SDK at the new packages, and gives its exports their new names.
 //!
 //! It works in two steps around the other rewrites, which need the new names and remove uses of the old ones.
+//!
+//! ```diff
+//! -import { McpError } from "@modelcontextprotocol/sdk/types.js";
+//! +import { ProtocolError } from "@modelcontextprotocol/server";
+//! ```
 
 use super::router::{Router, Target};
 use crate::edit::{Edit, lines};
@@ -51,7 +56,7 @@ pub(crate) fn adopt<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a
 fn loading(cx: &Context<'_>, load: &Load<'_>) -> Loading {
     let file = load.specifier.file();
     let is_dynamic = load.dynamic_import().is_some()
-        && load.specifier.ancestors().all(|it| !it.is("type_annotation") && !it.is("type_query"));
+        && load.specifier.ancestors().all(|outer| !outer.is("type_annotation") && !outer.is("type_query"));
     let is_required = load.specifier.passed().is_some_and(|(call, _)| call.callee.text() == "require");
     let runs_as_module = matches!(file.extension(), "mts" | "mjs")
         || (cx.package(file).is_module && !matches!(file.extension(), "cts" | "cjs"));
@@ -140,7 +145,7 @@ fn namespace<'a>(
     if let (true, Some(statement)) = (uses.is_empty(), statement) {
         return cx.edit(file, Edit::delete(lines::whole_lines(file.text(), statement.range())));
     }
-    let Some(accesses) = uses.iter().map(|it| it.accessed()).collect::<Option<Vec<_>>>() else {
+    let Some(accesses) = uses.iter().map(|node| node.accessed()).collect::<Option<Vec<_>>>() else {
         return whole(cx, router, (load, module));
     };
     let targets: Vec<_> = accesses

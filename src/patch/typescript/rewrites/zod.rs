@@ -1,4 +1,9 @@
 //! Makes the project's zod schemas acceptable to the new SDK, without changing the zod that they are written in.
+//!
+//! ```diff
+//! -inputSchema: { name: z.string() }
+//! +inputSchema: zod3({ name: z.string() })
+//! ```
 
 use crate::lang::typescript::{File, Node, Value};
 use crate::patch::typescript::compat::Helper;
@@ -21,7 +26,7 @@ fn flavour<'a>(cx: &Context<'a>, expr: Node<'a>, schemas: impl Fn() -> Vec<Value
     let is_foreign = |value: &Value<'a>| matches!(value, Value::External { module, .. } if !module.is_empty() && !is_zod(module) && !cx.sdk.owns(module));
     // One field stands for all, since the old SDK refused a shape that mixed the two versions.
     let first_field = |value: &Value<'a>| match value {
-        Value::Object(shape) => shape.children().find(|it| it.is("pair")).map(Node::entry_value),
+        Value::Object(shape) => shape.children().find(|child| child.is("pair")).map(Node::entry_value),
         _ => None,
     };
     let has_foreign_field =
@@ -31,19 +36,19 @@ fn flavour<'a>(cx: &Context<'a>, expr: Node<'a>, schemas: impl Fn() -> Vec<Value
         None => Flavour::Any,
         // Tracing it would mean parsing a file of the project's own, for a schema that is nearly always written there.
         Some(flavour) if is_own_import(expr) => flavour,
-        Some(_) if schemas().iter().any(|it| is_foreign(it) || has_foreign_field(it)) => Flavour::Any,
+        Some(_) if schemas().iter().any(|node| is_foreign(node) || has_foreign_field(node)) => Flavour::Any,
         Some(flavour) => flavour,
     }
 }
 
 fn is_own_import(expr: Node<'_>) -> bool {
-    let import = root_of(expr).binding().and_then(Node::statement).filter(|it| it.is("import_statement"));
-    import.and_then(|it| it.field("source")?.string()).is_some_and(|module| module.starts_with('.'))
+    let import = root_of(expr).binding().and_then(Node::statement).filter(|node| node.is("import_statement"));
+    import.and_then(|node| node.field("source")?.string()).is_some_and(|module| module.starts_with('.'))
 }
 
 /// The `a` of `a.b.c`.
 fn root_of(expr: Node<'_>) -> Node<'_> {
-    std::iter::successors(Some(expr), |it| it.member().map(|(object, _)| object)).last().unwrap_or(expr)
+    std::iter::successors(Some(expr), |node| node.member().map(|(object, _)| object)).last().unwrap_or(expr)
 }
 
 /// Whether the schemas of this file have to pass through a helper.
@@ -135,9 +140,9 @@ fn is_other_schema(value: &Value<'_>) -> bool {
 /// The file's name for zod, which is imported if need be.
 fn z<'a>(cx: &mut Context<'a>, file: &'a File) -> String {
     let is_zod_itself = |name: Node<'a>| {
-        let statement = name.statement().filter(|it| it.is("import_statement"));
-        let is_type = [statement, name.parent()].into_iter().flatten().any(|it| it.token("type").is_some());
-        let module = statement.and_then(|it| it.field("source")?.string());
+        let statement = name.statement().filter(|statement| statement.is("import_statement"));
+        let is_type = [statement, name.parent()].into_iter().flatten().any(|node| node.token("type").is_some());
+        let module = statement.and_then(|node| node.field("source")?.string());
         !is_type && module.and_then(|module| flavour_of(cx.package(file), module)) == Some(Flavour::V4)
     };
     if file.spelled("z").next().is_some_and(is_zod_itself) { "z".to_owned() } else { cx.import(file, "zod", "z") }

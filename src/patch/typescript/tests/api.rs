@@ -77,3 +77,22 @@ fn a_parameter_outside_the_protocol_holds_a_package_that_still_gets_it() {
         with("1.24.3", harmless).shows(harmless);
     }
 }
+
+#[test]
+fn a_name_that_sounds_like_a_server_decides_nothing() {
+    let register = |name: &str| {
+        patch(&format!("{BUILD}export const add = ({name}, run) => {name}.tool('a', 'b', {{}}, run);\n{STDIO}"))
+    };
+    register("server").shows("server.registerTool(");
+    register("host").shows("host.registerTool(");
+
+    let manifest = r#""@modelcontextprotocol/sdk": "^1.26.0", "mcp-trace": "1""#;
+    let traced = |argument: &str| {
+        let code = format!(
+            "import {{ trace }} from 'mcp-trace';\n{PRELUDE}{BUILD}const app = build(), serverName = 'a';\ntrace({argument});\n{STDIO}"
+        );
+        patch_with(&Options::default(), manifest, &code)
+    };
+    traced("app").is(Status::Held, "framework-holds-sdk");
+    traced("serverName").shows("trace(serverName)");
+}

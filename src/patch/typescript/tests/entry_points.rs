@@ -202,8 +202,8 @@ fn sdk_only_leaves_the_entry_point_for_a_second_run() {
     let options = Options { sdk_only: true, ..Options::default() };
     let first = patch_with(&options, r#""@modelcontextprotocol/sdk": "^1""#, &format!("{PRELUDE}{BUILD}{STDIO}"));
     first.is(Status::Partial, "legacy-entry-point");
-    assert!(first.text.contains(STDIO), "{}", first.text);
-    patch_with(&Options::default(), r#""@modelcontextprotocol/server": "^2.0.0""#, &first.text)
+    assert!(first.file("a.js").contains(STDIO));
+    patch_with(&Options::default(), r#""@modelcontextprotocol/server": "^2.0.0""#, first.file("a.js"))
         .shows("serveFactory(build, ");
 }
 
@@ -211,7 +211,7 @@ fn sdk_only_leaves_the_entry_point_for_a_second_run() {
 fn a_project_on_the_new_entry_points_is_ready() {
     let code = "import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';\nexport default createMcpHandler(() => new McpServer(info));";
     assert_eq!(
-        patch_with(&Options::default(), r#""@modelcontextprotocol/server": "^2.0.0""#, code).status,
+        patch_with(&Options::default(), r#""@modelcontextprotocol/server": "^2.0.0""#, code).status(),
         Status::Ready
     );
 }
@@ -297,4 +297,12 @@ fn a_guarding_semicolon_never_ends_the_body_of_an_if() {
     let patched = patch_with(&Options::default(), r#""@modelcontextprotocol/sdk": "^1.26.0""#, &source);
     patched.shows("\nif (wanted) (server && connectStdio(");
     patched.shows("\n;(server && connectStdio(");
+}
+
+#[test]
+fn conditions_that_build_on_each_other_are_worked_out_once() {
+    let step = |number: usize| format!("const c{} = c{number} && c{number} && c{number} && c{number};\n", number + 1);
+    let steps: String = (0..40).map(step).collect();
+    let patched = patch_route(&format!("const c0 = req.ok;\n{steps}if (!c40) return;\nOPEN"));
+    assert_eq!(patched.status(), Status::Migrated);
 }

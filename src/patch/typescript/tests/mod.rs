@@ -5,7 +5,8 @@ mod entry_points;
 mod facts;
 mod packages;
 
-use crate::patch::{Options, Status, harness};
+use crate::patch::harness::{self, Patched};
+use crate::patch::{Options, Status};
 
 const PRELUDE: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
@@ -21,35 +22,25 @@ const OPEN: &str = "const transport = new StreamableHTTPServerTransport({ sessio
 await build().connect(transport);
 return transport.handleRequest(req, res, req.body);";
 
-#[derive(Debug)]
-struct Patched {
-    status: Status,
-    text: String,
-    /// The rules of the breaking findings that are left.
-    left: Vec<&'static str>,
-}
-
 impl Patched {
+    /// Asserts that the package is migrated, with this code in its source.
     #[track_caller]
     fn shows(&self, code: &str) {
-        assert!(
-            self.status == Status::Migrated && self.text.contains(code),
-            "{code} is not in {self:#?}\n{}",
-            self.text
-        );
+        self.assert_has("a.js", code);
+        assert_eq!(self.status(), Status::Migrated, "{:#?}", self.open());
     }
 
+    /// Asserts the status, and that this rule accounts for it.
     #[track_caller]
     fn is(&self, status: Status, rule: &str) {
-        assert!(self.status == status && self.left.contains(&rule), "{self:#?}");
+        let is_the_cause = self.open_findings().any(|finding| finding.is_blocking() && finding.rule.id == rule);
+        assert!(self.status() == status && is_the_cause, "{:?}: {:#?}", self.status(), self.open());
     }
 }
 
 fn patch_with(options: &Options, dependency: &str, source: &str) -> Patched {
     let manifest = format!(r#"{{"type": "module", "dependencies": {{{dependency}}}}}"#);
-    let patched = harness::patch_with(&[("package.json", &manifest), ("a.js", source)], options);
-    let left = patched.open_findings().filter(|finding| finding.is_blocking()).map(|finding| finding.rule.id).collect();
-    Patched { status: patched.status(), text: patched.changed.get("a.js").cloned().unwrap_or_default(), left }
+    harness::patch_with(&[("package.json", &manifest), ("a.js", source)], options)
 }
 
 fn patch_on(version: &str, code: &str) -> Patched {

@@ -2,10 +2,11 @@
 //!
 //! `{ tool: vi.fn() }` becomes `{ registerTool: vi.fn() }`.
 
-use super::module_mocks::{is_mocked, rename_key, review};
-use crate::lang::typescript::{File, Node};
+use super::module_mocks::{REPLACING, is_mocked, rename_key, review};
+use crate::lang::typescript::{Call, File, Node, Value};
 use crate::patch::typescript::context::Context;
-use crate::patch::typescript::rewrites::callbacks::Keyed;
+use crate::patch::typescript::context::receivers::{self, Receiver};
+use crate::patch::typescript::rewrites::callbacks::{Keyed, receiving};
 use crate::patch::typescript::sdk;
 
 /// Where a test depends on the arguments of `tool()`, `prompt()` or `resource()`, and would fail if they changed.
@@ -13,7 +14,13 @@ pub(crate) fn inspections<'a>(cx: &Context<'a>, method: &str) -> Vec<Node<'a>> {
     let needles = [format!("{method}: "), format!(".{method}"), format!("\"{method}\""), format!("'{method}'")];
     let mut found = Vec::new();
     for file in cx.program.tests_containing(&needles.each_ref().map(String::as_str)) {
-        let is_server = |object: Node<'a>| object.text().to_lowercase().contains("server") || cx.is_server(object);
+        let own_fakes = fakes(cx, file, method);
+        let is_server = |object: Node<'a>| {
+            let is_fake = |value: &Value<'a>| matches!(value, Value::Object(literal) if own_fakes.iter().any(|fake| fake.parent() == Some(*literal)));
+            object.text().to_lowercase().contains("server")
+                || cx.is_server(object)
+                || cx.program.values(object).iter().any(is_fake)
+        };
         let is_read = |access: &Node<'a>| access.called().is_none() && access.first().is_some_and(is_server);
         let is_spy = |key: &Node<'a>| {
             let spy = key.passed().filter(|(_, position)| *position == 1 && key.string() == Some(method));
@@ -22,7 +29,7 @@ pub(crate) fn inspections<'a>(cx: &Context<'a>, method: &str) -> Vec<Node<'a>> {
         let is_idle = |fake: &Node<'a>| fake.entry_value().text().ends_with(".fn()");
         found.extend(file.accesses(method).filter(is_read));
         found.extend(file.nodes("string").filter(is_spy));
-        found.extend(fakes(file, method).filter(|fake| !is_idle(fake)));
+        found.extend(own_fakes.iter().filter(|fake| !is_idle(fake)));
     }
     found
 }
@@ -49,14 +56,14 @@ pub(crate) fn rekey<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     if cx.program.tests_containing(&["setRequestHandler", "setNotificationHandler"]).is_empty() {
         return;
     }
-    let is_key = |it: &Node<'a>| {
-        let is_imported = it.binding().is_some_and(|declared| declared != *it);
-        let is_compared = it
+    let is_key = |node: &Node<'a>| {
+        let is_imported = node.binding().is_some_and(|declared| declared != *node);
+        let is_compared = node
             .wrapped()
             .parent()
             .is_some_and(|outer| matches!(outer.kind(), "binary_expression" | "switch_case" | "arguments" | "array"));
         // A test may also hand the schema to the SDK, or to a `parse` of its own.
-        let is_for_the_sdk = it.passed().is_some_and(|(call, _)| {
+        let is_for_the_sdk = node.passed().is_some_and(|(call, _)| {
             cx.sdk_path(call.callee).is_some()
                 || call.callee.text().to_lowercase().contains("parse")
                 || handlers.iter().any(|keyed| keyed.call.node == call.node)
@@ -65,7 +72,7 @@ pub(crate) fn rekey<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     };
     let mut keys = Vec::new();
     for file in cx.old_files.iter().filter(|file| file.is_test()) {
-        let names = file.nodes("identifier").filter(|it| it.text().ends_with("Schema")).filter(is_key);
+        let names = file.nodes("identifier").filter(|node| node.text().ends_with("Schema")).filter(is_key);
         keys.extend(names.filter_map(|name| Some((name, sdk::method_of(&cx.sdk_path(name)?)?))));
     }
     keys.retain(|(_, method)| handlers.iter().any(|keyed| keyed.method == *method));
@@ -94,7 +101,7 @@ pub(crate) fn complete_registered_tools(cx: &mut Context<'_>) {
 pub(crate) fn rename_methods(cx: &mut Context<'_>) {
     for (old, new) in sdk::VARIADIC {
         for file in cx.program.tests_containing(&[&format!("{old}: ")]) {
-            fakes(file, old).for_each(|entry| rename_key(cx, entry, new));
+            fakes(cx, file, old).into_iter().for_each(|entry| rename_key(cx, entry, new));
         }
         let mut inspected = inspections(cx, old);
         inspected.dedup_by_key(|at| at.file());
@@ -105,20 +112,36 @@ pub(crate) fn rename_methods(cx: &mut Context<'_>) {
 }
 
 /// The entries that stand in for `method` in a test's own servers.
-fn fakes<'a>(file: &'a File, method: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+fn fakes<'a>(cx: &Context<'a>, file: &'a File, method: &str) -> Vec<Node<'a>> {
     let is_callable = |entry: &Node<'_>| {
         let value = entry.entry_value();
         value.is_function() || [".fn(", ".stub(", ".spy("].iter().any(|maker| value.text().contains(maker))
     };
     let entries = file.spelled(method).filter_map(Node::parent).filter(|entry| entry.inside("object").is_some());
-    entries.filter(move |entry| is_callable(entry) && names_a_server(*entry))
+    entries.filter(|entry| is_callable(entry) && stands_for_a_server(cx, *entry, method)).collect()
 }
 
-/// Whether the object around `entry` is called a server, by its variable or its type.
-fn names_a_server(entry: Node<'_>) -> bool {
-    let Some((object, statement)) = entry.parent().zip(entry.statement()) else { return false };
-    let text = entry.file().text();
-    [&text[statement.start()..object.start()], &text[object.end()..statement.end()]]
-        .iter()
-        .any(|around| around.to_lowercase().contains("server"))
+/// Whether the object around `entry` is used as a server, or the project calls `method` on nothing else.
+fn stands_for_a_server<'a>(cx: &Context<'a>, entry: Node<'a>, method: &str) -> bool {
+    let Some(object) = entry.parent().map(Node::wrapped) else { return false };
+    let calls = || entry.ancestors().filter_map(Node::call);
+    let mock = calls().find(|call| call.method().is_some_and(|(_, name)| REPLACING.contains(&name)));
+    if let Some(module) = mock.and_then(|call| call.argument(0)?.string()).filter(|module| !module.starts_with('.')) {
+        return cx.sdk.owns(module);
+    }
+    let variable =
+        object.parent().and_then(|holder| holder.field("name").or(holder.field("left"))).and_then(Node::binding);
+    let is_taken_for_one = |expr: Node<'a>| {
+        let Some((call, position)) = expr.passed() else { return cx.is_server(expr.wrapped()) };
+        let mut parameters =
+            cx.program.functions(call.callee).into_iter().filter_map(|function| receiving(function, position));
+        parameters.any(|parameter| cx.is_server(parameter))
+    };
+    let is_on_server = |call: &Call<'a>| {
+        matches!(receivers::classify(cx, call.callee, &["McpServer()"]), Receiver::Sdk | Receiver::Untraced)
+    };
+    let own_calls: Vec<_> =
+        cx.program.calls_to(method).into_iter().filter(|call| !call.node.file().is_test()).collect();
+    variable.into_iter().flat_map(Node::references).chain([object]).any(is_taken_for_one)
+        || (!own_calls.is_empty() && own_calls.iter().all(is_on_server))
 }

@@ -1,4 +1,9 @@
 //! `vi.mock("…")` and its relatives. Several old modules are one now, so a mock of one must not hide the others.
+//!
+//! ```diff
+//! -vi.mock("@modelcontextprotocol/sdk/server/mcp.js", () => ({ McpServer }));
+//! +vi.mock("@modelcontextprotocol/server", async () => ({ ...(await vi.importActual("…")), McpServer }));
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -11,7 +16,7 @@ use crate::patch::typescript::rewrites::modules;
 use crate::patch::typescript::rewrites::router::{Router, Target};
 use crate::patch::typescript::sdk;
 
-const REPLACING: [&str; 3] = ["mock", "doMock", "unstable_mockModule"];
+pub(super) const REPLACING: [&str; 3] = ["mock", "doMock", "unstable_mockModule"];
 
 /// A call that replaces a module, with the object that its factory returns.
 struct Mock<'a> {
@@ -42,7 +47,7 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<
         };
         modules::redirect(cx, load, &home);
         let returned = call.argument(1).map(Node::returned).unwrap_or_default();
-        let objects: Vec<_> = returned.iter().map(|it| it.bare()).filter(|it| it.is("object")).collect();
+        let objects: Vec<_> = returned.iter().map(|node| node.bare()).filter(|node| node.is("object")).collect();
         for entry in objects.iter().flat_map(|object| object.children()) {
             if let Some(Target::Export { name, .. }) =
                 entry.key().map(|old| router.target(cx, entry.file(), module, old))
@@ -73,8 +78,9 @@ fn combine<'a>(cx: &mut Context<'a>, home: &str, mocks: &[Mock<'a>]) {
     let is_automatic = |mock: &Mock<'a>| mock.call.arguments.len() == 1;
     // Entries can move only out of a factory that declares nothing for them.
     let is_plain = |mock: &Mock<'a>| {
-        let body = mock.call.argument(1).filter(|it| it.parameters().is_empty()).and_then(|it| it.field("body"));
-        mock.exports.is_some() && body.is_some_and(|it| !it.is("statement_block") || it.children().count() == 1)
+        let body =
+            mock.call.argument(1).filter(|node| node.parameters().is_empty()).and_then(|node| node.field("body"));
+        mock.exports.is_some() && body.is_some_and(|node| !node.is("statement_block") || node.children().count() == 1)
     };
     let (Some(exports), true) = (first.exports, others.iter().all(is_plain)) else {
         for repeated in others.iter().filter(|mock| is_automatic(first) && is_automatic(mock)) {
@@ -119,10 +125,10 @@ fn real_exports<'a>(cx: &mut Context<'a>, mock: &Call<'a>, home: &str) -> Option
 /// Puts entries first in an object, or after the spread that is first there, each on a line of its own.
 fn add_entries<'a>(cx: &mut Context<'a>, object: Node<'a>, entries: &[String]) {
     let (file, outer) = (object.file(), object.indentation());
-    let inner = object.first().filter(|it| it.starts_line()).map(|it| it.indentation().to_owned());
+    let inner = object.first().filter(|inner| inner.starts_line()).map(|node| node.indentation().to_owned());
     let indent = inner.clone().unwrap_or_else(|| format!("{outer}{}", file.style().indent));
     let lines = |entries: &[String]| entries.iter().map(|entry| format!("\n{indent}{entry},")).collect::<String>();
-    let spread = object.first().filter(|it| it.is("spread_element"));
+    let spread = object.first().filter(|inner| inner.is("spread_element"));
     match (inner, spread) {
         _ if entries.is_empty() => {}
         (Some(_), Some(spread)) => cx.after(spread, format!(",{}", lines(entries).trim_end_matches(','))),

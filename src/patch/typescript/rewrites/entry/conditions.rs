@@ -72,7 +72,10 @@ impl<'c, 'a> Conditions<'c, 'a> {
                     otherwise: outer.field(if needs { "alternative" } else { "consequence" }),
                 });
             } else if outer.is("statement_block") {
-                outer.children().take_while(|it| *it != inner).for_each(|it| self.exits(it, request, &mut guards, 0));
+                outer
+                    .children()
+                    .take_while(|child| *child != inner)
+                    .for_each(|node| self.exits(node, request, &mut guards, 0));
             }
         }
         guards
@@ -85,7 +88,7 @@ impl<'c, 'a> Conditions<'c, 'a> {
             statement
                 .children()
                 .filter(|_| is_block && depth < 4 * MAX_HOPS)
-                .for_each(|it| self.exits(it, request, guards, depth + 1));
+                .for_each(|node| self.exits(node, request, guards, depth + 1));
             return;
         };
         for (role, taken_when) in [("consequence", true), ("alternative", false)] {
@@ -185,7 +188,7 @@ impl<'c, 'a> Conditions<'c, 'a> {
                 is_predicate
                     && own
                         .descendants()
-                        .any(|it| it.string() == Some("initialize") || self.tests_initialize(it, depth + 2))
+                        .any(|node| node.string() == Some("initialize") || self.tests_initialize(node, depth + 2))
             };
             let path = self.cx.sdk_path(function).unwrap_or_default();
             path == "isInitializeRequest"
@@ -204,11 +207,11 @@ impl<'c, 'a> Conditions<'c, 'a> {
         let root = syntax::root(expr);
         let sources = [Some(expr), syntax::initializer(root).filter(|_| root.called().is_none())];
         let weighs_more = |call: Call<'a>| {
-            let is_id = |it: &Node<'a>| self.cx.program.string(*it).is_none() && self.is_about_session(*it, 1);
-            let is_request = |it: &Node<'a>| it.binding().and_then(syntax::parameter).is_some() && !is_id(it);
+            let is_id = |node: &Node<'a>| self.cx.program.string(*node).is_none() && self.is_about_session(*node, 1);
+            let is_request = |node: &Node<'a>| node.binding().and_then(syntax::parameter).is_some() && !is_id(node);
             call.arguments.iter().any(is_id) && call.arguments.iter().any(is_request)
         };
-        let is_verdict = sources.into_iter().flatten().filter_map(|it| plain(it).call()).any(weighs_more);
+        let is_verdict = sources.into_iter().flatten().filter_map(|node| plain(node).call()).any(weighs_more);
         !is_verdict && self.is_about_session(expr, 0)
     }
 
@@ -222,12 +225,13 @@ impl<'c, 'a> Conditions<'c, 'a> {
         let from_session = |node: Node<'a>| match node.kind() {
             "string" | "template_string" => node.string().is_some_and(is_header),
             // One name from a table of headers says nothing about the others in it.
-            "identifier" if node.accessed().is_some_and(|(access, _)| self.cx.program.string(access).is_some()) => {
-                node.accessed().and_then(|(access, _)| self.cx.program.string(access)).is_some_and(|it| is_header(&it))
-            }
+            "identifier" if node.accessed().is_some_and(|(access, _)| self.cx.program.string(access).is_some()) => node
+                .accessed()
+                .and_then(|(access, _)| self.cx.program.string(access))
+                .is_some_and(|item| is_header(&item)),
             "identifier" if node.called().is_some() => {
                 let mut returned = self.cx.program.functions(node).into_iter().flat_map(Node::returned).peekable();
-                returned.peek().is_some() && returned.any(|it| self.is_about_session(it, depth + 2))
+                returned.peek().is_some() && returned.any(|node| self.is_about_session(node, depth + 2))
             }
             "identifier" => {
                 let is_transport =
@@ -236,27 +240,28 @@ impl<'c, 'a> Conditions<'c, 'a> {
                     self.cx.program.callers(function).into_iter().filter_map(move |call| call.argument(position))
                 });
                 let values = syntax::assignments(node);
-                let starts_empty = syntax::initializer(node).is_none_or(|it| matches!(it.kind(), "null" | "undefined"));
+                let starts_empty =
+                    syntax::initializer(node).is_none_or(|node| matches!(node.kind(), "null" | "undefined"));
                 self.cx.program.string(node).is_some_and(|text| is_header(&text))
                     || (is_transport && starts_empty && !values.is_empty())
-                    || values.into_iter().take(1).chain(given).any(|it| self.is_about_session(it, depth + 1))
+                    || values.into_iter().take(1).chain(given).any(|node| self.is_about_session(node, depth + 1))
             }
             _ => false,
         };
         // With a fallback, as in `id ?? randomUUID()`, it is there without a session too.
         let has_fallback = matches!(operator(plain(expr)), "??" | "||")
-            && plain(expr).field("right").is_some_and(|it| {
-                it.string() != Some("")
-                    && !it.is("undefined")
-                    && !it.is("null")
-                    && !self.is_about_session(it, depth + 1)
+            && plain(expr).field("right").is_some_and(|node| {
+                node.string() != Some("")
+                    && !node.is("undefined")
+                    && !node.is("null")
+                    && !self.is_about_session(node, depth + 1)
             });
         depth < MAX_HOPS && !has_fallback && syntax::immediate(expr).any(from_session)
     }
 }
 
 fn always_exits(statement: Node<'_>, depth: usize) -> bool {
-    let exits = |part: Option<Node<'_>>| depth < 4 * MAX_HOPS && part.is_some_and(|it| always_exits(it, depth + 1));
+    let exits = |part: Option<Node<'_>>| depth < 4 * MAX_HOPS && part.is_some_and(|node| always_exits(node, depth + 1));
     match statement.kind() {
         "return_statement" | "throw_statement" => true,
         "statement_block" | "else_clause" => exits(statement.children().last()),

@@ -83,7 +83,8 @@ pub(super) fn plain_connections<'a>(cx: &Context<'a>, all: &[Transport<'a>]) -> 
     let calls = cx.program.calls_to("connect").into_iter().filter(|call| is_product(call.node.file()));
     let connection = |call: Call<'a>| {
         let (&[argument], Some((server, _))) = (&call.arguments[..], call.method()) else { return None };
-        if server.is("super") || !cx.program.functions(call.callee).into_iter().all(|it| is_plain_override(cx, it)) {
+        if server.is("super") || !cx.program.functions(call.callee).into_iter().all(|node| is_plain_override(cx, node))
+        {
             return None;
         }
         let transports = reaching(cx, argument, all);
@@ -110,7 +111,7 @@ pub(super) fn modern_connections<'a>(cx: &Context<'a>, all: &[Transport<'a>]) ->
     let is_helper = |call: &Call<'a>| {
         let functions = || cx.program.functions(call.callee);
         names.iter().any(|name| call.callee.text().starts_with(name))
-            && functions().iter().any(|it| !is_product(it.file()))
+            && functions().iter().any(|node| !is_product(node.file()))
     };
     let connection = |call: Call<'a>| {
         let (server, argument) = call.argument(0).zip(call.argument(1))?;
@@ -125,7 +126,7 @@ pub(super) fn sdk_calls<'a>(cx: &Context<'a>, name: &str) -> Vec<Call<'a>> {
     let is_named = |call: &Call<'a>| {
         let declared = call.callee.binding().and_then(Node::parent);
         syntax::callee_name(call) == name
-            || declared.is_some_and(|it| it.kind().contains("specifier") && it.text().contains(name))
+            || declared.is_some_and(|node| node.kind().contains("specifier") && node.text().contains(name))
     };
     let is_it = |call: &Call<'a>| is_named(call) && cx.sdk_path(call.callee).as_deref() == Some(name);
     files.flat_map(|file| file.calls()).filter(is_it).collect()
@@ -156,8 +157,9 @@ fn can_only_be_a_server<'a>(cx: &Context<'a>, expr: Node<'a>) -> bool {
         let mut names = files.filter(|file| is_product(file)).flat_map(|file| file.spelled("connect"));
         names.any(|name| {
             let function = name.parent().filter(|_| matches!(name.role(), "name" | "key")).map(Node::entry_value);
-            function
-                .is_some_and(|it| it.is_function() && !it.parameters().is_empty() && it.text().contains(".connect("))
+            function.is_some_and(|node| {
+                node.is_function() && !node.parameters().is_empty() && node.text().contains(".connect(")
+            })
         })
     };
     cx.program.values(expr).iter().all(|value| *value == Value::Unknown) && !has_wrapper()

@@ -1,4 +1,9 @@
 //! Adds the request headers of 2026-07-28 to CORS allow-lists.
+//!
+//! ```diff
+//! -allowedHeaders: ["Content-Type"]
+//! +allowedHeaders: ["Content-Type", "MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"]
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -21,7 +26,7 @@ pub(super) fn rewrite(cx: &mut Context<'_>) {
 
 /// The list in lower case, with the strings behind the constants in it.
 fn spelled_out<'a>(cx: &Context<'a>, list: Node<'a>) -> String {
-    let constants = list.descendants().filter(|it| it.is("identifier")).filter_map(|it| cx.program.string(it));
+    let constants = list.descendants().filter(|node| node.is("identifier")).filter_map(|node| cx.program.string(node));
     constants.fold(list.text().to_owned(), |text, constant| format!("{text}, {constant}")).to_ascii_lowercase()
 }
 
@@ -48,20 +53,20 @@ fn lists<'a>(cx: &Context<'a>) -> BTreeSet<Node<'a>> {
     settings
         .into_iter()
         .flat_map(literals)
-        .filter(|it| matches!(it.kind(), "array" | "string" | "template_string"))
+        .filter(|node| matches!(node.kind(), "array" | "string" | "template_string"))
         .collect()
 }
 
 fn extend<'a>(cx: &mut Context<'a>, list: Node<'a>) {
     let written = spelled_out(cx, list);
     let words: Vec<&str> = written
-        .split(|it: char| !it.is_ascii_alphanumeric() && !"-*".contains(it))
-        .filter(|it| !it.is_empty())
+        .split(|letter: char| !letter.is_ascii_alphanumeric() && !"-*".contains(letter))
+        .filter(|item| !item.is_empty())
         .collect();
     let is_lower_case = list.text().contains("mcp-") || list.text() == list.text().to_ascii_lowercase();
     let missing = NEW_HEADERS.iter().filter(|header| !words.contains(&header.to_ascii_lowercase().as_str()));
     let missing: Vec<String> =
-        missing.map(|it| if is_lower_case { it.to_ascii_lowercase() } else { (*it).to_owned() }).collect();
+        missing.map(|node| if is_lower_case { node.to_ascii_lowercase() } else { (*node).to_owned() }).collect();
     // An empty list makes the middleware allow whatever is asked for.
     if missing.is_empty() || words.is_empty() || words.contains(&"*") {
         return;

@@ -1,5 +1,11 @@
 //! Moves a server's construction and registrations into a function, and leaves its state outside.
+//!
+//! ```diff
+//! -const server = new McpServer(info); addTools(server);
+//! +function createServer() { const server = new McpServer(info); addTools(server); return server; }
+//! ```
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::repeatable::{self, Use};
@@ -26,7 +32,7 @@ pub(super) fn extract<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: &IsKept
     let (file, text) = (name.file(), name.file().text());
     let (indent, style) = (layout.declaration.indentation(), file.style());
     let whole = lines::line_start(text, layout.declaration.start())..lines::line_end(text, layout.last.end());
-    let moved: Vec<Range<usize>> = layout.state.iter().map(|it| with_comments(*it)).collect();
+    let moved: Vec<Range<usize>> = layout.state.iter().map(|node| with_comments(*node)).collect();
     let state: String = moved.iter().map(|range| cx.take(file, range.clone())).collect();
     let state = if state.is_empty() { state } else { format!("{}\n\n", state.trim_end()) };
     cx.edit(file, Edit::insert(with_comments(layout.declaration).start, state));
@@ -35,10 +41,11 @@ pub(super) fn extract<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: &IsKept
     let result = if file.is_typescript() { format!(": {}", construction.callee.text()) } else { String::new() };
     cx.edit(file, Edit::insert(whole.start, format!("{indent}function {factory}(){result} {{\n")));
     let literals: Vec<_> =
-        file.nodes("template_string").chain(file.nodes("string")).filter(|it| it.text().contains('\n')).collect();
+        file.nodes("template_string").chain(file.nodes("string")).filter(|node| node.text().contains('\n')).collect();
     let starts =
         std::iter::once(whole.start).chain(text[whole.clone()].match_indices('\n').map(|(at, _)| whole.start + at + 1));
-    for start in starts.filter(|start| !text[*start..].starts_with('\n') && !moved.iter().any(|it| it.contains(start)))
+    for start in
+        starts.filter(|start| !text[*start..].starts_with('\n') && !moved.iter().any(|item| item.contains(start)))
     {
         if !literals.iter().any(|literal| literal.start() < start && start < literal.end()) {
             cx.edit(file, Edit::insert(start, style.indent.clone()));
@@ -56,25 +63,27 @@ pub(super) fn extract<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: &IsKept
 impl<'a> Layout<'a> {
     fn of(cx: &Context<'a>, name: Node<'a>) -> Option<Self> {
         let declaration = syntax::sole_declaration(name)?;
-        let uses: Vec<_> = name.references().into_iter().filter(|it| !only_wires(*it)).collect();
-        let end = uses.iter().map(|it| it.end()).max()?;
-        let statements = declaration.parent()?.children().filter(|it| (declaration.start()..end).contains(&it.start()));
-        let mentions = |statement: &Node<'a>| {
-            statement.contains(name) || name.references().iter().any(|it| statement.contains(*it))
-        };
+        let uses: Vec<_> = name.references().into_iter().filter(|reference| !only_wires(*reference)).collect();
+        let end = uses.iter().map(|node| node.end()).max()?;
+        let statements =
+            declaration.parent()?.children().filter(|child| (declaration.start()..end).contains(&child.start()));
+        let mentions = |statement: &Node<'a>| statement.descendants().any(|node| node.binding() == Some(name));
         let (registrations, state): (Vec<_>, Vec<_>) = statements.partition(mentions);
-        let is_safe = uses.iter().all(|it| it.start() > declaration.start())
-            && registrations.iter().all(|it| (*it == declaration || is_registration(*it)) && can_move(cx, *it, name))
-            && state.iter().all(|it| is_declaration(*it))
-            && registrations.iter().chain(&state).all(|it| has_own_lines(*it));
+        let is_safe = uses.iter().all(|node| node.start() > declaration.start())
+            && registrations.iter().all(|statement| *statement == declaration || is_registration(*statement))
+            && can_move(cx, &registrations, name)
+            && state.iter().all(|node| is_declaration(*node))
+            && registrations.iter().chain(&state).all(|node| has_own_lines(*node));
         is_safe.then_some(Self { declaration, last: *registrations.last()?, state })
     }
 }
 
 fn is_registration(statement: Node<'_>) -> bool {
     let leaves = |node: Node<'_>| matches!(node.kind(), "return_statement" | "variable_declaration");
-    let exports =
-        statement.first().and_then(|it| it.field("left")).is_some_and(|it| syntax::root(it).binding().is_none());
+    let exports = statement
+        .first()
+        .and_then(|inner| inner.field("left"))
+        .is_some_and(|node| syntax::root(node).binding().is_none());
     matches!(statement.kind(), "expression_statement" | "for_in_statement" | "if_statement")
         && !exports
         && !syntax::immediate(statement).any(leaves)
@@ -85,23 +94,27 @@ fn is_declaration(statement: Node<'_>) -> bool {
     declared.kind().ends_with("_declaration") || statement.is("import_statement")
 }
 
-/// Whether the statement does the same in the factory, whenever that is called.
-fn can_move<'a>(cx: &Context<'a>, statement: Node<'a>, server: Node<'a>) -> bool {
-    let is_mutable = |name: Node<'a>| name != server && !statement.contains(name) && !syntax::is_constant(name);
+/// Whether the statements do the same in the factory, whenever that is called.
+fn can_move<'a>(cx: &Context<'a>, statements: &[Node<'a>], server: Node<'a>) -> bool {
+    let is_typed = server.file().is_typescript();
+    // Each outer name is judged once, however many statements use it.
+    let (mut used, mut read_at_once) = (BTreeSet::new(), BTreeSet::new());
+    for statement in statements {
+        let is_outer = |name: &Node<'a>| !statement.contains(*name);
+        used.extend(statement.descendants().filter_map(Node::binding).filter(is_outer));
+        read_at_once.extend(syntax::immediate(*statement).filter_map(Node::binding).filter(is_outer));
+        let reads_environment = is_typed && syntax::immediate(*statement).any(|node| node.text() == "process.env");
+        let depends_on_place = statement.descendants().any(|node| node.is("this") || node.text() == "arguments");
+        if reads_environment || depends_on_place || !repeatable::is_repeatable(cx, *statement, Use::PerRequest) {
+            return false;
+        }
+    }
     // A function declaration is hoisted, so the compiler forgets in it what earlier tests have shown.
-    let is_narrowed = |name: Node<'a>| {
-        let is_tested =
-            |it: &Node<'a>| it.start() < server.start() && it.ancestors().any(|outer| outer.role() == "condition");
-        name.file().is_typescript() && !statement.contains(name) && name.references().iter().any(is_tested)
+    let is_tested = |reference: &Node<'a>| {
+        reference.start() < server.start() && reference.ancestors().any(|outer| outer.role() == "condition")
     };
-    let is_untouched =
-        |node: Node<'a>| !node.is("this") && node.text() != "arguments" && !node.binding().is_some_and(is_narrowed);
-    let reads_environment =
-        statement.file().is_typescript() && syntax::immediate(statement).any(|it| it.text() == "process.env");
-    statement.descendants().all(is_untouched)
-        && !reads_environment
-        && !syntax::immediate(statement).filter_map(Node::binding).any(is_mutable)
-        && repeatable::is_repeatable(cx, statement, Use::PerRequest)
+    let is_narrowed = is_typed && used.iter().any(|name| name.references().iter().any(is_tested));
+    !is_narrowed && read_at_once.into_iter().all(|name| name == server || syntax::is_constant(name))
 }
 
 fn has_own_lines(statement: Node<'_>) -> bool {
@@ -114,9 +127,9 @@ fn has_own_lines(statement: Node<'_>) -> bool {
 fn with_comments(statement: Node<'_>) -> Range<usize> {
     let text = statement.file().text();
     let earlier: Vec<_> =
-        statement.parent().into_iter().flat_map(Node::all_children).take_while(|it| *it != statement).collect();
+        statement.parent().into_iter().flat_map(Node::all_children).take_while(|node| *node != statement).collect();
     let mut start = statement.start();
-    for comment in earlier.into_iter().rev().take_while(|it| it.is("comment") && it.starts_line()) {
+    for comment in earlier.into_iter().rev().take_while(|node| node.is("comment") && node.starts_line()) {
         if text[comment.end()..start].matches('\n').count() == 1 {
             start = comment.start();
         }

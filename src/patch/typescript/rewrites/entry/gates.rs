@@ -1,4 +1,9 @@
 //! Lets 2026-07-28 requests take the path of `initialize`, through every check that stands on that path.
+//!
+//! ```diff
+//! -if (isInitializeRequest(req.body)) {
+//! +if (isInitializeRequest(req.body) || isModernRequest(req, req.body)) {
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -59,7 +64,7 @@ fn way_through<'a>(conditions: &Conditions<'_, 'a>, middleware: Node<'a>) -> Opt
 fn gate<'a>(conditions: &Conditions<'_, 'a>, guard: Guard<'a>) -> Result<Option<Guard<'a>>, Obstacle<'a>> {
     let values = |condition| [Request::INITIALIZE, Request::MODERN].map(|request| conditions.value(condition, request));
     let refuses =
-        !guard.needs && guard.otherwise.is_some_and(|it| syntax::immediate(it).any(guards::is_refusal_status));
+        !guard.needs && guard.otherwise.is_some_and(|node| syntax::immediate(node).any(guards::is_refusal_status));
     let unclear = || Obstacle::entry(guard.condition, UNCLEAR);
     match values(guard.condition).map(|value| value.map(|value| value == guard.needs)) {
         // A check of credentials that spares only `initialize` must apply.
@@ -100,7 +105,8 @@ pub(super) fn open<'a>(cx: &mut Context<'a>, requests: &Requests<'a>, guard: &Gu
     let is_mixed =
         matches!(operator(part), "&&" | "||" | "??") && operator(part) != joiner || part.is("ternary_expression");
     let (open, close) = if is_mixed { ("(", ")") } else { ("", "") };
-    let is_enclosed = part.parent().is_some_and(|it| it.is("parenthesized_expression") || operator(it) == joiner);
+    let is_enclosed =
+        part.parent().is_some_and(|parent| parent.is("parenthesized_expression") || operator(parent) == joiner);
     let (outer_open, outer_close) = if is_enclosed { ("", "") } else { ("(", ")") };
     cx.wrap(part, format!("{outer_open}{open}"), format!("{close} {joiner} {negation}{test}{outer_close}"));
     Ok(())
@@ -125,16 +131,17 @@ fn decisive_part<'a>(conditions: &Conditions<'_, 'a>, expr: Node<'a>, needs: boo
 fn modern_test<'a>(cx: &mut Context<'a>, requests: &Requests<'a>, part: Node<'a>) -> Option<String> {
     let is_in_sight = |expr: &Node<'a>| {
         let name = syntax::root(*expr).binding();
-        let scope = name.and_then(|name| name.ancestors().find(|it| it.is_function() || it.is("statement_block")));
-        let is_pure = !expr.descendants().any(|it| it.is("call_expression"));
+        let scope =
+            name.and_then(|name| name.ancestors().find(|outer| outer.is_function() || outer.is("statement_block")));
+        let is_pure = !expr.descendants().any(|node| node.is("call_expression"));
         is_pure && name.is_some_and(|name| name.end() < part.start()) && scope.is_some_and(|scope| scope.contains(part))
     };
     let dispatch: Option<&Call<'a>> =
-        requests.dispatches.iter().find(|call| call.argument(0).is_some_and(|it| is_in_sight(&it)));
+        requests.dispatches.iter().find(|call| call.argument(0).is_some_and(|item| is_in_sight(&item)));
     let given_body = dispatch.and_then(|call| call.argument(2).or_else(|| call.argument(1)?.property("parsedBody")));
     let Some(body) = given_body.into_iter().chain(tested_bodies(part, 0)).map(plain).find(is_in_sight) else {
         // The version header tells as much, and the SDK refuses a body that disagrees with it.
-        let request = requests.holders.iter().copied().find(|it| it.file() == part.file() && is_in_sight(it))?;
+        let request = requests.holders.iter().copied().find(|node| node.file() == part.file() && is_in_sight(node))?;
         return Some(format!("{}({})", cx.helper(part.file(), &IS_MODERN_REQUEST), request.text()));
     };
     let owner = body.member().filter(|(owner, name)| *name == "body" && owner.is("identifier")).map(|(owner, _)| owner);

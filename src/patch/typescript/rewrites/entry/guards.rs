@@ -40,8 +40,9 @@ pub(super) fn skipped<'a>(
     let checks: Vec<(Node<'a>, &str)> =
         functions.flat_map(syntax::immediate).filter_map(|node| Some((node, subject(conditions, node)?))).collect();
     let is_made_anyway = |subject: &str| checks.iter().any(|(other, same)| *same == subject && modern_reaches(*other));
-    let is_met =
-        |check: Node<'a>| [Request::INITIALIZE, Request::IN_SESSION].iter().any(|it| conditions.reaches(check, *it));
+    let is_met = |check: Node<'a>| {
+        [Request::INITIALIZE, Request::IN_SESSION].iter().any(|node| conditions.reaches(check, *node))
+    };
     checks.iter().find(|(check, subject)| is_met(*check) && !is_made_anyway(subject)).map(|(check, _)| *check)
 }
 

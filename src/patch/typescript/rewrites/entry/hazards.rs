@@ -16,7 +16,7 @@ pub(super) fn find<'a>(
     makers: &BTreeSet<Node<'a>>,
 ) -> Option<Obstacle<'a>> {
     let at = |place: Option<Node<'a>>, message: &str| place.map(|place| Obstacle::entry(place, message));
-    let in_callback = transports.iter().any(|it| it.construction.node.contains(connection.call));
+    let in_callback = transports.iter().any(|transport| transport.construction.node.contains(connection.call));
     let message = "This intercepts the transport's messages, and 2026-07-28 requests do not pass through it.";
     at(interception(cx, transports), message).map(Obstacle::breaking).or_else(|| {
         [
@@ -45,7 +45,7 @@ pub(super) fn find<'a>(
 /// A place that wraps `onmessage`, or replaces `send` or `handleRequest`. It may be what enforces a policy.
 fn interception<'a>(cx: &Context<'a>, transports: &[Transport<'a>]) -> Option<Node<'a>> {
     let methods = ["handleRequest", "send"];
-    let mut classes = transports.iter().flat_map(|it| cx.program.values(it.construction.callee));
+    let mut classes = transports.iter().flat_map(|transport| cx.program.values(transport.construction.callee));
     let overridden = classes.find_map(|value| match value {
         Value::Class(class) => methods.iter().find_map(|name| class.field("body")?.entry(name)),
         _ => None,
@@ -67,9 +67,10 @@ fn exit_on_close<'a>(cx: &Context<'a>, makers: &BTreeSet<Node<'a>>) -> Option<No
         let calls = function.descendants().filter_map(Node::call);
         exits(function) || calls.flat_map(|call| cx.program.functions(call.callee)).any(exits)
     };
-    let own = |maker: &Node<'a>| maker.file().accesses("onclose").filter(|it| maker.contains(*it)).collect::<Vec<_>>();
+    let own =
+        |maker: &Node<'a>| maker.file().accesses("onclose").filter(|node| maker.contains(*node)).collect::<Vec<_>>();
     let mut handlers = makers.iter().flat_map(own);
-    handlers.find(|access| access.assigned().is_some_and(|it| cx.program.functions(it).into_iter().any(calls_exit)))
+    handlers.find(|access| access.assigned().is_some_and(|node| cx.program.functions(node).into_iter().any(calls_exit)))
 }
 
 /// The key and the value in `table.set(key, value)` and `table[key] = value`.

@@ -35,9 +35,10 @@ pub(super) struct Route<'a> {
 impl<'a> Route<'a> {
     /// What the connection is today.
     pub(super) fn of(cx: &Context<'a>, requests: &Requests<'a>, connection: &Connection<'a>) -> Self {
-        let transports: Vec<_> = connection.transports.iter().filter(|it| it.kind != Kind::Stdio).cloned().collect();
-        let streamable = || transports.iter().filter(|it| it.kind.is_streamable());
-        let is_transport_shared = streamable().any(|it| !lifetime::is_per_request(cx, requests, it));
+        let transports: Vec<_> =
+            connection.transports.iter().filter(|transport| transport.kind != Kind::Stdio).cloned().collect();
+        let streamable = || transports.iter().filter(|transport| transport.kind.is_streamable());
+        let is_transport_shared = streamable().any(|node| !lifetime::is_per_request(cx, requests, node));
         let mut trace = Trace::new(cx, Some(requests), &transports);
         let is_server_shared = is_transport_shared || !trace.is_fresh(connection.server);
         let kind = streamable().next().map(|transport| transport.kind);
@@ -51,7 +52,8 @@ impl<'a> Route<'a> {
         requests: &Requests<'a>,
         connection: &Connection<'a>,
     ) -> Result<(), Obstacle<'a>> {
-        let transports: Vec<_> = connection.transports.iter().filter(|it| it.kind.is_streamable()).cloned().collect();
+        let transports: Vec<_> =
+            connection.transports.iter().filter(|transport| transport.kind.is_streamable()).cloned().collect();
         if transports.iter().any(|transport| Some(transport.kind) != self.kind) {
             return Err(Obstacle::entry(
                 connection.call,
@@ -63,7 +65,7 @@ impl<'a> Route<'a> {
         hazards::find(cx, connection, &transports, makers).map_or(Ok(()), Err)?;
         let is_dispatched = |transport: &Transport<'a>| {
             let mut receivers = requests.dispatches.iter().filter_map(|call| Some(call.method()?.0));
-            receivers.any(|it| !connection::reaching(cx, it, std::slice::from_ref(transport)).is_empty())
+            receivers.any(|node| !connection::reaching(cx, node, std::slice::from_ref(transport)).is_empty())
         };
         if self.is_transport_shared && !transports.iter().all(is_dispatched) {
             return Err(Obstacle::entry(

@@ -88,7 +88,7 @@ impl<'t, 'a> Trace<'t, 'a> {
             self.makers.insert(function);
             self.frames.push((call.clone(), function));
             let is_fresh = self.frames.len() <= MAX_HOPS
-                && function.returned().into_iter().all(|it| self.member_is_fresh(it, names));
+                && function.returned().into_iter().all(|node| self.member_is_fresh(node, names));
             self.frames.pop();
             is_fresh
         })
@@ -96,7 +96,7 @@ impl<'t, 'a> Trace<'t, 'a> {
 
     fn variable_is_fresh(&mut self, identifier: Node<'a>, names: &[&'a str]) -> bool {
         let Some(name) = identifier.binding() else { return false };
-        let entry = std::iter::once(name).chain(name.parent()).find(|it| it.inside("object_pattern").is_some());
+        let entry = std::iter::once(name).chain(name.parent()).find(|node| node.inside("object_pattern").is_some());
         let names = [names, entry.and_then(Node::key).as_slice()].concat();
         if let Some((function, position)) = syntax::parameter(name) {
             return self.in_each_caller(function, &names, |call| call.argument(position));
@@ -147,7 +147,7 @@ impl<'t, 'a> Trace<'t, 'a> {
         let Some(requests) = self.requests else { return false };
         let mut calls = self.cx.callers(function);
         let passes_transport = |call: &Call<'a>| {
-            call.arguments.iter().any(|it| !connection::reaching(self.cx, *it, self.transports).is_empty())
+            call.arguments.iter().any(|argument| !connection::reaching(self.cx, *argument, self.transports).is_empty())
         };
         if calls.iter().any(passes_transport) {
             calls.retain(passes_transport);
@@ -155,7 +155,7 @@ impl<'t, 'a> Trace<'t, 'a> {
         !calls.is_empty()
             && calls.iter().all(|call| {
                 requests.runs_per_request(self.cx, call.node)
-                    && supplied(call).is_some_and(|it| self.member_is_fresh(it, names))
+                    && supplied(call).is_some_and(|node| self.member_is_fresh(node, names))
             })
     }
 }
@@ -169,7 +169,7 @@ pub(super) fn is_per_request<'a>(cx: &Context<'a>, requests: &Requests<'a>, tran
         let is_outer =
             target.binding().map_or(syntax::root(target).is("this"), |name| !requests.runs_per_request(cx, name));
         let is_tested = |outer: Node<'a>| {
-            outer.field("condition").is_some_and(|it| it.text().contains(&format!("!{}", target.text())))
+            outer.field("condition").is_some_and(|node| node.text().contains(&format!("!{}", target.text())))
         };
         let is_lazy = target.parent()?.is("augmented_assignment_expression") || made.ancestors().any(is_tested);
         Some(is_outer && is_lazy && !target.is("subscript_expression"))

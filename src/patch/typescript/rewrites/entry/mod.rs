@@ -63,11 +63,13 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     }
     // Beside the SDK's own entry point, a plain connection is how the author serves old clients.
     let is_settled = |kind: Kind| if kind == Kind::Stdio { serves_stdio } else { serves_http };
-    let connected: Vec<_> = plain.iter().chain(&modern).flat_map(|it| &it.transports).collect();
-    let unsettled = transports.iter().filter(|it| it.kind != Kind::Sse && !is_settled(it.kind));
+    let connected: Vec<_> = plain.iter().chain(&modern).flat_map(|connection| &connection.transports).collect();
+    let unsettled = transports.iter().filter(|transport| transport.kind != Kind::Sse && !is_settled(transport.kind));
     entries.obstacles.extend(unsettled.filter_map(|transport| unserved::unconnected(transport, &connected)));
-    let pending: Vec<_> =
-        plain.iter().filter(|it| it.transports.is_empty() || !it.kinds().into_iter().all(is_settled)).collect();
+    let pending: Vec<_> = plain
+        .iter()
+        .filter(|connection| connection.transports.is_empty() || !connection.kinds().into_iter().all(is_settled))
+        .collect();
     entries.is_relayed = subscriptions::relay(cx, handlers, &transports, &pending);
     entries.move_all(cx, &pending);
     if entries.has_modern_http || modern.iter().flat_map(Connection::kinds).any(Kind::is_streamable) {
@@ -162,7 +164,7 @@ impl<'a> Entries<'a> {
             self.obstacles.extend(gates::open(cx, &self.requests, gate).err());
         }
         let streamable = connection.transports.iter().filter(|transport| Some(transport.kind) == route.kind);
-        for transport in streamable.filter(|it| route.is_transport_shared || http::has_request_options(it)) {
+        for transport in streamable.filter(|node| route.is_transport_shared || http::has_request_options(node)) {
             if self.wrapped.insert(transport.construction.node) {
                 syntax::construct_through(cx, &transport.construction, &CREATE_TRANSPORT);
             }

@@ -66,7 +66,7 @@ pub(super) fn is_stable(expr: Node<'_>) -> bool {
         "member_expression" => !node.file().is_typescript() || node.called().is_some(),
         _ => node.binding().is_none_or(|name| {
             let may_be_narrowed =
-                syntax::parameter(name).and(name.parent()).is_some_and(|it| it.text().contains(['?', '|']));
+                syntax::parameter(name).and(name.parent()).is_some_and(|node| node.text().contains(['?', '|']));
             syntax::is_constant(name) && !may_be_narrowed
         }),
     })
@@ -106,14 +106,15 @@ impl<'a> Check<'_, 'a> {
         let callees = self.cx.program.values(call.callee);
         let from_sdk = |value: &Value<'a>| matches!(value, Value::External { module, .. } if self.cx.sdk.owns(module));
         if callees.iter().any(from_sdk) {
-            return callees.iter().all(|it| from_sdk(it) || *it == Value::Unknown)
+            return callees.iter().all(|node| from_sdk(node) || *node == Value::Unknown)
                 && !name.starts_with("send")
-                && (name != "connect" || receiver.is_some_and(|it| it.is("super")));
+                && (name != "connect" || receiver.is_some_and(|node| node.is("super")));
         }
         let fills_local =
-            ["push", "set", "add", "get"].contains(&name) && receiver.is_some_and(|it| is_local(it, scope));
+            ["push", "set", "add", "get"].contains(&name) && receiver.is_some_and(|node| is_local(node, scope));
         let is_harmless_method = receiver.is_some() && (HARMLESS_METHODS.contains(&name) || fills_local);
-        let is_zod = callees.iter().any(|it| matches!(it, Value::External { module, .. } if module.starts_with("zod")));
+        let is_zod =
+            callees.iter().any(|value| matches!(value, Value::External { module, .. } if module.starts_with("zod")));
         let callbacks: Vec<_> =
             call.arguments.iter().flat_map(|argument| self.cx.program.functions(*argument)).collect();
         let mut callee_is_harmless = |callee: Value<'a>| match callee {
@@ -127,12 +128,14 @@ impl<'a> Check<'_, 'a> {
             }
             _ => is_harmless_method,
         };
-        let is_own = callees.iter().all(|it| matches!(it, Value::Function(_) | Value::Class(_)));
+        let is_own = callees.iter().all(|value| matches!(value, Value::Function(_) | Value::Class(_)));
         let is_harmless =
             if callees.is_empty() { is_harmless_method } else { callees.into_iter().all(&mut callee_is_harmless) };
         // An array method runs its callback now. The project's own functions show for themselves whether they do.
         is_harmless
-            && ((is_own && !is_harmless_method) || is_zod || callbacks.into_iter().all(|it| self.function(it, depth)))
+            && ((is_own && !is_harmless_method)
+                || is_zod
+                || callbacks.into_iter().all(|node| self.function(node, depth)))
     }
 
     fn class(&mut self, class: Node<'a>, depth: usize) -> bool {
@@ -158,7 +161,7 @@ impl<'a> Check<'_, 'a> {
         };
         declarator.field("name").into_iter().flat_map(Node::declared_names).all(|name| {
             let uses = name.references();
-            let can_escape = uses.iter().any(|it| it.function() != name.function() || it.accessed().is_none());
+            let can_escape = uses.iter().any(|node| node.function() != name.function() || node.accessed().is_none());
             !can_escape || (syntax::is_constant(name) && self.cx.program.values(name).iter().all(is_inert))
         })
     }

@@ -27,7 +27,10 @@ impl<'a> Requests<'a> {
         let is_needed = transports.iter().any(|transport| transport.kind.is_streamable());
         let calls = if is_needed { cx.program.calls_to("handleRequest") } else { Vec::new() };
         let dispatches: Vec<_> = calls.into_iter().filter(is_dispatch).collect();
-        let streams = transports.iter().filter(|it| it.kind == Kind::Sse).filter_map(|it| it.construction.argument(1));
+        let streams = transports
+            .iter()
+            .filter(|transport| transport.kind == Kind::Sse)
+            .filter_map(|transport| transport.construction.argument(1));
         let mut pending: Vec<Node<'a>> = dispatches.iter().filter_map(|call| call.argument(0)).chain(streams).collect();
         let (mut seen, mut handlers) = (BTreeSet::new(), BTreeSet::new());
         while let Some(request) = pending.pop() {
@@ -59,7 +62,7 @@ impl<'a> Requests<'a> {
         while let Some(route) = pending.pop() {
             let Some(last) = route.last().copied() else { continue };
             let handler = last.ancestors().filter(|outer| self.is_handler(*outer)).last();
-            let enclosing = handler.map(|it| vec![it]).unwrap_or_else(|| owners(last));
+            let enclosing = handler.map(|item| vec![item]).unwrap_or_else(|| owners(last));
             let calls: Vec<_> = enclosing.into_iter().flat_map(|function| cx.callers(function)).collect();
             let further: Vec<_> =
                 calls.iter().filter(|call| route.len() < MAX_HOPS && seen.insert(call.node)).collect();
@@ -86,14 +89,15 @@ impl<'a> Requests<'a> {
 
 /// The parameter that `request` names, and those of the functions that it is passed on to.
 fn holders_of<'a>(cx: &Context<'a>, request: Node<'a>) -> BTreeSet<Node<'a>> {
-    let mut pending = Vec::from_iter(syntax::plain(request).binding().filter(|it| syntax::parameter(*it).is_some()));
+    let mut pending =
+        Vec::from_iter(syntax::plain(request).binding().filter(|name| syntax::parameter(*name).is_some()));
     let mut holders = BTreeSet::new();
     while let Some(holder) = pending.pop() {
         if holders.insert(holder) {
             for (call, position) in holder.references().into_iter().filter_map(Node::passed) {
                 let receivers = cx.program.functions(call.callee).into_iter();
                 let parameters = receivers.filter_map(|function| function.parameters().get(position).copied());
-                pending.extend(parameters.filter(|it| it.is("identifier")));
+                pending.extend(parameters.filter(|node| node.is("identifier")));
             }
         }
     }

@@ -1,4 +1,9 @@
 //! The edits that route a connection, or a construction, through a helper.
+//!
+//! ```diff
+//! -await server.connect(transport);
+//! +await connectStdio(server, transport);
+//! ```
 
 use super::connection::{Connection, Kind};
 use super::shared::Source;
@@ -36,7 +41,8 @@ pub(super) fn rewire<'a>(cx: &mut Context<'a>, connection: &Connection<'a>, has_
         text = if is_compound { format!("{receiver} && ({text})") } else { format!("{receiver} && {text}") };
         is_compound = true;
     }
-    if is_compound && !call.parent().is_some_and(|it| matches!(it.kind(), "expression_statement" | "return_statement"))
+    if is_compound
+        && !call.parent().is_some_and(|parent| matches!(parent.kind(), "expression_statement" | "return_statement"))
     {
         text = format!("{}{text})", call.opening_parenthesis());
     }

@@ -1,4 +1,9 @@
 //! Gives each HTTP connection a server of its own, where the code has one for all of them.
+//!
+//! ```diff
+//! -await server.connect(transport);
+//! +await connectHttp(copyOf(server), transport);
+//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -79,7 +84,7 @@ impl<'a> Sources<'a> {
     ) -> Result<Source, Obstacle<'a>> {
         if let Some(name) = plain(server).binding().filter(|name| syntax::is_constant(*name)) {
             let is_kept = |within: &dyn Fn(Node<'a>) -> bool| {
-                name.references().iter().any(|it| !self.replaced.contains(it) && !within(*it))
+                name.references().iter().any(|reference| !self.replaced.contains(reference) && !within(*reference))
             };
             let found = || call_again(cx, name, is_kept(&|_| false)).or_else(|| factory::extract(cx, name, &is_kept));
             if let Some(call) = self.factories.get(&name).cloned().or_else(found) {
@@ -103,13 +108,14 @@ fn call_again<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: bool) -> Option
     let declaration = syntax::sole_declaration(name)?;
     let call = syntax::initializer(name)?.bare().call().filter(|call| !call.is_new)?;
     let file = name.file();
-    let is_unambiguous = |used: Node<'a>| file.spelled(used.text()).filter(|it| it.binding() == Some(*it)).count() <= 1;
+    let is_unambiguous =
+        |used: Node<'a>| file.spelled(used.text()).filter(|node| node.binding() == Some(*node)).count() <= 1;
     let is_safe = name.references().into_iter().all(only_wires)
-        && syntax::immediate(call.node).filter(|it| it.binding().is_some()).all(is_unambiguous)
+        && syntax::immediate(call.node).filter(|node| node.binding().is_some()).all(is_unambiguous)
         && !call
             .arguments
             .iter()
-            .any(|argument| argument.descendants().any(|it| it.is("array") || it.call().is_some()))
+            .any(|argument| argument.descendants().any(|node| node.is("array") || node.call().is_some()))
         && repeatable::is_stable(call.node)
         && Trace::new(cx, None, &[]).is_fresh(call.node)
         && repeatable::is_repeatable(cx, call.node, Use::PerRequest);
@@ -131,8 +137,8 @@ fn origins<'a>(cx: &Context<'a>, expr: Node<'a>) -> Option<Vec<Node<'a>>> {
 fn private_field_values(access: Node<'_>) -> Option<Vec<Node<'_>>> {
     let (_, name) = access.member().filter(|(owner, _)| owner.is("this"))?;
     let body = access.ancestors().find(|outer| outer.is("class_body"))?;
-    let field = body.entry(name).filter(|it| name.starts_with('#') || it.text().starts_with("private "))?;
-    let writes = access.file().accesses(name).filter(|it| body.contains(*it)).filter_map(Node::assigned);
+    let field = body.entry(name).filter(|node| name.starts_with('#') || node.text().starts_with("private "))?;
+    let writes = access.file().accesses(name).filter(|node| body.contains(*node)).filter_map(Node::assigned);
     Some(field.field("value").into_iter().chain(writes).collect()).filter(|values: &Vec<_>| !values.is_empty())
 }
 
@@ -143,7 +149,8 @@ fn copyable_constructions<'a>(cx: &Context<'a>, server: Node<'a>) -> Result<Vec<
     if let Some(sites) = origins(cx, server).filter(|sites| sites.iter().all(|site| site.is("new_expression"))) {
         constructions.retain(|call| sites.contains(&call.node));
     }
-    let is_subclass = |call: &Call<'a>| cx.program.values(call.callee).iter().any(|it| matches!(it, Value::Class(_)));
+    let is_subclass =
+        |call: &Call<'a>| cx.program.values(call.callee).iter().any(|value| matches!(value, Value::Class(_)));
     if constructions.is_empty() || constructions.iter().any(is_subclass) {
         let message = "One server serves every connection, and it is not built here from the SDK's own class.";
         return Err(Obstacle::shared(server, message));
@@ -159,7 +166,7 @@ fn copier<'a>(
     can_link: bool,
 ) -> Result<&'static Helper, Obstacle<'a>> {
     let is_on_it = |call: &Call<'a>| {
-        let may_be_it = |sites: Vec<Node<'a>>| constructions.iter().any(|it| sites.contains(&it.node));
+        let may_be_it = |sites: Vec<Node<'a>>| constructions.iter().any(|call| sites.contains(&call.node));
         let is_it = |(receiver, _)| cx.is_server(receiver) && origins(cx, receiver).is_none_or(may_be_it);
         is_product(call.node.file()) && call.method().is_some_and(is_it)
     };

@@ -33,14 +33,16 @@ pub(super) fn per_session_write<'a>(cx: &Context<'a>, makers: &BTreeSet<Node<'a>
 fn local_write<'a>(cx: &Context<'a>, function: Node<'a>) -> Option<Node<'a>> {
     let declarators = syntax::immediate(function).filter(|node| node.is("variable_declarator"));
     declarators.filter_map(|declarator| declarator.field("name")).find_map(|name| {
-        let mut uses =
-            name.references().into_iter().filter(|it| it.function() != Some(function) && serves_new_clients(*it));
-        let is_new = syntax::initializer(name).is_none_or(|it| {
-            !matches!(syntax::plain(it).kind(), "identifier" | "member_expression" | "call_expression")
+        let mut uses = name
+            .references()
+            .into_iter()
+            .filter(|reference| reference.function() != Some(function) && serves_new_clients(*reference));
+        let is_new = syntax::initializer(name).is_none_or(|node| {
+            !matches!(syntax::plain(node).kind(), "identifier" | "member_expression" | "call_expression")
         });
-        let stores = |it: &Node<'a>| {
+        let stores = |node: &Node<'a>| {
             let is_store = |value: Value<'a>| matches!(value, Value::Instance(class) if field_write(class).is_some());
-            is_remembering(*it) || cx.program.values(*it).into_iter().any(is_store)
+            is_remembering(*node) || cx.program.values(*node).into_iter().any(is_store)
         };
         uses.find(stores).filter(|_| is_new)
     })
@@ -79,20 +81,20 @@ fn is_for_old_clients(node: Node<'_>) -> bool {
     let request = syntax::registration_around(node).filter(|call| syntax::callee_name(call) == "setRequestHandler");
     request
         .and_then(|call| call.argument(0))
-        .is_some_and(|it| LEGACY_REQUESTS.iter().any(|name| it.text().contains(name)))
+        .is_some_and(|node| LEGACY_REQUESTS.iter().any(|name| node.text().contains(name)))
 }
 
 /// Whether this use changes the variable for later calls. Filling a cache only saves work.
 fn is_remembering(variable: Node<'_>) -> bool {
-    let is_lazy = variable.parent().is_some_and(|it| matches!(syntax::operator(it), "??=" | "||="))
+    let is_lazy = variable.parent().is_some_and(|parent| matches!(syntax::operator(parent), "??=" | "||="))
         || variable
             .ancestors()
             .filter_map(|outer| outer.field("condition"))
-            .any(|it| it.text().contains(&format!("!{}", variable.text())) && !it.text().contains(".has("));
+            .any(|node| node.text().contains(&format!("!{}", variable.text())) && !node.text().contains(".has("));
     let element = variable
         .wrapped()
         .parent()
-        .filter(|it| it.first() == Some(variable.wrapped()) && it.kind().ends_with("_expression"));
+        .filter(|parent| parent.first() == Some(variable.wrapped()) && parent.kind().ends_with("_expression"));
     let mutates =
         variable.accessed().is_some_and(|(access, name)| MUTATORS.contains(&name) && access.called().is_some());
     let changes = syntax::is_written(variable) || mutates || element.is_some_and(syntax::is_written);

@@ -21,7 +21,7 @@ pub(super) fn serve_from_factory<'a>(cx: &mut Context<'a>, connection: &Connecti
         Some(call) => (call, None),
         None if is_used_once(server) => {
             let declaration =
-                syntax::sole_declaration(server.binding()?).filter(|it| is_just_before(*it, connection))?;
+                syntax::sole_declaration(server.binding()?).filter(|node| is_just_before(*node, connection))?;
             (plain(syntax::initializer(server)?).call()?, Some(declaration))
         }
         None => return None,
@@ -64,7 +64,7 @@ fn as_function<'a>(cx: &Context<'a>, call: &Call<'a>) -> String {
 fn is_just_before<'a>(declaration: Node<'a>, connection: &Connection<'a>) -> bool {
     let transport = plain(connection.argument).binding().and_then(Node::statement);
     let mut following =
-        declaration.parent().into_iter().flat_map(Node::children).filter(|it| it.start() > declaration.start());
-    let is_annotated = declaration.first().is_some_and(|it| it.field("type").is_some());
+        declaration.parent().into_iter().flat_map(Node::children).filter(|node| node.start() > declaration.start());
+    let is_annotated = declaration.first().is_some_and(|inner| inner.field("type").is_some());
     !is_annotated && following.find(|statement| Some(*statement) != transport) == connection.call.statement()
 }

@@ -1,4 +1,9 @@
 //! New clients get notifications only through `subscriptions/listen`, and never send `resources/subscribe`.
+//!
+//! ```diff
+//! -setRequestHandler(SubscribeRequestSchema, watch)
+//! +setRequestHandler("resources/subscribe", onSubscribe(watch))
+//! ```
 
 use super::connection::{Connection, Kind, Transport};
 use crate::finding::shared_rules::LIST_CHANGED_DELIVERED;
@@ -24,7 +29,8 @@ pub(super) fn relay<'a>(
             && !keyed.call.argument(1).is_some_and(|callback| is_relayed(cx, callback))
     };
     let handlers: Vec<_> = handlers.iter().filter(is_pending).collect();
-    let subscribers = || handlers.iter().filter(|it| it.method == SUBSCRIBE).map(|it| it.call.callee);
+    let subscribers =
+        || handlers.iter().filter(|handler| handler.method == SUBSCRIBE).map(|handler| handler.call.callee);
     let Some(first) = subscribers().next() else { return false };
     if cx.server_calls("sendResourceUpdated").is_empty() && !cx.program.mentions(&["notifications/resources/updated"]) {
         subscribers().for_each(|at| cx.warn(&LIST_CHANGED_DELIVERED, at, UNREACHED));
@@ -32,14 +38,14 @@ pub(super) fn relay<'a>(
     }
     // On stdio one server lasts as long as its client listens. The relay has no context to give a handler.
     let takes_only_the_request = |keyed: &&Keyed<'a>| {
-        let functions = keyed.call.argument(1).map(|it| cx.program.functions(it)).unwrap_or_default();
+        let functions = keyed.call.argument(1).map(|node| cx.program.functions(node)).unwrap_or_default();
         !functions.is_empty() && functions.iter().all(|function| function.parameters().len() < 2)
     };
-    let stdio: Vec<_> = connections.iter().filter(|it| it.kinds().contains(&Kind::Stdio)).collect();
+    let stdio: Vec<_> = connections.iter().filter(|connection| connection.kinds().contains(&Kind::Stdio)).collect();
     let can_relay = !cx.options.sdk_only
         && !stdio.is_empty()
-        && stdio.iter().all(|it| it.kinds().len() == 1)
-        && !transports.iter().any(|it| it.kind.is_streamable())
+        && stdio.iter().all(|connection| connection.kinds().len() == 1)
+        && !transports.iter().any(|transport| transport.kind.is_streamable())
         && handlers.iter().all(takes_only_the_request);
     if !can_relay {
         let message = format!("{UNREACHED} Send every update; the SDK delivers it to those who listen.");
@@ -63,8 +69,9 @@ pub(super) fn relay<'a>(
 fn is_relayed<'a>(cx: &Context<'a>, callback: Node<'a>) -> bool {
     let mut wrappers = std::iter::successors(callback.call(), |call| call.argument(0)?.call());
     wrappers.any(|call| {
-        let is_helper = |it: &Node<'a>| {
-            !is_product(it.file()) && [ON_SUBSCRIBE.name, ON_UNSUBSCRIBE.name].contains(&it.key().unwrap_or_default())
+        let is_helper = |node: &Node<'a>| {
+            !is_product(node.file())
+                && [ON_SUBSCRIBE.name, ON_UNSUBSCRIBE.name].contains(&node.key().unwrap_or_default())
         };
         cx.program.functions(call.callee).iter().any(is_helper)
     })

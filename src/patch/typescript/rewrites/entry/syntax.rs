@@ -44,7 +44,7 @@ pub(super) fn initializer(identifier: Node<'_>) -> Option<Node<'_>> {
 pub(super) fn assignments(identifier: Node<'_>) -> Vec<Node<'_>> {
     let Some(name) = identifier.binding() else { return Vec::new() };
     let later = name.references().into_iter().filter_map(Node::assigned);
-    declarator(name).and_then(|it| it.field("value")).into_iter().chain(later).collect()
+    declarator(name).and_then(|node| node.field("value")).into_iter().chain(later).collect()
 }
 
 /// Whether the variable that `name` declares keeps its first value.
@@ -71,7 +71,7 @@ pub(super) fn parameter(name: Node<'_>) -> Option<(Node<'_>, usize)> {
 /// The statement that declares only this variable, unless it also exports it.
 pub(super) fn sole_declaration(name: Node<'_>) -> Option<Node<'_>> {
     let statement = name.inside("variable_declarator")?.parent()?;
-    let is_listed = statement.parent().is_some_and(|it| matches!(it.kind(), "program" | "statement_block"));
+    let is_listed = statement.parent().is_some_and(|parent| matches!(parent.kind(), "program" | "statement_block"));
     (is_listed && statement.children().count() == 1).then_some(statement)
 }
 
@@ -122,7 +122,8 @@ pub(super) fn only_wires(reference: Node<'_>) -> bool {
 
 /// A method's receiver, written as an argument.
 pub(super) fn receiver_text<'a>(cx: &Context<'a>, receiver: Node<'a>) -> String {
-    let inner = receiver.first().filter(|it| receiver.is("parenthesized_expression") && !it.is("sequence_expression"));
+    let inner =
+        receiver.first().filter(|inner| receiver.is("parenthesized_expression") && !inner.is("sequence_expression"));
     cx.rewritten(receiver.file(), inner.unwrap_or(receiver).range())
 }
 

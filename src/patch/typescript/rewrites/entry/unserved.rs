@@ -36,13 +36,13 @@ pub(super) fn foreign_transport<'a>(
 pub(super) fn unconnected<'a>(transport: &Transport<'a>, connected: &[&Transport<'a>]) -> Option<Obstacle<'a>> {
     let made = transport.construction.node;
     let is_only_listed = |name: Node<'a>| {
-        let is_entry = |it: &Node<'a>| it.inside("pair").unwrap_or(*it).inside("object").is_some();
-        let is_returned = |it: &Node<'a>| it.statement().is_some_and(|it| it.is("return_statement"));
-        name.references().iter().all(|it| is_entry(it) && is_returned(it))
+        let is_entry = |node: &Node<'a>| node.inside("pair").unwrap_or(*node).inside("object").is_some();
+        let is_returned = |node: &Node<'a>| node.statement().is_some_and(|statement| statement.is("return_statement"));
+        name.references().iter().all(|reference| is_entry(reference) && is_returned(reference))
     };
-    let name = made.inside("variable_declarator").and_then(|it| it.field("name"));
-    let is_stand_in = name.is_some_and(is_only_listed) && connected.iter().any(|it| it.kind == transport.kind);
-    let is_connected = connected.iter().any(|it| it.construction.node == made);
+    let name = made.inside("variable_declarator").and_then(|node| node.field("name"));
+    let is_stand_in = name.is_some_and(is_only_listed) && connected.iter().any(|other| other.kind == transport.kind);
+    let is_connected = connected.iter().any(|transport| transport.construction.node == made);
     (!is_connected && !is_stand_in).then(|| Obstacle::entry(made, UNCONNECTED))
 }
 
@@ -69,11 +69,12 @@ pub(super) fn foreign_hosts<'a>(cx: &Context<'a>) -> Vec<Obstacle<'a>> {
             _ => None,
         })
     };
-    let makes_server =
-        |expr: &Node<'a>| cx.program.functions(*expr).into_iter().flat_map(Node::returned).any(|it| cx.is_server(it));
+    let makes_server = |expr: &Node<'a>| {
+        cx.program.functions(*expr).into_iter().flat_map(Node::returned).any(|node| cx.is_server(node))
+    };
     let obstacle = |call: Call<'a>| {
         let host = host_of(&call)?;
-        let options = call.arguments.iter().map(|it| syntax::plain(*it)).filter(|it| it.is("object"));
+        let options = call.arguments.iter().map(|argument| syntax::plain(*argument)).filter(|node| node.is("object"));
         let factory =
             options.flat_map(Node::children).map(Node::entry_value).chain(call.arguments.clone()).find(makes_server)?;
         let message = format!("`{host}` starts the servers that this builds, with the old SDK's transports.");
@@ -98,7 +99,7 @@ pub(super) fn missing_entry<'a>(
         };
         return Some(Obstacle::entry(transport.construction.node, message));
     }
-    if plain.iter().any(|it| cx.sdk_path(it.argument).is_some_and(|path| path.starts_with("InMemoryTransport"))) {
+    if plain.iter().any(|item| cx.sdk_path(item.argument).is_some_and(|path| path.starts_with("InMemoryTransport"))) {
         return None;
     }
     let servers = ["McpServer", "Server"].into_iter().flat_map(|class| cx.constructions(class));

@@ -1,4 +1,9 @@
 //! The members of the old, flat handler context, and where each of them went.
+//!
+//! ```diff
+//! -extra.signal
+//! +extra.mcpReq.signal
+//! ```
 
 use crate::edit::Edit;
 use crate::lang::typescript::Node;

@@ -2,6 +2,11 @@
 //!
 //! Where the context leaves what can be followed, or enters code that other values reach too,
 //! a helper gives it the old names as well.
+//!
+//! ```diff
+//! -(args, extra) => plugin.run(extra)
+//! +(args, extra) => plugin.run(flatContext(extra))
+//! ```
 
 mod members;
 mod rebind;
@@ -78,7 +83,7 @@ impl<'a> Flow<'a> {
             .program
             .functions(handler.callback)
             .into_iter()
-            .filter_map(|it| receiving(it, handler.position))
+            .filter_map(|node| receiving(node, handler.position))
             .collect();
         if is_inline {
             for parameter in parameters {
@@ -89,12 +94,15 @@ impl<'a> Flow<'a> {
             }
         } else if self.has_mirror_types
             || self.keeps_flat_type
-            || !parameters.iter().all(|it| self.can_move(cx, *it) && self.is_private(cx, *it, None))
+            || !parameters
+                .iter()
+                .all(|parameter| self.can_move(cx, *parameter) && self.is_private(cx, *parameter, None))
         {
             self.wrapped.push(handler.callback);
             // A parameter that takes its type from one of the SDK's callback types has lost the old names.
-            let is_inferred =
-                |it: &Node<'a>| it.file().is_typescript() && it.annotation().is_none() && !it.is("rest_pattern");
+            let is_inferred = |node: &Node<'a>| {
+                node.file().is_typescript() && node.annotation().is_none() && !node.is("rest_pattern")
+            };
             for parameter in parameters.into_iter().filter(is_inferred).filter(|_| self.uses_callback_types) {
                 match parameter.is("object_pattern") {
                     true => self.rebound.push(parameter),
@@ -115,9 +123,9 @@ impl<'a> Flow<'a> {
             matches!(written.text(), "any" | "unknown")
                 || (!self.keeps_flat_type && signs::is_context_type(cx, written))
         };
-        let has_default = target
-            .parent()
-            .is_some_and(|it| it.role() != "name" && it.is("required_parameter") && it.field("value").is_some());
+        let has_default = target.parent().is_some_and(|parent| {
+            parent.role() != "name" && parent.is("required_parameter") && parent.field("value").is_some()
+        });
         let is_plain = !target.is("object_pattern") || target.children().all(members::can_move);
         let is_rest = target.is("rest_pattern");
         is_plain && !has_default && (is_rest || target.annotation().is_none_or(is_new_type))
@@ -129,12 +137,12 @@ impl<'a> Flow<'a> {
             return true;
         }
         let Some(function) = parameter.function() else { return false };
-        let position = function.parameters().iter().position(|it| *it == parameter).unwrap_or_default();
+        let position = function.parameters().iter().position(|node| *node == parameter).unwrap_or_default();
         let spelling = known.and_then(|call| call.argument(position)).map(Node::text);
         let is_same = |argument: Node<'a>| {
             Some(argument.text()) == spelling
                 && !argument.file().is_test()
-                && argument.binding().is_some_and(|it| it.role() != "name")
+                && argument.binding().is_some_and(|name| name.role() != "name")
         };
         cx.program.callers(function).iter().all(|call| call.argument(position).is_none_or(is_same))
     }
@@ -147,7 +155,9 @@ impl<'a> Flow<'a> {
             "object_pattern" => self.reads.extend(holder.children().filter_map(|entry| Some((entry, entry.key()?)))),
             // `(...args) => handler(...args)`: the handler is found, or counts as unknown, where it is registered.
             "rest_pattern" => self.untraced.extend(
-                holder.function().filter(|it| it.passed().is_some() || it.inside("return_statement").is_some()),
+                holder
+                    .function()
+                    .filter(|function| function.passed().is_some() || function.inside("return_statement").is_some()),
             ),
             _ => holder.references().into_iter().for_each(|reference| self.observe(cx, reference)),
         }
@@ -157,14 +167,14 @@ impl<'a> Flow<'a> {
     fn observe(&mut self, cx: &Context<'a>, reference: Node<'a>) {
         let outer = reference.wrapped();
         let Some(parent) = outer.parent() else { return };
-        let is_cast = |it: Node<'a>| {
-            it.is("as_expression")
-                && it
+        let is_cast = |node: Node<'a>| {
+            node.is("as_expression")
+                && node
                     .children()
                     .nth(1)
                     .is_some_and(|written| written.text() != "any" && !signs::is_context_type(cx, written))
         };
-        if reference.ancestors().take_while(|it| *it != parent).any(is_cast) {
+        if reference.ancestors().take_while(|outer| *outer != parent).any(is_cast) {
             return self.flattened.push(reference);
         }
         if let Some((access, name)) = reference.accessed() {
@@ -178,7 +188,7 @@ impl<'a> Flow<'a> {
             return self.pass(cx, reference, &call, position);
         }
         match parent.kind() {
-            "variable_declarator" => match parent.field("name").filter(|it| self.can_move(cx, *it)) {
+            "variable_declarator" => match parent.field("name").filter(|node| self.can_move(cx, *node)) {
                 Some(target) => self.pending.push(target),
                 None => self.flattened.push(reference),
             },
@@ -194,17 +204,20 @@ impl<'a> Flow<'a> {
     fn pass(&mut self, cx: &Context<'a>, reference: Node<'a>, call: &Call<'a>, position: usize) {
         let callees = cx.program.values(call.callee);
         let parameters: Vec<_> =
-            cx.program.functions(call.callee).into_iter().filter_map(|it| receiving(it, position)).collect();
-        let is_direct = |it: &Node<'a>| {
-            it.function().is_some_and(|it| {
-                it.is("function_declaration") || it.is("method_definition") && it.inside("class_body").is_some()
+            cx.program.functions(call.callee).into_iter().filter_map(|node| receiving(node, position)).collect();
+        let is_direct = |node: &Node<'a>| {
+            node.function().is_some_and(|function| {
+                function.is("function_declaration")
+                    || function.is("method_definition") && function.inside("class_body").is_some()
             })
         };
         let has_foreign_typing = self.has_mirror_types && !parameters.iter().all(is_direct);
         if has_foreign_typing
-            || !parameters
-                .iter()
-                .all(|it| !it.is("rest_pattern") && self.can_move(cx, *it) && self.is_private(cx, *it, Some(call)))
+            || !parameters.iter().all(|parameter| {
+                !parameter.is("rest_pattern")
+                    && self.can_move(cx, *parameter)
+                    && self.is_private(cx, *parameter, Some(call))
+            })
         {
             return self.flattened.push(reference);
         }
@@ -244,9 +257,9 @@ pub(crate) fn uses_of(read: Node<'_>) -> Vec<Node<'_>> {
         Some(_) => Some(read.entry_target()),
         None => read
             .ancestors()
-            .find(|it| !matches!(it.kind(), "binary_expression" | "non_null_expression" | "as_expression"))
-            .filter(|it| it.is("variable_declarator"))
-            .and_then(|it| it.field("name")),
+            .find(|outer| !matches!(outer.kind(), "binary_expression" | "non_null_expression" | "as_expression"))
+            .filter(|node| node.is("variable_declarator"))
+            .and_then(|node| node.field("name")),
     };
     holder.map_or(vec![read], Node::references)
 }

@@ -35,8 +35,8 @@ pub(super) fn rebind<'a>(cx: &mut Context<'a>, parameter: Node<'a>) {
     let annotation = declaration.field("type");
     let indent = body
         .first()
-        .filter(|it| it.starts_line())
-        .map_or(format!("{}{}", body.indentation(), style.indent), |it| it.indentation().to_owned());
+        .filter(|inner| inner.starts_line())
+        .map_or(format!("{}{}", body.indentation(), style.indent), |node| node.indentation().to_owned());
     // The old pattern and type stay where they are, so the edits within them do too: the text around them moves.
     let between = &file.text()[declaration.end()..body.start()];
     let end = annotation.unwrap_or(parameter).end();

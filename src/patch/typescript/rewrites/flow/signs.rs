@@ -33,14 +33,14 @@ pub(super) fn is_context_type<'a>(cx: &Context<'a>, written: Node<'a>) -> bool {
 fn type_uses<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
     let written = |name: &str| -> Vec<Node<'a>> {
         let spellings = cx.program.files_containing(&[name]).into_iter().flat_map(|file| file.spelled(name));
-        let types = spellings.filter(|it| it.is("type_identifier") && it.binding() != Some(*it));
+        let types = spellings.filter(|node| node.is("type_identifier") && node.binding() != Some(*node));
         let whole = types
-            .map(|it| it.inside("nested_type_identifier").unwrap_or(it))
-            .map(|it| it.inside("generic_type").unwrap_or(it));
-        whole.filter(|it| is_context_type(cx, *it)).collect()
+            .map(|node| node.inside("nested_type_identifier").unwrap_or(node))
+            .map(|node| node.inside("generic_type").unwrap_or(node));
+        whole.filter(|node| is_context_type(cx, *node)).collect()
     };
     let mut uses = written(OLD_TYPE);
-    let aliases: Vec<_> = uses.iter().filter_map(|it| it.inside("type_alias_declaration")?.key()).collect();
+    let aliases: Vec<_> = uses.iter().filter_map(|node| node.inside("type_alias_declaration")?.key()).collect();
     uses.extend(aliases.into_iter().flat_map(written));
     uses
 }
@@ -48,17 +48,18 @@ fn type_uses<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
 /// Whether the old type is taken apart, extended or built by hand, so that it has to keep its shape.
 pub(crate) fn types_rely_on_flat_context(cx: &Context<'_>) -> bool {
     let is_only_named = |written: &Node<'_>| {
-        let Some(holder) = written.ancestors().find(|it| !it.is("union_type")) else { return true };
+        let Some(holder) = written.ancestors().find(|outer| !outer.is("union_type")) else { return true };
         let declared = holder.parent().filter(|_| holder.is("type_annotation"));
-        let is_built = declared.is_some_and(|it| {
-            it.role() == "return_type"
-                || it.is_function()
-                || it.field("value").is_some_and(|value| value.bare().is("object"))
+        let is_built = declared.is_some_and(|node| {
+            node.role() == "return_type"
+                || node.is_function()
+                || node.field("value").is_some_and(|value| value.bare().is("object"))
         });
         let is_taken_apart = declared
-            .and_then(|it| it.field("pattern"))
-            .is_some_and(|it| it.is("object_pattern") && !it.children().all(members::can_move));
-        let is_stored = holder.parent().is_some_and(|it| it.parent().is_some_and(|it| it.is("new_expression")));
+            .and_then(|node| node.field("pattern"))
+            .is_some_and(|node| node.is("object_pattern") && !node.children().all(members::can_move));
+        let is_stored =
+            holder.parent().is_some_and(|node| node.parent().is_some_and(|parent| parent.is("new_expression")));
         holder.is("type_alias_declaration") || (declared.is_some() && !is_built && !is_taken_apart) || is_stored
     };
     !type_uses(cx).iter().all(is_only_named)
@@ -67,18 +68,18 @@ pub(crate) fn types_rely_on_flat_context(cx: &Context<'_>) -> bool {
 /// The parameters and variables that are declared to hold a context.
 pub(super) fn typed_holders<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
     let declarations =
-        type_uses(cx).into_iter().filter_map(|it| it.ancestors().find(|it| !it.is("union_type"))?.parent());
+        type_uses(cx).into_iter().filter_map(|node| node.ancestors().find(|outer| !outer.is("union_type"))?.parent());
     declarations
-        .filter_map(|it| it.field("pattern").or(it.field("name").filter(|_| it.is("variable_declarator"))))
+        .filter_map(|node| node.field("pattern").or(node.field("name").filter(|_| node.is("variable_declarator"))))
         .collect()
 }
 
 /// Reads from a context that only the type of a field shows, as in `this.extra.signal`.
 pub(super) fn typed_reads<'a>(cx: &Context<'a>) -> Vec<(Node<'a>, &'a str)> {
-    let is_field = |it: &Node<'_>| {
-        it.ancestors().take(3).any(|it| {
-            matches!(it.kind(), "property_signature" | "public_field_definition")
-                || it.first().is_some_and(|it| it.is("accessibility_modifier"))
+    let is_field = |part: &Node<'_>| {
+        part.ancestors().take(3).any(|node| {
+            matches!(node.kind(), "property_signature" | "public_field_definition")
+                || node.first().is_some_and(|inner| inner.is("accessibility_modifier"))
         })
     };
     if !type_uses(cx).iter().any(is_field) {
@@ -97,7 +98,7 @@ pub(super) fn has_mirror_types(cx: &Context<'_>) -> bool {
         files
             .flat_map(|file| file.spelled(name))
             .filter_map(Node::parent)
-            .any(|it| matches!(it.kind(), "property_signature" | "method_signature"))
+            .any(|node| matches!(node.kind(), "property_signature" | "method_signature"))
     };
     DISTINCTIVE.iter().any(declares)
 }
@@ -108,7 +109,7 @@ pub(super) fn has_other_reads<'a>(cx: &Context<'a>, known: &[(Node<'a>, &'a str)
     let may_be_context = |object: Node<'a>| {
         let values = cx.program.values(object);
         !object.text().ends_with("params")
-            && (values.is_empty() || values.iter().any(|it| matches!(it, Value::Unknown | Value::Type(_))))
+            && (values.is_empty() || values.iter().any(|value| matches!(value, Value::Unknown | Value::Type(_))))
     };
     let is_read = |spelling: Node<'a>| match spelling.parent() {
         Some(access) if spelling.role() == "property" => {
@@ -128,7 +129,8 @@ pub(super) fn has_other_reads<'a>(cx: &Context<'a>, known: &[(Node<'a>, &'a str)
 pub(super) fn other_handlers<'a>(cx: &Context<'a>) -> Vec<Handler<'a>> {
     let lists = cx.constructions("ResourceTemplate").into_iter().filter_map(|call| call.argument(1)?.property("list"));
     let fallbacks = cx.program.accesses("fallbackRequestHandler").into_iter().filter_map(Node::assigned);
-    let lists = lists.filter(|it| it.is("arrow_function") || it.is("function_expression") || it.is("identifier"));
+    let lists =
+        lists.filter(|node| node.is("arrow_function") || node.is("function_expression") || node.is("identifier"));
     lists
         .map(|callback| Handler { callback, position: 0 })
         .chain(fallbacks.map(|callback| Handler { callback, position: 1 }))

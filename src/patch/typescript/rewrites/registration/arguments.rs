@@ -50,10 +50,9 @@ pub(super) fn roles<'a>(
     };
     // Without a shape the callback takes only the context, which is rarely destructured.
     let takes_arguments = || {
-        cx.program
-            .functions(callback)
-            .iter()
-            .any(|it| it.parameters().len() > 1 || it.parameters().iter().any(|it| it.is("object_pattern")))
+        cx.program.functions(callback).iter().any(|node| {
+            node.parameters().len() > 1 || node.parameters().iter().any(|parameter| parameter.is("object_pattern"))
+        })
     };
     let roles = match middle.iter().map(known).collect::<Vec<_>>()[..] {
         [] => vec![],
@@ -105,8 +104,8 @@ fn is_annotations<'a>(cx: &Context<'a>, object: Node<'a>) -> bool {
     let first = object.first();
     first.is_some_and(|entry| (is_hint(entry) && entry.entry_value().call().is_none()) || is_plain(entry))
         || first
-            .filter(|it| it.is("spread_element"))
-            .is_some_and(|it| it.first().and_then(named_role) == Some(Role::Annotations))
+            .filter(|node| node.is("spread_element"))
+            .is_some_and(|node| node.first().and_then(named_role) == Some(Role::Annotations))
 }
 
 /// What the author called it, as in `tool.description` or `getSchema()`.
@@ -127,7 +126,7 @@ fn named_role(argument: Node<'_>) -> Option<Role> {
 
 /// A JSON Schema, or a table of them, where a zod shape belongs.
 fn is_json_schema<'a>(cx: &Context<'a>, argument: Node<'a>) -> bool {
-    let has_type = |object: Node<'a>| object.property("type").is_some_and(|it| it.bare().string().is_some());
+    let has_type = |object: Node<'a>| object.property("type").is_some_and(|node| node.bare().string().is_some());
     let is_json =
         |object: Node<'a>| has_type(object) || object.children().any(|entry| entry.entry_value().bare().is("object"));
     cx.program.values(argument).iter().any(|value| matches!(value, Value::Object(object) if is_json(*object)))
@@ -140,16 +139,22 @@ pub(super) fn fits_the_sdk<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
         let values = cx.program.values(expr);
         values.is_empty() || values.iter().any(|value| is_it(value) || matches!(value, Value::Unknown | Value::Type(_)))
     };
-    let receiver = call.method().map_or("", |(receiver, _)| receiver.text()).to_lowercase();
-    let is_evident =
-        !cx.program.functions(callback).is_empty() && (call.arguments.len() > 2 || callback.text().contains("content"));
+
     let counts = match call.method().map_or("", |(_, name)| name) {
         "registerTool" | "registerPrompt" => 3..=3,
         "registerResource" => 4..=4,
         _ => 2..=5,
     };
     counts.contains(&call.arguments.len())
-        && may_be(name, |it| matches!(it, Value::Literal(_)))
-        && may_be(callback, |it| matches!(it, Value::Function(_)))
-        && (is_evident || receiver.contains("server") || receiver.contains("mcp"))
+        && may_be(name, |value| matches!(value, Value::Literal(_)))
+        && may_be(callback, |value| matches!(value, Value::Function(_)))
+}
+
+/// Whether the arguments alone show a registration: little else takes a name, settings and a callback under these names.
+pub(super) fn is_evident<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
+    let Some(callback) = call.arguments.last() else { return false };
+    let has_callback = !cx.program.functions(*callback).is_empty();
+    call.arguments.len() > 3
+        || call.method().is_some_and(|(_, name)| name.starts_with("register"))
+        || (has_callback && (call.arguments.len() > 2 || callback.text().contains("content")))
 }

@@ -1,4 +1,9 @@
 //! `tool()`, `prompt()` and `resource()` become `registerTool()` and its siblings, and their schemas are adapted.
+//!
+//! ```diff
+//! -server.tool("add", "Adds", shape, run)
+//! +server.registerTool("add", { description: "Adds", inputSchema: z.object(shape) }, run)
+//! ```
 
 mod arguments;
 mod survey;
@@ -107,10 +112,10 @@ fn has_trailing_commas(argument: Node<'_>) -> bool {
         .parent()
         .into_iter()
         .flat_map(Node::descendants)
-        .filter(|it| matches!(it.kind(), "arguments" | "object"));
+        .filter(|node| matches!(node.kind(), "arguments" | "object"));
     lists.into_iter().any(|list| {
         list.children().next().is_some()
-            && list.all_children().filter(|it| it.is(",")).count() == list.children().count()
+            && list.all_children().filter(|child| child.is(",")).count() == list.children().count()
     })
 }
 
@@ -123,7 +128,7 @@ fn indent<'a>(cx: &mut Context<'a>, first: Node<'a>, last: Node<'a>, step: &str)
         let is_text = [Some(node), node.parent()]
             .into_iter()
             .flatten()
-            .any(|it| matches!(it.kind(), "template_string" | "string"))
+            .any(|node| matches!(node.kind(), "template_string" | "string"))
             && !node.is("template_substitution");
         if !is_text && !file.text()[newline + 1..].starts_with('\n') {
             cx.edit(file, Edit::insert(newline + 1, step));
@@ -169,16 +174,18 @@ fn configured<'a>(cx: &mut Context<'a>, call: &Call<'a>, is_emulated: bool) -> O
 fn lift_directive<'a>(cx: &mut Context<'a>, call: &Call<'a>, callback: Node<'a>) {
     let before = callback.parent().into_iter().flat_map(Node::all_children).take_while(|part| *part != callback);
     let is_waiver =
-        |it: &Node<'a>| ["// @ts-expect-error", "// @ts-ignore"].iter().any(|text| it.text().starts_with(text));
-    let Some(waiver) = before.last().filter(is_waiver).filter(|it| it.starts_line()) else { return };
+        |node: &Node<'a>| ["// @ts-expect-error", "// @ts-ignore"].iter().any(|text| node.text().starts_with(text));
+    let Some(waiver) = before.last().filter(is_waiver).filter(|node| node.starts_line()) else { return };
     let (file, text) = (callback.file(), callback.file().text());
     let name_at = call.callee.end();
     // It may also cover an error inside a callback such as `wrap(handler)`, so the two share a line where they can.
     let list = callback.parent().filter(|list| list.all_children().filter(|part| part.is("comment")).count() == 1);
-    match list.filter(|_| callback.call().is_some() && call.arguments.iter().all(|it| !it.text().contains('\n'))) {
+    match list
+        .filter(|_| callback.call().is_some() && call.arguments.iter().all(|argument| !argument.text().contains('\n')))
+    {
         Some(list) => {
-            let starts = call.arguments.iter().map(|it| it.start()).chain([list.end() - 1]);
-            let ends = std::iter::once(list.start() + 1).chain(call.arguments.iter().map(|it| it.end()));
+            let starts = call.arguments.iter().map(|argument| argument.start()).chain([list.end() - 1]);
+            let ends = std::iter::once(list.start() + 1).chain(call.arguments.iter().map(|argument| argument.end()));
             for (end, start) in ends.zip(starts) {
                 let is_inner = end > list.start() + 1 && start < list.end() - 1;
                 cx.edit(file, Edit::replace(end..start, if is_inner { ", " } else { "" }));
@@ -199,10 +206,10 @@ fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>, wanted: zod::Wanted)
             |key: &str| entries.iter().any(|entry| entry.key() == Some(key) && entry.start() > source.start());
         let values = cx.program.values(source);
         let keys = SCHEMA_KEYS.iter().filter(|key| !is_listed(key));
-        values.iter().all(|it| !matches!(it, Value::Object(_)))
+        values.iter().all(|value| !matches!(value, Value::Object(_)))
             || keys.into_iter().any(|key| !cx.program.members(&values, key).is_empty())
     };
-    let spreads = entries.iter().filter(|it| it.is("spread_element")).filter_map(|it| it.first());
+    let spreads = entries.iter().filter(|node| node.is("spread_element")).filter_map(|node| node.first());
     let is_indirect = !object.is("object") || spreads.into_iter().any(carries_schema);
     if is_indirect {
         return zod::config_adapter(cx, config).into_iter().for_each(|helper| cx.adapt(config, helper));

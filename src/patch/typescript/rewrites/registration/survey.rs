@@ -85,7 +85,7 @@ impl<'a> Survey<'a> {
     fn calls_on_server(&mut self, cx: &Context<'a>, method: &str) -> Vec<Call<'a>> {
         let mut found = Vec::new();
         for call in cx.program.calls_to(method) {
-            let is_spread = call.arguments.iter().any(|it| it.is("spread_element"));
+            let is_spread = call.arguments.iter().any(|argument| argument.is("spread_element"));
             if call.arguments.len() < 2 && !is_spread {
                 continue;
             }
@@ -102,6 +102,9 @@ impl<'a> Survey<'a> {
                 }
                 Receiver::Sdk | Receiver::Untraced if has_own_signature(cx, &call) => {
                     format!("The project declares its own type for `{method}()`.")
+                }
+                Receiver::Untraced if is_plausible() && !arguments::is_evident(cx, &call) => {
+                    format!("Nothing shows whether the receiver of this `{method}()` is the server.")
                 }
                 receiver => {
                     found.extend(
@@ -120,27 +123,24 @@ impl<'a> Survey<'a> {
     fn indirect_uses(&mut self, cx: &Context<'a>, name: &str) {
         let after = [" =", ".bind", ".apply", ".call", ";", ">", " as ", ")"].map(|rest| format!(".{name}{rest}"));
         let quoted = [format!("\"{name}\""), format!("'{name}'")];
-        let needles: Vec<_> = after.iter().chain(&quoted).map(String::as_str).collect();
-        for file in cx
-            .program
-            .files_containing_both(
-                &needles,
-                &["McpServer", &format!("erver.{name}"), &format!("erver as any).{name}"), "new Proxy("],
-            )
-            .into_iter()
-            .filter(|file| !file.is_test())
-        {
+        let mut files = cx.program.files_containing(&after.each_ref().map(String::as_str));
+        files.extend(
+            cx.program.files_containing_both(&quoted.each_ref().map(String::as_str), &["McpServer", "new Proxy("]),
+        );
+        files.sort_by_key(|file| file.path());
+        files.dedup();
+        for file in files.into_iter().filter(|file| !file.is_test()) {
             let accesses = file.accesses(name).filter(|access| access.called().is_none());
             let is_on_server = |access: &Node<'a>| {
                 let is_prototype =
-                    access.first().is_some_and(|it| cx.sdk_path(it).as_deref() == Some("McpServer.prototype"));
+                    access.first().is_some_and(|inner| cx.sdk_path(inner).as_deref() == Some("McpServer.prototype"));
                 is_prototype || receivers::classify(cx, *access, MCP_SERVER) == Receiver::Sdk
             };
             let strings = quoted
                 .iter()
                 .flat_map(|text| file.text().match_indices(text.as_str()))
                 .filter_map(|(at, _)| file.node_at(at).inside("string"));
-            let sites = accesses.filter(is_on_server).chain(strings.filter(|it| is_key_of_server(cx, *it)));
+            let sites = accesses.filter(is_on_server).chain(strings.filter(|node| is_key_of_server(cx, *node)));
             self.obstacles
                 .extend(sites.map(|site| (site, format!("`{name}` is wrapped, replaced or used as a type here."))));
         }
@@ -177,18 +177,18 @@ fn is_subclass<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     call.method().is_some_and(|(receiver, _)| cx.is_server(receiver))
 }
 
-/// Whether the receiver is called a server, and is not another MCP library's own.
+/// Whether the call is given a function of the project's, and its receiver is not another MCP library's own.
 fn may_be_handed_on<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     let Some((receiver, _)) = call.method() else { return false };
     let is_rival = |value: &Value<'_>| matches!(value, Value::External { module, .. } if module.contains("mcp"));
-    receiver.text().to_lowercase().contains("server") && !cx.program.values(receiver).iter().any(is_rival)
+    arguments::is_evident(cx, call) && !cx.program.values(receiver).iter().any(is_rival)
 }
 
 /// Where a subclass of `McpServer` declares a member of this name.
 fn subclass_members<'a>(cx: &Context<'a>, name: &str) -> Vec<Node<'a>> {
     let files = cx.program.files_containing_both(&["extends"], &[name]).into_iter().filter(|file| !file.is_test());
     let class_of = |key: &Node<'a>| key.parent().filter(|_| key.role() == "name")?.inside("class_body")?.parent();
-    let is_member = |key: &Node<'a>| class_of(key).and_then(|it| cx.sdk_path(it)).as_deref() == Some("McpServer");
+    let is_member = |key: &Node<'a>| class_of(key).and_then(|node| cx.sdk_path(node)).as_deref() == Some("McpServer");
     files.flat_map(|file| file.spelled(name)).filter(is_member).collect()
 }
 
@@ -208,16 +208,16 @@ fn is_key_of_server<'a>(cx: &Context<'a>, key: Node<'a>) -> bool {
         cx.program
             .type_values(written)
             .iter()
-            .any(|it| matches!(it, Value::External { path, .. } if path == "McpServer()"))
+            .any(|value| matches!(value, Value::External { path, .. } if path == "McpServer()"))
     };
-    let in_type = key.inside("literal_type").and_then(|it| it.ancestors().find(|it| !it.is("union_type")));
+    let in_type = key.inside("literal_type").and_then(|node| node.ancestors().find(|outer| !outer.is("union_type")));
     let is_proxy =
         |call: Call<'a>| call.callee.text() == "Proxy" && call.argument(0).is_some_and(|target| cx.is_server(target));
     match in_type {
         Some(holder) => {
             matches!(holder.kind(), "lookup_type" | "type_arguments") && holder.first().is_some_and(is_server_type)
         }
-        None if key.role() == "index" => key.parent().and_then(Node::first).is_some_and(|it| cx.is_server(it)),
+        None if key.role() == "index" => key.parent().and_then(Node::first).is_some_and(|node| cx.is_server(node)),
         None => key.ancestors().filter_map(Node::call).any(is_proxy),
     }
 }

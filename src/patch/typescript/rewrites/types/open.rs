@@ -1,4 +1,9 @@
 //! Until SDK 1.24 every object of the protocol could have any further field. Finds the code that relies on it.
+//!
+//! ```diff
+//! -annotations: { cost: 3 }
+//! +annotations: { cost: 3 } as ToolAnnotations
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -54,7 +59,7 @@ fn declared<'a>(cx: &Context<'a>, expr: Node<'a>) -> Vec<Value<'a>> {
     };
     match expr.first() {
         Some(cast) if expr.is("parenthesized_expression") && cast.is("as_expression") => {
-            cast.children().nth(1).map(|it| cx.program.type_values(it)).unwrap_or_default()
+            cast.children().nth(1).map(|node| cx.program.type_values(node)).unwrap_or_default()
         }
         Some(list) if expr.is("subscript_expression") && expr.member().is_none() => {
             cx.program.elements(&declared(cx, list))
@@ -96,19 +101,21 @@ fn expected<'a>(cx: &Context<'a>, literal: Node<'a>) -> Vec<Value<'a>> {
 
 /// The type of whatever takes this whole expression.
 fn receiving<'a>(cx: &Context<'a>, expr: Node<'a>) -> Vec<Value<'a>> {
-    let told = |written: Option<Node<'a>>| written.map(|it| cx.program.type_values(it)).unwrap_or_default();
+    let told = |written: Option<Node<'a>>| written.map(|node| cx.program.type_values(node)).unwrap_or_default();
     let Some(outer) = expr.parent() else { return Vec::new() };
     match outer.kind() {
         "as_expression" | "satisfies_expression" => told(outer.children().nth(1)),
-        "return_statement" | "arrow_function" => told(expr.function().and_then(|it| it.field("return_type")?.first())),
-        "assignment_expression" => outer.field("left").map(|it| cx.program.values(it)).unwrap_or_default(),
+        "return_statement" | "arrow_function" => {
+            told(expr.function().and_then(|function| function.field("return_type")?.first()))
+        }
+        "assignment_expression" => outer.field("left").map(|node| cx.program.values(node)).unwrap_or_default(),
         "arguments" => {
             let Some((call, position)) = expr.passed() else { return Vec::new() };
             if let Some((list, "push" | "unshift" | "add" | "set")) = call.method() {
                 return cx.program.elements(&declared(cx, list));
             }
             let parameter = |function: Node<'a>| function.parameters().get(position)?.annotation();
-            cx.program.functions(call.callee).into_iter().flat_map(|it| told(parameter(it))).collect()
+            cx.program.functions(call.callee).into_iter().flat_map(|node| told(parameter(node))).collect()
         }
         _ => told(outer.field("type").and_then(Node::first)),
     }
@@ -136,7 +143,7 @@ pub(crate) fn cast_client_reads(cx: &mut Context<'_>) {
         return;
     }
     let files = cx.program.files_containing(&CLIENT_RESULTS.map(|(method, _)| method));
-    let accesses = files.into_iter().filter(|file| was_open(cx, file)).flat_map(|it| it.nodes("member_expression"));
+    let accesses = files.into_iter().filter(|file| was_open(cx, file)).flat_map(|item| item.nodes("member_expression"));
     for access in accesses.collect::<Vec<_>>() {
         let Some(owner) = access.first() else { continue };
         let is_refused = |value: &Value<'_>| match value {
@@ -148,7 +155,7 @@ pub(crate) fn cast_client_reads(cx: &mut Context<'_>) {
         if declared(cx, owner).iter().any(is_refused) {
             let is_optional = access.field("optional_chain").is_some();
             // Parentheses end an optional chain, so it has to start again after them.
-            let continues_chain = !is_optional && owner.descendants().any(|it| it.is("optional_chain"));
+            let continues_chain = !is_optional && owner.descendants().any(|node| node.is("optional_chain"));
             if let Some(dot) = access.token(".").filter(|_| continues_chain) {
                 cx.replace(dot, "?.");
             }

@@ -72,17 +72,17 @@ impl<'n> Shape<'n> {
             Some(field) => shape.field(field)?.0.strip_suffix("[]").map(Self),
             None => shape.field(step),
         };
-        steps.split('.').filter(|it| !it.is_empty()).try_fold(self, step)
+        steps.split('.').filter(|item| !item.is_empty()).try_fold(self, step)
     }
 
     /// The fields of each record that this may be. There are none for a list, or a type that is not listed.
     fn variants(self) -> impl Iterator<Item = &'static str> {
         let names = UNIONS.iter().find(|(name, _)| *name == self.0).map_or(self.0, |(_, variants)| variants);
-        RECORDS.iter().filter(move |(name, _)| names.split(' ').any(|it| it == *name)).map(|(_, fields)| *fields)
+        RECORDS.iter().filter(move |(name, _)| names.split(' ').any(|item| item == *name)).map(|(_, fields)| *fields)
     }
 
     fn field(self, name: &str) -> Option<Self> {
-        let mut typed = self.variants().flat_map(|fields| fields.split(' ')).filter_map(|it| it.split_once(':'));
+        let mut typed = self.variants().flat_map(|fields| fields.split(' ')).filter_map(|item| item.split_once(':'));
         typed.find(|(key, _)| *key == name).map(|(_, shape)| Self(shape))
     }
 
@@ -96,7 +96,7 @@ impl<'n> Shape<'n> {
     /// The same, for the object or one that is written inside it.
     pub(crate) fn refuses_any(self, object: Node<'_>) -> bool {
         let is_refused = |entry: Node<'_>| {
-            entry.key().and_then(|key| self.field(key)).is_some_and(|it| it.refuses_any(entry.entry_value()))
+            entry.key().and_then(|key| self.field(key)).is_some_and(|item| item.refuses_any(entry.entry_value()))
         };
         self.refuses(object) || (object.is("object") && object.children().any(is_refused))
     }

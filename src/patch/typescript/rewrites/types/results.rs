@@ -1,6 +1,11 @@
 //! The old SDK let a low-level handler return any object; the new one checks it against the method's result type.
 //!
 //! Without a type checker only some results are sure to pass. The others keep the old typing through a helper.
+//!
+//! ```diff
+//! -async () => ({ tools })
+//! +async (): Promise<ListToolsResult> => ({ tools })
+//! ```
 
 use crate::lang::typescript::{Node, Value};
 use crate::patch::typescript::compat::api;
@@ -69,7 +74,7 @@ pub(crate) fn make_compile<'a>(cx: &mut Context<'a>, method: &str, handler: Node
     let is_inline = handler.is_function() && handler.field("return_type").is_none();
     let returned = handler.returned();
     let only_throws =
-        handler.field("body").and_then(|it| it.children().last()).is_some_and(|it| it.is("throw_statement"));
+        handler.field("body").and_then(|node| node.children().last()).is_some_and(|node| node.is("throw_statement"));
     if !is_inline || (returned.is_empty() && !only_throws) || !returned.iter().all(|result| fits(cx, *result, form)) {
         return cx.adapt(handler, &api::UNCHECKED_RESULT);
     }
@@ -113,7 +118,7 @@ fn fits<'a>(cx: &Context<'a>, expr: Node<'a>, form: &Form) -> bool {
         Form::Flag => matches!(expr.kind(), "true" | "false"),
         Form::Exactly(text) => expr.bare().string() == Some(text),
         Form::Json => expr.is("object") && expr.descendants().all(is_json_syntax),
-        Form::List(element) if expr.is("array") => expr.children().all(|it| fits(cx, it, element)),
+        Form::List(element) if expr.is("array") => expr.children().all(|child| fits(cx, child, element)),
         Form::Record(_, required, optional) if expr.is("object") => {
             let is_known = |entry: Node<'a>| {
                 let field = required.iter().chain(*optional).find(|(key, _)| entry.key() == Some(key));
@@ -150,7 +155,7 @@ fn declared_type<'a>(cx: &Context<'a>, expr: Node<'a>) -> Option<Node<'a>> {
 
 /// Whether `expr` is surely a `string`, and never `undefined`.
 fn is_text<'a>(cx: &Context<'a>, expr: Node<'a>, depth: usize) -> bool {
-    let is_too = |part: Option<Node<'a>>| depth < MAX_DEPTH && part.is_some_and(|it| is_text(cx, it, depth + 1));
+    let is_too = |part: Option<Node<'a>>| depth < MAX_DEPTH && part.is_some_and(|node| is_text(cx, node, depth + 1));
     if let Some(written) = declared_type(cx, expr) {
         return matches!(written.text(), "string" | "Promise<string>");
     }
@@ -159,8 +164,8 @@ fn is_text<'a>(cx: &Context<'a>, expr: Node<'a>, depth: usize) -> bool {
         "parenthesized_expression" | "await_expression" => is_too(expr.first()),
         "binary_expression" => expr.token("+").is_some() && (is_too(expr.field("right")) || is_too(expr.field("left"))),
         "ternary_expression" => {
-            let error = expr.field("condition").and_then(|it| it.text().strip_suffix(" instanceof Error"));
-            let is_message = |it: Node<'a>| error.is_some() && it.text().strip_suffix(".message") == error;
+            let error = expr.field("condition").and_then(|node| node.text().strip_suffix(" instanceof Error"));
+            let is_message = |node: Node<'a>| error.is_some() && node.text().strip_suffix(".message") == error;
             (expr.field("consequence").is_some_and(is_message) || is_too(expr.field("consequence")))
                 && is_too(expr.field("alternative"))
         }
@@ -174,7 +179,7 @@ fn is_text<'a>(cx: &Context<'a>, expr: Node<'a>, depth: usize) -> bool {
 }
 
 fn is_json_syntax(node: Node<'_>) -> bool {
-    let is_in_template = || node.ancestors().any(|it| it.is("template_substitution"));
+    let is_in_template = || node.ancestors().any(|outer| outer.is("template_substitution"));
     matches!(
         node.kind(),
         "object"

@@ -1,4 +1,9 @@
 //! Changes that matter only to the compiler: types that the new SDK spells differently or checks more strictly.
+//!
+//! ```diff
+//! -type Listed = z.infer<typeof ToolSchema>;
+//! +type Listed = Tool;
+//! ```
 
 use crate::lang::typescript::{File, Node, Value};
 use crate::patch::typescript::context::{Context, flavour};
@@ -15,8 +20,9 @@ pub(crate) fn rewrite(cx: &mut Context<'_>) {
     keep_structured_content_open(cx);
     for name in NO_LONGER_GENERIC {
         for file in cx.program.files_containing(&[&format!("{name}<")]) {
-            let is_it = |it: &Node<'_>| it.member().map_or(it.text(), |(_, last)| last) == name;
-            let named = file.nodes("type_arguments").filter_map(Node::parent).filter_map(|it| Some((it, it.first()?)));
+            let is_it = |node: &Node<'_>| node.member().map_or(node.text(), |(_, last)| last) == name;
+            let named =
+                file.nodes("type_arguments").filter_map(Node::parent).filter_map(|node| Some((node, node.first()?)));
             let generics = named.filter(|(_, it)| is_it(it) && cx.sdk_path(*it).as_deref() == Some(name));
             generics.collect::<Vec<_>>().into_iter().for_each(|(generic, _)| cx.drop_type_arguments(generic));
         }
@@ -58,9 +64,9 @@ fn looks_into_structured_content(text: &str) -> bool {
 /// The session callbacks could return anything, as `(id) => sessions.set(id, transport)` does. Now they are awaited.
 fn discard_callback_results(cx: &mut Context<'_>) {
     for transport in cx.constructions("StreamableHTTPServerTransport") {
-        let options = transport.argument(0).filter(|it| it.file().is_typescript());
+        let options = transport.argument(0).filter(|node| node.file().is_typescript());
         for name in ["onsessioninitialized", "onsessionclosed"] {
-            let Some(body) = options.and_then(|it| it.bare().property(name)?.field("body")) else { continue };
+            let Some(body) = options.and_then(|node| node.bare().property(name)?.field("body")) else { continue };
             let method = body.bare().call().and_then(|call| call.method()).map_or("", |(_, name)| name);
             let has_value = matches!(body.bare().kind(), "assignment_expression" | "update_expression")
                 || body.bare().token("delete").is_some()
@@ -85,11 +91,11 @@ fn inferred_types<'a>(cx: &mut Context<'a>, file: &'a File) {
         };
         let is_infer = |value: &Value<'_>| match value {
             Value::External { module, path, .. } => {
-                flavour::is_zod(module) && ["infer", "output", "TypeOf"].iter().any(|it| path.ends_with(it))
+                flavour::is_zod(module) && ["infer", "output", "TypeOf"].iter().any(|node| path.ends_with(node))
             }
             _ => false,
         };
-        let operator = query.inside("type_arguments").and_then(|it| it.parent()?.field("name"));
+        let operator = query.inside("type_arguments").and_then(|node| node.parent()?.field("name"));
         let operator = operator.filter(|name| cx.program.values(*name).iter().any(is_infer));
         let (written, path) = match (path.strip_suffix("._type"), operator.and_then(Node::parent)) {
             (Some(path), _) => (query, path),
@@ -97,7 +103,8 @@ fn inferred_types<'a>(cx: &mut Context<'a>, file: &'a File) {
             (None, None) => continue,
         };
         let mut steps = path.split(".shape.");
-        let Some(base) = steps.next().and_then(|it| it.strip_suffix("Schema")).filter(|_| !path.contains('(')) else {
+        let Some(base) = steps.next().and_then(|item| item.strip_suffix("Schema")).filter(|_| !path.contains('('))
+        else {
             continue;
         };
         let fields: String = steps.map(|field| format!("[{}]", file.style().string(field))).collect();
@@ -105,7 +112,7 @@ fn inferred_types<'a>(cx: &mut Context<'a>, file: &'a File) {
         let local = cx.import_type(file, SERVER, base);
         cx.release(written);
         cx.replace(written, format!("{local}{fields}"));
-        for name in [schema].into_iter().chain(operator.map(|it| it.first().unwrap_or(it))) {
+        for name in [schema].into_iter().chain(operator.map(|node| node.first().unwrap_or(node))) {
             cx.drop_if_unused(name);
         }
     }
