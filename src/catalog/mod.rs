@@ -10,7 +10,7 @@ pub(crate) use guidance::guidance;
 pub(crate) use names::{nearest, resolve};
 
 use crate::finding::{Level, Rule, shared_rules};
-use crate::{analyze, grade, patch, snapshot};
+use crate::{analyze, grade, patch, snapshot, verify};
 
 /// Each family of rules, with the command that reports it.
 fn families() -> Vec<(&'static str, Vec<&'static Rule>)> {
@@ -20,6 +20,7 @@ fn families() -> Vec<(&'static str, Vec<&'static Rule>)> {
         ("patch", patch::rules::ALL.to_vec()),
         ("patch", shared_rules::ALL.to_vec()),
         ("verify", snapshot::rules::ALL.to_vec()),
+        ("verify", verify::rules::ALL.to_vec()),
     ]
 }
 

@@ -128,7 +128,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let name = args.target.names().first();
     report.findings.iter_mut().for_each(|finding| finding.server = name.cloned());
     let sight = if analysis.verdict.is_settled() { Sight::Peer(name.map(String::as_str)) } else { Sight::Lost };
-    Ok(conclude(&args, &gate, report, &sight)?.max(compared?))
+    let exit = conclude(&args, &gate, report, &sight)?;
+    compared.map(|()| exit)
 }
 
 fn run_many(args: &Args, gate: &Gate, options: &Options) -> anyhow::Result<Exit> {

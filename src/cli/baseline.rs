@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use super::folders::{absolute, current_folder};
 use super::output::say;
 use crate::config::baseline::{Baseline, Entry, Run};
-use crate::finding::{Outcome, RuleOutcome, Stale, Suppressed, Suppressor};
+use crate::finding::{Finding, Outcome, RuleOutcome, Stale, Suppressed, Suppressor};
 use crate::report::{Report, count};
 use crate::workspace::{self, paths};
 
@@ -40,6 +40,10 @@ impl Known {
             false => Baseline::parse(&text).with_context(|| format!("cannot use the baseline {shown}"))?,
         };
         Ok(Self { path: path.to_owned(), baseline, is_updated })
+    }
+
+    pub(super) fn remove_accepted(&self, findings: &mut Vec<Finding>, command: &str, base: &str) {
+        self.baseline.take_known(findings, &Run { command, base, home: paths::parent(&absolute(&self.path)) });
     }
 
     pub(super) fn apply(&self, report: &mut Report, sight: &Sight) -> anyhow::Result<()> {

@@ -11,9 +11,9 @@ use crate::report::{Conclusion, Section, count};
 
 const EXAMPLES: &str = "\
 Examples:
-  mcp-migrate deprecations --path .                            Search the source
+  mcp-migrate deprecations .                                   Search the source
   mcp-migrate deprecations --url http://localhost:3000/mcp     Ask a running server
-  mcp-migrate deprecations --path . --as-of 2027-01-15 -- node server.js
+  mcp-migrate deprecations . --as-of 2027-01-15 -- node server.js
 
 It never fails a gate. Exit codes: 0, or 2 when the server or the source could not be examined.";
 

@@ -112,6 +112,13 @@ impl Gate {
         findings.into_iter().any(|finding| self.threshold.is_failed_by(finding))
     }
 
+    /// Whether a finding that the baseline does not accept breaks something or fails the gate. Paths start at `base`.
+    pub(super) fn objects_to(&self, findings: &[Finding], command: &str, base: &str) -> bool {
+        let mut new = findings.to_vec();
+        self.known.iter().for_each(|known| known.remove_accepted(&mut new, command, base));
+        new.iter().any(Finding::is_blocking) || self.fails(&new)
+    }
+
     /// False under `--fail-on never`.
     pub(super) fn can_fail(&self) -> bool {
         self.threshold.fail_on != FailOn::Never

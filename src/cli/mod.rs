@@ -2,7 +2,6 @@
 
 mod analyze;
 mod baseline;
-mod comparison;
 mod completions;
 mod deprecations;
 mod folders;
@@ -38,8 +37,7 @@ const AFTER_HELP: &str = "\
 Examples:
   mcp-migrate analyze -- node server.js     Is this server ready?
   mcp-migrate patch .                       Show the diff that migrates it
-  mcp-migrate verify -- node server.js      Compare it before and after that diff
-  mcp-migrate patch . --write               Apply the diff
+  mcp-migrate verify . --write              Prove that diff on a copy, then apply it
 
 Exit codes: 0 passed, 1 failed the gate, 2 no verdict.";
 

@@ -48,9 +48,10 @@ pub(super) struct ColourArgs {
 impl OutputArgs {
     /// Refuses what cannot be delivered, before any work is done. `piped` is as for [`OutputArgs::deliver`].
     pub(super) fn check(&self, piped: Format) -> anyhow::Result<()> {
-        let wants_diff =
-            self.emit.iter().map(|(format, _)| *format).chain(self.format).any(|format| format == Format::Diff);
-        ensure!(piped == Format::Diff || !wants_diff, "only `patch` has the diff format; try text or json");
+        ensure!(
+            piped == Format::Diff || !self.wants_diff(),
+            "only `patch` and `verify` have the diff format; try text or json"
+        );
         let mut files = BTreeSet::new();
         for path in self.emit.iter().map(|(_, path)| path.as_path()).chain(self.file()) {
             ensure!(!path.is_dir(), "{} is a folder; name a file in it", path.display());
@@ -61,6 +62,10 @@ impl OutputArgs {
             );
         }
         Ok(())
+    }
+
+    pub(super) fn wants_diff(&self) -> bool {
+        self.emit.iter().map(|(format, _)| *format).chain(self.format).any(|format| format == Format::Diff)
     }
 
     /// Writes the report as the flags ask. Without `--format` it is `piped`, or text on a terminal.

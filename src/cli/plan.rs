@@ -7,8 +7,8 @@ use crate::report::{Conclusion, Section, count, nonzero};
 
 const EXAMPLES: &str = "\
 Examples:
-  mcp-migrate plan --path .                      From the source alone
-  mcp-migrate plan --path . -- node server.js    From the source and the running server
+  mcp-migrate plan .                      From the source alone
+  mcp-migrate plan . -- node server.js    From the source and the running server
   mcp-migrate plan --url http://localhost:3000/mcp --format markdown
 
 It never fails a gate. Exit codes: 0, or 2 when the server or the source could not be examined.";
@@ -110,7 +110,7 @@ fn notes(steps: &[Progress], evidence: Evidence, hours: Hours) -> Section {
         ),
         (
             evidence.source.is_none(),
-            "Add --path DIR to see what `patch` would fix. Without it, every finding counts as manual.",
+            "Add the source's path to see what `patch` would fix. Without it, every finding counts as manual.",
         ),
         (
             evidence.live.is_none(),

@@ -7,11 +7,10 @@ use anyhow::{Context, ensure};
 
 use super::output::{say, to_file};
 use super::target::{MAX_FILE_BYTES, read_text};
-use super::{Exit, comparison};
 use crate::analyze::Options;
 use crate::finding::Selection;
 use crate::report::{Report, count};
-use crate::snapshot::{self, Comparison, Observer, PROJECT, Script, Scrubber, Snapshot};
+use crate::snapshot::{self, Comparison, Observer, PROJECT, Script, Scrubber, Snapshot, Wire};
 use crate::transport::{Dialect, Target};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -56,20 +55,23 @@ impl Task {
 }
 
 impl Compared {
-    pub(super) fn add_to(self, report: &mut Report, selection: &Selection) -> Exit {
-        self.0.map_or(Exit::Passed, |compared| comparison::add(report, compared, selection))
+    pub(super) fn add_to(self, report: &mut Report, selection: &Selection) {
+        if let Some(compared) = self.0 {
+            report.add_comparison(compared, selection);
+        }
     }
 }
 
 fn observer(target: &Target, options: &Options) -> Observer<'static> {
     let folder = target.launch().and_then(|launch| launch.cwd.as_deref().unwrap_or(Path::new(".")).canonicalize().ok());
     let scrubber = folder.iter().fold(Scrubber::new(target.redactor()), |all, folder| all.with_place(PROJECT, folder));
-    Observer { target: target.clone(), timeouts: options.timeouts, scrubber, reset: &|| Ok(()) }
+    Observer { target: target.clone(), timeouts: options.timeouts, scrubber, reset: None }
 }
 
 async fn save(path: &Path, target: &Target, options: &Options) -> anyhow::Result<()> {
     let (observer, may_call) = (observer(target, options), options.allow_mutating_probes);
-    let mut script = Script { calls: if may_call { options.calls.clone() } else { Vec::new() }, invent: may_call };
+    let mut script =
+        Script { calls: if may_call { options.calls.clone() } else { Vec::new() }, invent: may_call, expected: None };
     let first =
         observer.record(&[Dialect::Legacy, Dialect::Modern], &mut script).await.context("no snapshot was saved")?;
     if !script.calls.is_empty() {
@@ -93,7 +95,8 @@ async fn compare(before: &Snapshot, target: &Target, options: &Options) -> anyho
     let (observer, mut script) = (observer(target, options), Script::default());
     if options.allow_mutating_probes {
         script.calls = before.calls_with(options.calls.clone(), &observer.scrubber);
+        script.expected = before.notifications();
     }
     let visits = observer.visit_as_all(&mut script, |_| {}).await.context("nothing was compared with the snapshot")?;
-    Ok(snapshot::compare(&before.masked_again(&observer.scrubber)?, &visits, target.transport()))
+    Ok(snapshot::compare(&before.masked_again(&observer.scrubber)?, &visits, Wire::of(target)))
 }

@@ -20,6 +20,9 @@ const LISTED: usize = 10;
 #[derive(Debug, clap::Args)]
 pub(super) struct SurveyArgs {
     /// The server's source [default: ., unless a server is named]
+    #[arg(value_name = "PATH", conflicts_with = "path")]
+    positional_path: Option<PathBuf>,
+    /// The same as PATH
     #[arg(long, value_name = "PATH")]
     path: Option<PathBuf>,
     /// List every site
@@ -43,7 +46,8 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub(super) fn take(args: SurveyArgs) -> anyhow::Result<Self> {
+    pub(super) fn take(mut args: SurveyArgs) -> anyhow::Result<Self> {
+        args.path = args.path.or(args.positional_path.take());
         args.output.check(Format::Text)?;
         let folder = args.path.as_deref().unwrap_or(Path::new("."));
         let gate = args.rules.open(folder)?;

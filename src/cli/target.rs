@@ -132,7 +132,7 @@ impl TargetArgs {
             headers.set("Authorization", &bearer(token)?);
         }
         let authorities = self.ca_cert.as_deref().map(read_certificates).transpose()?;
-        Ok(Endpoint { url: parse_url(url)?, headers, authorities, launch })
+        Ok(Endpoint { url: parse_url(url)?, headers, authorities, launch, is_sse: false })
     }
 }
 

@@ -1,41 +1,58 @@
 //! The `verify` subcommand.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::Context;
+
+use super::Exit;
 use super::baseline::Sight;
+use super::folders::{current_folder, slashed};
 use super::gate::{Gate, GateArgs};
 use super::output::{OutputArgs, say};
+use super::patch::{Choices, configured, open_settled};
 use super::target::{TargetArgs, parse_duration, read_calls};
-use super::{Exit, comparison};
-use crate::analyze::Verdict;
-use crate::finding::{Outcome, RuleOutcome, Selection, Source};
+use crate::config::{self, PackageSettings};
+use crate::finding::{Finding, RuleOutcome, Selection};
 use crate::patch::rules::LEGACY_ENTRY_POINT;
-use crate::patch::{self, Package};
-use crate::process::block_on;
-use crate::report::{Conclusion, Format, Report, count};
+use crate::patch::{self, Filter};
+use crate::report::{Format, Report, View};
 use crate::snapshot::Script;
-use crate::snapshot::rules::TESTS_REGRESSED;
-use crate::verify::{self, Request, Tests, Verification};
+use crate::verify::{self, Goal, Network, Request, Settings, Standing, Verification};
+use crate::workspace::{Project, Workspace, Writer};
+
+/// Installs are heavy on memory and on the disk, so more cores do not call for more jobs.
+const MOST_DEFAULT_JOBS: usize = 4;
 
 const ABOUT: &str = "\
 This runs the project's own code: its install scripts, its build and the server, with your permissions and
-environment. It does so on temporary copies, and never writes to the project.
+environment. It does so on temporary copies, and writes to the project only with --write.
 
 Examples:
-  mcp-migrate verify -- node dist/index.js
-  mcp-migrate verify --calls calls.jsonl --test pytest -- uv run my-server
-  mcp-migrate verify --path server --url http://localhost:8080/mcp -- go run .
-  mcp-migrate verify --base main -- npm start      Compare a migration that is already written
+  mcp-migrate verify                               Compare every server below this folder
+  mcp-migrate verify --write --calls calls.jsonl   Prove the migration, then apply it
+  mcp-migrate verify --checks -- uv run my-server --read-only
+  mcp-migrate verify server --url http://localhost:8080/mcp -- go run .
+  mcp-migrate verify --base main                   Compare a migration that is already written
 
-Exit codes: 0 the same and READY, 1 a difference or not READY, 2 a step failed.";
+Exit codes: 0 the same, READY and green; 1 the migration broke something, or is not READY; 2 no verdict.";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = ABOUT)]
 pub(super) struct Args {
-    /// The server's folder. The command runs in the copy of it
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    path: PathBuf,
+    /// The server's folder, or one above several. A command runs in the copy of it [default: .]
+    #[arg(value_name = "PATH", conflicts_with = "path")]
+    positional_path: Option<PathBuf>,
+    /// The same as PATH
+    #[arg(long, value_name = "PATH")]
+    path: Option<PathBuf>,
+    /// Also run the project's own type check, lint, format check and tests on both sides
+    #[arg(long)]
+    checks: bool,
+    /// Format the change, refresh the lock file, run the checks, and apply what was proven
+    #[arg(long)]
+    write: bool,
     /// Replay these requests, one a line, on both sides. {tmp} in them or in the command is an empty folder
     #[arg(long, value_name = "FILE")]
     calls: Option<PathBuf>,
@@ -45,27 +62,44 @@ pub(super) struct Args {
     /// Patch nothing, and compare the project with this git revision or folder [default: HEAD, once the patch is written]
     #[arg(long, value_name = "REV|DIR")]
     base: Option<String>,
+    /// Run servers and checks without a network; installs and builds keep it (Linux only)
+    #[arg(long)]
+    offline: bool,
+    /// A shell command to run before each start of the server, such as one that refills a database
+    #[arg(long, value_name = "COMMAND")]
+    reset: Option<String>,
     /// The shell command that installs dependencies [default: detected]
     #[arg(long, value_name = "COMMAND")]
     install: Option<String>,
     /// The shell command that builds the server [default: detected]
     #[arg(long, value_name = "COMMAND")]
     build: Option<String>,
-    /// Run the project's own tests on both sides with this shell command
+    /// Run the project's own tests on both sides with this shell command [default with --checks: detected]
     #[arg(long, value_name = "COMMAND")]
     test: Option<String>,
     /// Hold a Python dependency back on the old side, as in "pydantic<2.12" (repeatable)
     #[arg(long, value_name = "REQUIREMENT")]
     old_pin: Vec<String>,
-    /// The limit on each install, build and test command
+    /// Cover only this package, by name or folder (repeatable)
+    #[arg(long, value_name = "NAME")]
+    package: Vec<String>,
+    /// Run the commands and calls that the [packages] tables of mcp-migrate.toml give
+    #[arg(long, conflicts_with = "no_config")]
+    trust_config: bool,
+    /// How many packages to prove at once [default: one for each core, and at most 4]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+    /// The limit on each install, build and check
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, default_value = "15m")]
     step_timeout: Duration,
-    /// Leave the two copies in place
+    /// Leave the copies in place
     #[arg(long)]
     keep: bool,
     /// List everything that the report would otherwise count
     #[arg(long, short)]
     verbose: bool,
+    #[command(flatten)]
+    choices: Choices,
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten)]
@@ -75,128 +109,127 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
-    args.output.check(Format::Text)?;
-    let gate = args.gate.open(&args.path)?;
-    let request = request(&args, &gate)?;
-    let verification = block_on(verify::run(&request, &say))??;
-    super::analyze::show_diagnostics(&verification.analysis, false);
-    // Leaving out the rule that names the cause does not make a server ready.
-    let is_unready = verification.analysis.verdict == Verdict::NotReady && verification.analysis.findings.is_empty();
-    let (mut report, exit) = report(verification, &request, args.verbose);
-    let settled = gate.settle(&mut report, &if exit == Exit::NoVerdict { Sight::Lost } else { Sight::Peer(None) });
-    args.output.deliver(&mut report, Format::Text)?;
-    settled?;
-    Ok(exit.max(if gate.fails(&report.findings) || (is_unready && gate.can_fail()) {
-        Exit::Failed
-    } else {
-        Exit::Passed
-    }))
-}
-
-fn request(args: &Args, gate: &Gate) -> anyhow::Result<Request> {
-    let target = args.target.chosen(&gate.config)?.filter(|target| target.launch().is_some());
-    let Some(target) = target else {
-        anyhow::bail!("add the command that starts the server after `--`, as in `verify -- node dist/index.js`");
-    };
-    let calls = args.calls.as_deref().map(read_calls).transpose()?.unwrap_or_default();
-    Ok(Request {
-        path: args.path.clone(),
-        target,
+    // First, since the program starts over without a network.
+    let network = args.offline.then(Network::leave).transpose()?;
+    args.output.check(Format::Diff)?;
+    let path = args.path.clone().or(args.positional_path.clone()).unwrap_or_else(|| ".".into());
+    let project = Project::around(&path)?;
+    let gate = args.gate.open(&path)?;
+    let root = slashed(&project.root);
+    let request = Request {
+        goal: args.goal(),
+        settings: args.settings(args.target.names_one(&gate.config)?)?,
+        package_settings: args.package_settings(&gate)?,
         timeouts: args.target.timeouts(),
         selection: gate.selection.clone(),
-        script: Script { calls, invent: args.allow_mutating_probes },
-        patch: patch_request(gate)?,
+        patch: args.patch_request(&gate, &root)?,
         base: args.base.clone(),
-        install: args.install.clone(),
-        build: args.build.clone(),
-        test: args.test.clone(),
-        old_pins: args.old_pin.clone(),
         step_timeout: args.step_timeout,
         keep: args.keep,
-    })
-}
-
-/// `--only` picks among the checks. The patch under test is still the whole one.
-fn patch_request(gate: &Gate) -> anyhow::Result<patch::Request> {
-    let selection = Selection { skip: gate.selection.skip.clone(), ..Selection::default() };
-    let options = patch::Options { sdk_only: !selection.includes(&LEGACY_ENTRY_POINT), ..Default::default() };
-    Ok(patch::Request { selection, options, ..super::patch::configured(patch::Request::default(), gate)? })
-}
-
-/// The report, and the exit code apart from the gate.
-fn report(verification: Verification, request: &Request, verbose: bool) -> (Report, Exit) {
-    let (conclusion, headline) = readiness(&verification);
-    let mut report = Report::new("verify", "mcp-migrate/verify/v1", request.target.label(), conclusion, headline);
-    report.verbose = verbose;
-    report.sections.push(comparison::notes("What was compared", provenance(&verification), true));
-    let Verification { comparison, analysis, packages, manual_work, changed, base, tests, .. } = verification;
-    report.set("verdict", analysis.verdict);
-    report.set("base", base);
-    report.set("changed", changed);
-    let at_root =
-        |package: Package| if package.path.is_empty() { Package { path: ".".to_owned(), ..package } } else { package };
-    report.set("packages", Vec::from_iter(packages.into_iter().map(at_root)));
-    report.set("tests", tests);
-
-    // What a read-only analysis leaves out is for `analyze` to list.
-    report
-        .rules
-        .extend(analysis.outcomes.into_iter().filter(|rule| matches!(rule.outcome, Outcome::Pass | Outcome::Fail)));
-    report.rules.extend(tests_outcome(tests, &request.selection));
-    report.findings = analysis.findings;
-    // They name the command in the copy, whose folder differs on every run.
-    report.findings.iter_mut().for_each(|finding| finding.source = Source::Live(report.target.clone()));
-    let compared = comparison::add(&mut report, comparison, &request.selection);
-
-    let sites = manual_work.iter().filter_map(|finding| {
-        finding.location().map(|at| format!("{}:{}: {} [{}]", at.path, at.line, finding.message, finding.rule.id))
-    });
-    report.sections.push(comparison::notes("Work that `patch` leaves for a person", sites.collect(), verbose));
-    (report, compared.max(if analysis.verdict.is_settled() { Exit::Passed } else { Exit::NoVerdict }))
-}
-
-fn readiness(verification: &Verification) -> (Conclusion, String) {
-    let (conclusion, headline) = match verification.analysis.verdict {
-        Verdict::Ready => (Conclusion::Clear, "READY for 2026-07-28".to_owned()),
-        Verdict::NotReady => (Conclusion::Faulty, "NOT READY for 2026-07-28".to_owned()),
-        Verdict::Incomplete | Verdict::Unreachable => {
-            let problem = verification.analysis.problem.as_deref().unwrap_or_default();
-            return (Conclusion::Unsettled, format!("NO VERDICT on readiness: {problem}"));
-        }
+        jobs: args.jobs.map_or_else(default_jobs, usize::from),
+        objects_to: &|findings: &[Finding]| gate.objects_to(findings, "verify", &root),
+        progress: &say,
+        network,
+        path,
     };
-    match verification.manual_work.len() {
-        0 => (conclusion, format!("{headline}.")),
-        sites => (
-            if conclusion == Conclusion::Clear { Conclusion::Caution } else { conclusion },
-            format!("{headline}, and `patch` leaves {} for a person.", count(sites, "site")),
-        ),
+    let writer = args.write.then(|| Writer::lock(&project)).transpose()?;
+    let workspace = open_settled(&project, writer.as_ref())?;
+    let verification = verify::run(&workspace, &request, writer.as_ref())?;
+    deliver(verification, &workspace, &request, &args, &gate)
+}
+
+fn default_jobs() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(MOST_DEFAULT_JOBS)
+}
+
+fn deliver(
+    verification: Verification,
+    workspace: &Workspace,
+    request: &Request,
+    args: &Args,
+    gate: &Gate,
+) -> anyhow::Result<Exit> {
+    for proof in &verification.proofs {
+        proof.problem.iter().for_each(|problem| say(&format!("error: {}: {problem}", proof.name)));
     }
+    let fails_by_itself = verification.fails_by_itself() && gate.can_fail();
+    let is_alone = verification.proofs.len() == 1;
+    let settled = verification.proofs.iter().filter(|proof| proof.standing != Standing::Unsettled);
+    let seen: Vec<(String, Vec<RuleOutcome>)> =
+        settled.map(|proof| (proof.name.clone(), proof.rules.clone())).collect();
+
+    let settings = &request.settings;
+    let target = if settings.has_command() { settings.target.label() } else { request.path.display().to_string() };
+    let changed = verification.changes.iter().flatten().map(|change| change.path.as_str());
+    let view = View::new(slashed(workspace.root()), current_folder(), changed.chain([workspace.scope()]));
+    let mut report = Report::of_verification(verification, target, &view, args.verbose);
+
+    let sight = if seen.is_empty() {
+        Sight::Lost
+    } else if is_alone {
+        Sight::Peer(None)
+    } else {
+        Sight::Servers(seen.iter().map(|(name, rules)| (name.as_str(), rules.as_slice())).collect())
+    };
+    let settled = gate.settle(&mut report, &sight);
+    args.output.deliver(&mut report, Format::Text).and(settled)?;
+    Ok(gate.exit(&report).max(if fails_by_itself { Exit::Failed } else { Exit::Passed }))
 }
 
-fn provenance(verification: &Verification) -> Vec<String> {
-    let patched = count(verification.changed.len(), "file");
-    let sides = match (&verification.base, verification.changed.is_empty()) {
-        (None, false) => format!("The project as it is, and a copy in which `patch` changed {patched}."),
-        (None, true) => "The project with itself, since `patch` changes nothing. If it is already migrated, name the \
-                         commit before that with --base."
-            .to_owned(),
-        (Some(base), _) => format!("`{base}`, and the project as it is."),
-    };
-    let tests = verification.tests.and_then(|tests| match tests {
-        Tests::Passed => Some("The project's own tests pass after the migration.".to_owned()),
-        Tests::AlreadyFailing => Some("The project's own tests fail on both sides, so they say nothing.".to_owned()),
-        Tests::Regressed => None,
-    });
-    [Some(sides), verification.build_note.clone(), tests].into_iter().flatten().collect()
-}
+impl Args {
+    fn goal(&self) -> Goal {
+        if self.write || self.output.wants_diff() {
+            return Goal::Finish;
+        }
+        if self.checks { Goal::Check } else { Goal::Compare }
+    }
 
-/// A regression is among the comparison's differences already.
-fn tests_outcome(tests: Option<Tests>, selection: &Selection) -> Option<RuleOutcome> {
-    let (outcome, reason) = match tests {
-        None => (Outcome::Skipped, "pass --test COMMAND to run the project's own tests"),
-        Some(Tests::Passed) => (Outcome::Pass, ""),
-        Some(Tests::AlreadyFailing) => (Outcome::Skipped, "the tests already failed before the migration"),
-        Some(Tests::Regressed) => return None,
-    };
-    selection.includes(&TESTS_REGRESSED).then(|| RuleOutcome::new(&TESTS_REGRESSED, outcome, reason))
+    /// The flags, laid over what the configuration says of one package.
+    fn settings(&self, own: PackageSettings) -> anyhow::Result<Settings> {
+        let calls = self.calls.as_deref().or(own.calls.as_deref()).map(read_calls).transpose()?.unwrap_or_default();
+        Ok(Settings {
+            target: self.target.with_command_to_find(own.server)?,
+            is_stdio: self.target.is_stdio(),
+            script: Script { calls, invent: self.allow_mutating_probes, ..Script::default() },
+            install: self.install.clone().or(own.install),
+            build: self.build.clone().or(own.build),
+            test: self.test.clone().or(own.test),
+            reset: self.reset.clone().or(own.reset),
+            old_pins: [own.old_pins, self.old_pin.clone()].concat(),
+        })
+    }
+
+    fn package_settings(&self, gate: &Gate) -> anyhow::Result<BTreeMap<PathBuf, Settings>> {
+        let (names, mut all) = (gate.config.package_names(), BTreeMap::new());
+        if !self.trust_config {
+            if !names.is_empty() {
+                say(&format!("note: the [packages] of {} are used only with --trust-config", config::FILE_NAME));
+            }
+            return Ok(all);
+        }
+        anyhow::ensure!(
+            !self.settings(self.target.names_one(&gate.config)?)?.has_command(),
+            "--trust-config takes each start command from {}; leave out the command, or the flag",
+            config::FILE_NAME
+        );
+        for name in names {
+            let folder = gate.config.folder.join(Path::new(name)).canonicalize();
+            let folder =
+                folder.with_context(|| format!("cannot open the package `{name}` of {}", config::FILE_NAME))?;
+            all.insert(
+                folder,
+                self.settings(gate.config.package(name)?).with_context(|| format!("cannot use package `{name}`"))?,
+            );
+        }
+        Ok(all)
+    }
+
+    /// `--only` picks among the checks. The patch under test is still the whole one.
+    fn patch_request(&self, gate: &Gate, root: &str) -> anyhow::Result<patch::Request> {
+        let selection = Selection { skip: gate.selection.skip.clone(), ..Selection::default() };
+        let chosen = self.choices.request()?;
+        let options = patch::Options { sdk_only: !selection.includes(&LEGACY_ENTRY_POINT), ..chosen.options.clone() };
+        let filter = Filter::new(&[], &[], &self.package, &current_folder(), root)?;
+        Ok(patch::Request { selection, options, ..configured(patch::Request { filter, ..chosen }, gate)? })
+    }
 }

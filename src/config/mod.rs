@@ -7,4 +7,4 @@ pub(crate) mod servers;
 mod settings;
 
 pub(crate) use gate::{FailOn, Strictness, Threshold};
-pub(crate) use settings::{Config, FILE_NAME};
+pub(crate) use settings::{Config, FILE_NAME, PackageSettings};

@@ -9,7 +9,7 @@ pub(super) use unix::Group;
 mod unix {
     use std::fs;
 
-    use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+    use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
 
     pub(in crate::process) struct Group {
         /// `None` once killed, so that a reused id is never signalled.
@@ -22,6 +22,11 @@ mod unix {
         pub(in crate::process) fn led_by(id: Option<u32>) -> Self {
             let leader = id.and_then(|id| Pid::from_raw(id.try_into().ok()?));
             Self { leader, descendants: Vec::new() }
+        }
+
+        pub(in crate::process) fn holds(&self, id: u32) -> bool {
+            let group = Self::led_by(Some(id)).leader.and_then(|pid| getpgid(Some(pid)).ok());
+            group.is_some() && group == self.leader
         }
 
         /// Finds nothing on a system without `/proc`, where only the group is stopped.
@@ -74,6 +79,9 @@ mod fallback {
     impl Group {
         pub(in crate::process) fn led_by(_: Option<u32>) -> Self {
             Self
+        }
+        pub(in crate::process) fn holds(&self, _: u32) -> bool {
+            false
         }
         pub(in crate::process) fn note_descendants(&mut self) {}
         pub(in crate::process) fn terminate(&mut self) {}

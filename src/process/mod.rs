@@ -121,6 +121,16 @@ impl Process {
         self.child.wait().await.ok()
     }
 
+    /// The TCP addresses that this process, or one that it started, listens on.
+    pub(crate) fn listening(&self) -> Vec<std::net::SocketAddr> {
+        let sockets = listeners::get_all().unwrap_or_default().into_iter();
+        let listening = sockets.filter(|socket| socket.state == listeners::SocketState::Listen);
+        let mut own: Vec<_> =
+            listening.filter(|socket| self.group.holds(socket.process.pid)).map(|socket| socket.socket).collect();
+        own.sort();
+        own
+    }
+
     /// Notes which processes descend from this one now, so that they are stopped even if it exits first.
     pub(crate) fn note_descendants(&mut self) {
         self.group.note_descendants();

@@ -41,7 +41,7 @@ pub(crate) enum Format {
     Sarif,
     /// One self-contained page
     Html,
-    /// A unified diff that `git apply` accepts (patch only)
+    /// A unified diff that `git apply` accepts (patch and verify)
     Diff,
 }
 

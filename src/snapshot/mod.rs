@@ -7,21 +7,22 @@ mod observe;
 pub(crate) mod rules;
 mod scrub;
 mod varying;
+mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use compare::{Comparison, Difference, compare};
+pub(crate) use compare::{Comparison, Difference, Likeness, compare, name_clients, name_wires};
 pub(crate) use observe::{Observer, Script};
 pub(crate) use scrub::{PROJECT, Scrubber};
 
 use crate::protocol::{Call, List};
-use crate::transport::{ClientError, Dialect};
+use crate::transport::{ClientError, Dialect, Target};
 
 /// A server before its migration.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Snapshot {
     /// `None` if it refused `initialize`.
     pub(crate) old_client: Option<View>,
@@ -42,6 +43,11 @@ impl Snapshot {
     pub(crate) fn clients(&self) -> Vec<Dialect> {
         let served = [(Dialect::Legacy, &self.old_client), (Dialect::Modern, &self.new_client)];
         served.into_iter().filter(|(_, view)| view.is_some()).map(|(client, _)| client).collect()
+    }
+
+    /// The logs and announced changes that the recorded calls caused.
+    pub(crate) fn notifications(&self) -> Option<BTreeSet<String>> {
+        self.owed_to(Dialect::Modern)?.notifications.clone()
     }
 
     /// The recorded calls, to send again. One in which a secret was masked is sent only if it is among `given`.
@@ -67,6 +73,9 @@ pub(crate) struct View {
     /// By result field: an object of items by name or URI, or a string that says why there is none.
     lists: BTreeMap<String, Value>,
     calls: Vec<Replay>,
+    /// The logs and announced changes that the calls caused. `None` if those and the questions were not recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    notifications: Option<BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     http: Option<HttpView>,
 }
@@ -85,6 +94,20 @@ struct Replay {
     /// The answers to several copies of the call sent at once, in no meaningful order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     concurrent: Vec<Value>,
+    /// What the server asked of the user or of the client's model before it answered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    questions: Vec<Value>,
+    /// The answer when the user declines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    declined: Option<Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reports_progress: bool,
+}
+
+impl Replay {
+    fn new(request: Call, answer: Value) -> Self {
+        Self { request, answer, concurrent: Vec::new(), questions: Vec::new(), declined: None, reports_progress: false }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -93,6 +116,12 @@ struct HttpView {
     serves_concurrently: bool,
     /// Whether each kind of request was turned away. One that got no clear answer is absent.
     refuses: BTreeMap<Stranger, bool>,
+    /// How many of a long run of requests were answered before one was refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    served_in_a_row: Option<usize>,
+    /// Whether a new client was given a session.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    gives_session: bool,
 }
 
 /// A request that a guard in front of the server may turn away.
@@ -108,6 +137,33 @@ enum Stranger {
 pub(crate) struct Visit {
     pub(crate) client: Dialect,
     pub(crate) outcome: Result<View, ClientError>,
+}
+
+/// A transport. Unlike a prober, an old client can speak HTTP+SSE.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Wire {
+    Stdio,
+    Http,
+    Sse,
+}
+
+impl Wire {
+    pub(crate) fn of(target: &Target) -> Self {
+        match target {
+            Target::Stdio(_) => Self::Stdio,
+            Target::Http(endpoint) if endpoint.is_sse => Self::Sse,
+            Target::Http(_) => Self::Http,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Stdio => "stdio",
+            Self::Http => "HTTP",
+            Self::Sse => "HTTP+SSE",
+        }
+    }
 }
 
 /// How reports name a kind of client.

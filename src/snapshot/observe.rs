@@ -1,11 +1,11 @@
 //! Visits a server as one kind of client, and records what it shows.
 
-use std::collections::BTreeMap;
-use std::io;
+use std::collections::{BTreeMap, BTreeSet};
 
+use futures_util::future::LocalBoxFuture;
 use serde_json::{Map, Value, json};
 
-use super::{HttpView, Replay, Scrubber, Snapshot, Stranger, View, Visit, invent};
+use super::{HttpView, Scrubber, Snapshot, Stranger, View, Visit, Wire, invent};
 use crate::protocol::{Call, List, answers, method};
 use crate::transcript::{Exchange, Headers, Loss, Sent, Verb};
 use crate::transport::{Client, ClientError, Connection, Dialect, Endpoint, Hosted, Session, Target, Timeouts, Until};
@@ -13,6 +13,8 @@ use crate::transport::{Client, ClientError, Connection, Dialect, Endpoint, Hoste
 /// Identical calls can be answered in any order and still give the same set of answers.
 const COPIES_OF_A_CALL: usize = 4;
 const OVERLAPPING_LISTS: usize = 16;
+/// More than the usual limits on new sessions, which a client without one must not count against.
+const REQUESTS_IN_A_ROW: usize = 120;
 const FOREIGN_HOST: &str = "mcp-migrate.invalid";
 
 /// What an SDK adds to every result of its own accord.
@@ -25,14 +27,18 @@ pub(crate) struct Script {
     pub(crate) calls: Vec<Call>,
     /// Whether the next visit adds calls of its own for the read-only tools that it finds.
     pub(crate) invent: bool,
+    /// The notifications that the first visit heard, which later ones wait for.
+    pub(crate) expected: Option<BTreeSet<String>>,
 }
+
+/// Undoes what an earlier visit's calls did, as far as that is possible.
+pub(crate) type Reset<'a> = Box<dyn Fn() -> LocalBoxFuture<'a, anyhow::Result<()>> + 'a>;
 
 pub(crate) struct Observer<'a> {
     pub(crate) target: Target,
     pub(crate) timeouts: Timeouts,
     pub(crate) scrubber: Scrubber,
-    /// Undoes what an earlier visit's calls did, as far as that is possible.
-    pub(crate) reset: &'a dyn Fn() -> io::Result<()>,
+    pub(crate) reset: Option<Reset<'a>>,
 }
 
 impl Observer<'_> {
@@ -57,6 +63,13 @@ impl Observer<'_> {
         script: &mut Script,
         announce: impl Fn(Dialect),
     ) -> Result<Vec<Visit>, ClientError> {
+        if Wire::of(&self.target) == Wire::Sse {
+            announce(Dialect::Legacy);
+            return Ok(vec![Visit {
+                client: Dialect::Legacy,
+                outcome: Ok(self.visit(Dialect::Legacy, script).await?),
+            }]);
+        }
         let mut visits = Vec::<Visit>::new();
         for client in [Dialect::Legacy, Dialect::Modern, Dialect::Fallback] {
             // There is nothing to fall back from, or nothing to fall back to.
@@ -74,7 +87,9 @@ impl Observer<'_> {
 
     /// Starts the server if it is ours to start, visits it, and stops it.
     async fn visit(&self, dialect: Dialect, script: &mut Script) -> Result<View, ClientError> {
-        (self.reset)().map_err(|error| Loss::NotStarted(format!("its files could not be reset: {error}")))?;
+        if let Some(reset) = &self.reset {
+            reset().await.map_err(|error| Loss::NotStarted(format!("{error:#}")))?;
+        }
         let hosted = Hosted::start(&self.target, self.timeouts.first).await?;
         let view = self.look(dialect, script).await;
         let log = hosted.stop().await;
@@ -88,18 +103,33 @@ impl Observer<'_> {
             client.request(&Call::bare(method::PING)).await;
         }
         let mut view = self.definitions(&mut client, script).await;
-        for call in &script.calls {
-            let answer = self.answer(&client.request(&self.scrubber.expand(call)).await);
-            view.calls.push(Replay { request: self.scrubber.recorded(call), answer, concurrent: Vec::new() });
-        }
-        if let Target::Http(endpoint) = &self.target {
+        self.make_calls(&mut client, dialect, script, &mut view).await;
+        if Wire::of(&self.target) == Wire::Http {
             for (call, replay) in script.calls.iter().zip(&mut view.calls) {
                 let exchanges = client.request_together(&vec![self.scrubber.expand(call); COPIES_OF_A_CALL]).await;
                 replay.concurrent = exchanges.iter().map(|exchange| self.answer(exchange)).collect();
             }
-            let serves_concurrently = serves_concurrently(&mut client).await;
-            view.http = Some(HttpView { serves_concurrently, refuses: self.refusals(endpoint, dialect).await });
         }
+        self.decline(&mut client, script, &mut view).await;
+        let Target::Http(endpoint) = &self.target else {
+            client.close().await;
+            return Ok(view);
+        };
+        if endpoint.is_sse {
+            // Many of these servers have room for one stream at a time.
+            client.close().await;
+            view.http = Some(HttpView { refuses: self.refusals(endpoint, dialect).await, ..HttpView::default() });
+            return Ok(view);
+        }
+        let serves_concurrently = serves_concurrently(&mut client).await;
+        let refuses = self.refusals(endpoint, dialect).await;
+        let mut http =
+            HttpView { serves_concurrently, refuses, served_in_a_row: None, gives_session: client.was_given_session() };
+        // Last, since it may use up a limit. A server that others use is spared it.
+        if endpoint.launch.is_some() && dialect != Dialect::Fallback {
+            http.served_in_a_row = Some(served_in_a_row(&mut client).await);
+        }
+        view.http = Some(http);
         client.close().await;
         Ok(view)
     }
@@ -131,7 +161,7 @@ impl Observer<'_> {
         view
     }
 
-    fn answer(&self, exchange: &Exchange) -> Value {
+    pub(super) fn answer(&self, exchange: &Exchange) -> Value {
         self.scrubber.clean(match (exchange.result(), exchange.error()) {
             (Some(result), _) => json!({"result": without_envelope(result)}),
             (None, Some(error)) => json!({"error": error}),
@@ -188,6 +218,16 @@ async fn serves_concurrently(client: &mut Client) -> bool {
     let is_like_alone =
         |exchange: &Exchange| exchange.summary() == alone.summary() || exchange.reply.status == Some(429);
     together.iter().all(is_like_alone)
+}
+
+async fn served_in_a_row(client: &mut Client) -> usize {
+    let list = Call::bare(List::Tools.method());
+    for served in 0..REQUESTS_IN_A_ROW {
+        if client.request(&list).await.result().is_none() {
+            return served;
+        }
+    }
+    REQUESTS_IN_A_ROW
 }
 
 fn by_identity(list: List, items: Vec<Value>) -> Value {

@@ -13,7 +13,11 @@ pub(crate) static ALL: &[&Rule] = &[
     &CONCURRENCY_REGRESSED,
     &GUARD_BYPASSED,
     &GUARD_ADDED,
-    &TESTS_REGRESSED,
+    &QUESTION_CHANGED,
+    &NOTIFICATION_LOST,
+    &LOGS_LOST,
+    &NEW_CLIENT_LIMITED,
+    &NEW_CLIENT_GIVEN_SESSION,
 ];
 
 /// The specification allows a server to change. A migration is not meant to change it.
@@ -119,11 +123,52 @@ pub(crate) static GUARD_ADDED: Rule = Rule {
     ..REGRESSION
 };
 
-pub(crate) static TESTS_REGRESSED: Rule = Rule {
-    id: "tests-regressed",
-    title: "The project's own tests still pass",
-    expected: "Tests that passed before the migration pass after it.",
-    remediation: "Run `verify` again with --keep, and run the tests in the migrated copy.",
-    details: "Checked by `verify --test`. Tests that already failed are not blamed on the migration.",
+pub(crate) static QUESTION_CHANGED: Rule = Rule {
+    id: "question-changed",
+    title: "A call asks the user, and the client's model, what it asked before",
+    spec: "client/elicitation",
+    expected: "Every client is asked the questions that clients were asked before.",
+    remediation: "Ask new clients with an `input_required` result. A check of what the client can do must read each request, since a new client declares nothing beforehand.",
+    details: "Checked by `verify` and `analyze --snapshot`, on the calls that are replayed. A server that goes ahead when it cannot ask gives the same answer as one that was told yes, so the questions themselves are compared. A call that asked is made once more and declined, and that answer is compared too.",
+    ..REGRESSION
+};
+
+pub(crate) static NOTIFICATION_LOST: Rule = Rule {
+    id: "notification-lost",
+    title: "Progress and changes are still announced",
+    expected: "The calls cause the progress reports and change notifications that they caused before, and for old clients the log messages.",
+    remediation: "Send progress through the request's own context. Publish changes to the subscriptions, which a server that is built for one request does not hold.",
+    details: "Checked by `verify` and `analyze --snapshot`, on the calls that are replayed. Only what both runs of the old server sent is expected.",
+    ..REGRESSION
+};
+
+pub(crate) static LOGS_LOST: Rule = Rule {
+    id: "logs-lost",
+    title: "New clients get the log messages that they ask for",
+    severity: Severity::Warning,
+    expected: "A request that names a log level gets the messages that old clients got.",
+    remediation: "Log through the request's own context, or to stderr.",
+    details: "Checked by `verify` and `analyze --snapshot`. It is a warning because 2026-07-28 deprecates logging to the client. Numbers in a message are not compared.",
+    ..REGRESSION
+};
+
+pub(crate) static NEW_CLIENT_LIMITED: Rule = Rule {
+    id: "new-client-limited",
+    title: "A new client can make as many requests as an old one",
+    sep: Some(2567),
+    expected: "A long run of requests is answered as far as it was before.",
+    remediation: "Route new clients ahead of whatever counts or limits new sessions. None of their requests has a session, so each looks like the first.",
+    details: "Checked by `verify` and `analyze --snapshot`, over HTTP, when they start the server. Each client sends 120 list requests in a row.",
+    ..REGRESSION
+};
+
+pub(crate) static NEW_CLIENT_GIVEN_SESSION: Rule = Rule {
+    id: "new-client-given-session",
+    title: "No session is made for a new client",
+    sep: Some(2567),
+    spec: "basic/transports/streamable-http",
+    expected: "A reply to a request of 2026-07-28 has no `Mcp-Session-Id` header.",
+    remediation: "Route new clients ahead of the code that makes a session. They never send the id back or end the session, so each request leaves one behind.",
+    details: "Checked by `verify` and `analyze --snapshot`, over HTTP.",
     ..REGRESSION
 };

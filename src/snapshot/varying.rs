@@ -56,8 +56,12 @@ impl View {
         for (replay, other) in self.calls.iter_mut().zip(&again.calls) {
             answers.settle_replay(replay, other);
         }
+        if let (Some(heard), Some(other)) = (&mut self.notifications, &again.notifications) {
+            heard.retain(|notification| other.contains(notification));
+        }
         if let (Some(http), Some(other)) = (&mut self.http, &again.http) {
             http.serves_concurrently &= other.serves_concurrently;
+            http.served_in_a_row = http.served_in_a_row.min(other.served_in_a_row);
             http.refuses.retain(|stranger, refused| other.refuses.get(stranger) == Some(refused));
         }
         self
@@ -71,6 +75,17 @@ struct Settler<'a> {
 impl Settler<'_> {
     fn settle_replay(&self, replay: &mut Replay, other: &Replay) {
         replay.answer = self.settle_answer(&replay.answer, &other.answer);
+        replay.reports_progress &= other.reports_progress;
+        replay.declined = replay
+            .declined
+            .as_ref()
+            .zip(other.declined.as_ref())
+            .map(|(first, second)| self.settle_answer(first, second));
+        replay.questions = if replay.questions.len() == other.questions.len() {
+            replay.questions.iter().zip(&other.questions).map(|(first, second)| self.settle(first, second, 0)).collect()
+        } else {
+            vec![MARKER.into()]
+        };
         let [first, second] = [&replay.concurrent, &other.concurrent].map(|answers| in_order(&replay.answer, answers));
         replay.concurrent = if first == second {
             first

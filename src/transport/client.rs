@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::events::EventStream;
 use super::{Connection, MAX_PAGES, Pager, Target, Timeouts, Until};
-use crate::protocol::json::elements;
-use crate::protocol::{Call, LEGACY_REVISION, List, REVISION, answers, code, header, method};
+use crate::protocol::json::{elements, members};
+use crate::protocol::{Call, LEGACY_REVISION, List, REVISION, code, header, message, method};
 use crate::transcript::{Exchange, Loss, Sent, Transport, Verb};
 
 const MAX_ROUNDS: usize = 8;
@@ -97,10 +98,23 @@ pub(crate) struct Client {
     greeting: Value,
     /// From the last listing, for the headers that mirror arguments.
     tools: Vec<Value>,
+    /// Set by [`Self::listen`].
+    listener: Option<Listener>,
+    was_given_session: bool,
+}
+
+/// Gathers what a server sends beside its answers.
+#[derive(Default)]
+struct Listener {
+    heard: Vec<Value>,
+    /// An old client's stream over HTTP.
+    stream: Option<EventStream>,
+    /// A new client's subscription.
+    subscription: Option<Exchange>,
 }
 
 impl Client {
-    /// Connects, declaring `capabilities`. Requests for input get the fixed [`answers`].
+    /// Connects, declaring `capabilities`. Requests for input get fixed answers.
     pub(crate) async fn connect(
         target: &Target,
         dialect: Dialect,
@@ -109,8 +123,16 @@ impl Client {
     ) -> Result<Self, ClientError> {
         let connection = Connection::open(target, timeouts)?;
         let transport = target.transport();
-        let mut client =
-            Self { connection, transport, capabilities, session: None, greeting: Value::Null, tools: Vec::new() };
+        let mut client = Self {
+            connection,
+            transport,
+            capabilities,
+            session: None,
+            greeting: Value::Null,
+            tools: Vec::new(),
+            listener: None,
+            was_given_session: false,
+        };
         match client.greet(dialect).await {
             Ok(()) => Ok(client),
             Err(error) => Err(ClientError { log: client.close().await, ..error }),
@@ -159,12 +181,80 @@ impl Client {
     }
 
     async fn finish(&mut self, call: &Call, mut latest: Exchange) -> Exchange {
+        self.note(&latest);
         for _ in 0..MAX_ROUNDS {
             let Some(asked) = latest.input_required() else { break };
-            let retry = self.dress(&call.retry(asked, answers::input_responses(asked)));
+            let retry = self.dress(&call.retry(asked, self.connection.answerer().input_responses(asked)));
             latest = self.connection.send(retry, Until::Response).await;
+            self.note(&latest);
         }
         latest
+    }
+
+    fn note(&mut self, exchange: &Exchange) {
+        self.was_given_session |= self.session.is_none() && exchange.reply.headers.get(header::SESSION_ID).is_some();
+        let Some(listener) = &mut self.listener else { return };
+        listener.heard.extend(exchange.reply.messages.iter().filter(|sent| !message::method(sent).is_empty()).cloned());
+        if let Some(asked) = exchange.input_required() {
+            listener.heard.extend(members(&asked["inputRequests"]).map(|(_, request)| request.clone()));
+        }
+    }
+
+    /// Whether a new client got the header of a session, which it has no use for.
+    pub(crate) fn was_given_session(&self) -> bool {
+        self.was_given_session
+    }
+
+    /// Asks, in the way of its era, for logs and for news of changes to the lists and to these resources.
+    pub(crate) async fn listen(&mut self, uris: &[&str]) {
+        let (declared, mut listener) = (self.greeting["capabilities"].clone(), Listener::default());
+        let uris = if declared["resources"]["subscribe"] == true { uris } else { &[] };
+        if let Some(session) = self.session.clone() {
+            if let Some(get) = session.bodiless(Verb::Get) {
+                listener.stream = self.connection.open_stream(get).await;
+            }
+            if declared["logging"].is_object() {
+                self.request(&Call::new("logging/setLevel", json!({"level": "debug"}))).await;
+            }
+            for uri in uris {
+                self.request(&Call::new("resources/subscribe", json!({"uri": uri}))).await;
+            }
+        } else if !uris.is_empty() || members(&declared).any(|(_, capability)| capability["listChanged"] == true) {
+            let wanted = json!({"notifications": {
+                "toolsListChanged": true,
+                "promptsListChanged": true,
+                "resourcesListChanged": true,
+                "resourceSubscriptions": uris,
+            }});
+            let request = self.dress(&Call::new(method::LISTEN, wanted));
+            listener.subscription = Some(self.connection.send(request, Until::FirstMessage).await);
+        }
+        self.listener = Some(listener);
+    }
+
+    /// The requests and notifications that came since this was last called. Waits `patience` for late ones.
+    pub(crate) async fn overheard(&mut self, patience: Duration) -> Vec<Value> {
+        if !patience.is_zero() {
+            tokio::time::sleep(patience).await;
+            // On a channel that all messages share, they are read only while an answer is awaited.
+            if self.session.is_some() && self.listener.as_ref().is_some_and(|listener| listener.stream.is_none()) {
+                self.request(&Call::bare(method::PING)).await;
+            }
+        }
+        let Some(listener) = &mut self.listener else { return Vec::new() };
+        if let Some(stream) = &mut listener.stream {
+            listener.heard.extend(stream.take(Duration::ZERO).await);
+        }
+        if let Some(subscription) = &mut listener.subscription {
+            self.connection.catch_up(subscription, patience / 10).await;
+            listener.heard.append(&mut subscription.reply.messages);
+        }
+        std::mem::take(&mut listener.heard)
+    }
+
+    /// From now on, whatever the server asks of the user is declined.
+    pub(crate) fn decline_from_now_on(&mut self) {
+        self.connection.answerer().decline_from_now_on();
     }
 
     /// Every page of `list`; empty if the server does not have the method.
@@ -187,6 +277,8 @@ impl Client {
 
     /// Ends the session, stops a stdio server, and returns the end of its stderr, unredacted.
     pub(crate) async fn close(mut self) -> String {
+        self.listener = None;
+        self.connection.hang_up();
         if let Some(delete) = self.session.and_then(|session| session.bodiless(Verb::Delete)) {
             self.connection.send(delete, Until::Head).await;
         }

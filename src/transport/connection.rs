@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 
+use super::answerer::Answerer;
+use super::events::{EventStream, SseLink};
 use super::http::HttpLink;
 use super::stdio::StdioLink;
 use super::{Target, Timeouts};
@@ -36,6 +38,7 @@ pub(crate) struct Closed {
 enum Link {
     Stdio(Box<StdioLink>),
     Http(Box<HttpLink>),
+    Sse(Box<SseLink>),
 }
 
 pub(crate) struct Connection {
@@ -50,6 +53,7 @@ impl Connection {
     pub(crate) fn open(target: &Target, timeouts: Timeouts) -> Result<Self, Loss> {
         let link = match target {
             Target::Stdio(launch) => Link::Stdio(Box::new(StdioLink::start(launch)?)),
+            Target::Http(endpoint) if endpoint.is_sse => Link::Sse(Box::new(SseLink::new(endpoint))),
             Target::Http(endpoint) => Link::Http(Box::new(HttpLink::new(endpoint)?)),
         };
         Ok(Self { link, timeouts, next_id: 1, has_answered: false })
@@ -58,7 +62,7 @@ impl Connection {
     /// From now on, header names go out in lower case instead of Title-Case.
     pub(crate) fn lower_header_names(&mut self) -> Result<(), Loss> {
         match &mut self.link {
-            Link::Stdio(_) => Ok(()),
+            Link::Stdio(_) | Link::Sse(_) => Ok(()),
             Link::Http(link) => link.lower_header_names(),
         }
     }
@@ -73,6 +77,7 @@ impl Connection {
         let started = Instant::now();
         let mut reply = match &mut self.link {
             Link::Http(link) => link.send(&sent, until, timeout).await,
+            Link::Sse(link) => link.send(&sent, timeout).await,
             Link::Stdio(link) => {
                 sent.headers = Headers::default();
                 link.send(&sent, until, timeout, self.timeouts.each).await
@@ -106,7 +111,23 @@ impl Connection {
         match &mut self.link {
             Link::Stdio(link) => link.catch_up(open, patience).await,
             Link::Http(link) => link.catch_up(open, patience).await,
+            Link::Sse(_) => {}
         }
+    }
+
+    pub(super) fn answerer(&self) -> &Answerer {
+        match &self.link {
+            Link::Stdio(link) => &link.answerer,
+            Link::Http(link) => &link.answerer,
+            Link::Sse(link) => &link.answerer,
+        }
+    }
+
+    /// The stream that `get` opens over Streamable HTTP, if the server offers one.
+    pub(super) async fn open_stream(&self, get: Sent) -> Option<EventStream> {
+        let Link::Http(link) = &self.link else { return None };
+        let opening = EventStream::open(&link.endpoint, get, link.answerer.clone());
+        tokio::time::timeout(self.timeouts.each, opening).await.ok()?.ok()
     }
 
     /// Closes every open HTTP stream, which cancels its request.
@@ -132,7 +153,7 @@ impl Connection {
     pub(crate) async fn close(self, patience: Duration) -> Closed {
         match self.link {
             Link::Stdio(link) => link.close(patience).await,
-            Link::Http(_) => Closed::default(),
+            Link::Http(_) | Link::Sse(_) => Closed::default(),
         }
     }
 

@@ -8,12 +8,13 @@ use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
 
+use super::answerer::Answerer;
 use super::connection::Until;
 use super::inbox::Inbox;
 use super::stream::{BodyReader, classify};
 use super::{Endpoint, tls};
 use crate::protocol::message::opens_subscription;
-use crate::protocol::{answers, header, method};
+use crate::protocol::{header, method};
 use crate::transcript::{Body, End, Exchange, Headers, Loss, Reply, Sent};
 
 const MAX_REDIRECTS: usize = 3;
@@ -21,7 +22,7 @@ const MAX_REDIRECTS: usize = 3;
 const STREAM_END: Duration = Duration::from_secs(2);
 
 pub(super) struct HttpLink {
-    endpoint: Endpoint,
+    pub(super) endpoint: Endpoint,
     client: reqwest::Client,
     /// Where a redirect has shown the endpoint to be.
     moved_to: OnceLock<Url>,
@@ -29,6 +30,7 @@ pub(super) struct HttpLink {
     open: Vec<(Option<Value>, BodyReader)>,
     /// Set once a stream has outlived its response, so that the wait is paid only once.
     leaves_streams_open: bool,
+    pub(super) answerer: Answerer,
 }
 
 impl HttpLink {
@@ -40,6 +42,7 @@ impl HttpLink {
             moved_to: OnceLock::new(),
             open: Vec::new(),
             leaves_streams_open: false,
+            answerer: Answerer::default(),
         })
     }
 
@@ -109,7 +112,7 @@ impl HttpLink {
     async fn read_events(&self, reader: &mut BodyReader, opener: &Sent, inbox: &mut Inbox) -> Result<bool, Loss> {
         let Some(requests) = reader.read_events(inbox).await? else { return Ok(false) };
         for request in requests {
-            let mut response = Sent::post(Body::Json(answers::respond(&request)));
+            let mut response = Sent::post(Body::Json(self.answerer.respond(&request)));
             for name in [header::SESSION_ID, header::PROTOCOL_VERSION] {
                 if let Some(value) = opener.headers.get(name) {
                     response.headers.set(name, value);
@@ -122,7 +125,7 @@ impl HttpLink {
     }
 
     /// Any other redirect would change the method, or carry credentials to someone else.
-    async fn follow_redirects(&self, sent: &Sent) -> Result<Response, Loss> {
+    pub(super) async fn follow_redirects(&self, sent: &Sent) -> Result<Response, Loss> {
         let mut url = self.moved_to.get().unwrap_or(&self.endpoint.url).clone();
         for hops in 0..=MAX_REDIRECTS {
             let response = self.transmit(&url, sent).await?;

@@ -1,8 +1,10 @@
 //! Talking to a server. [`Connection`] sends exactly what it is given and records exactly what
 //! returns; [`Client`] is a well-behaved client on top of it.
 
+mod answerer;
 mod client;
 mod connection;
+mod events;
 mod hosted;
 mod http;
 mod inbox;
@@ -59,11 +61,13 @@ pub(crate) struct Endpoint {
     pub(crate) authorities: Option<Vec<u8>>,
     /// The command that serves `url`; see [`Hosted`].
     pub(crate) launch: Option<Launch>,
+    /// Whether `url` is the stream of the old HTTP+SSE transport.
+    pub(crate) is_sse: bool,
 }
 
 impl Endpoint {
     pub(crate) fn new(url: Url) -> Self {
-        Self { url, headers: Headers::default(), authorities: None, launch: None }
+        Self { url, headers: Headers::default(), authorities: None, launch: None, is_sse: false }
     }
 
     pub(crate) fn is_loopback(&self) -> bool {

@@ -7,11 +7,12 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::answerer::Answerer;
 use super::connection::{Closed, Until};
 use super::inbox::Inbox;
 use crate::process::{Launch, Process, describe_exit};
 use crate::protocol::message::{self, Kind, opens_subscription};
-use crate::protocol::{Call, REVISION, answers, meta, method};
+use crate::protocol::{Call, REVISION, meta, method};
 use crate::transcript::{Body, End, Exchange, Loss, Reply, Sent};
 
 /// Some old servers never answer `server/discover`, which looks like a slow start until a later
@@ -41,6 +42,7 @@ pub(super) struct StdioLink {
     expects_strays: bool,
     has_exited: bool,
     pub(super) may_nudge: bool,
+    pub(super) answerer: Answerer,
 }
 
 impl StdioLink {
@@ -56,6 +58,7 @@ impl StdioLink {
             expects_strays: false,
             has_exited: false,
             may_nudge: true,
+            answerer: Answerer::default(),
         })
     }
 
@@ -146,7 +149,7 @@ impl StdioLink {
         let id = &message["id"];
         let could_be_ours = !(self.ids_sent.contains(id) || (id.is_null() && self.expects_strays));
         let answers = kind == Some(Kind::Response) && awaited.is_some_and(|ours| ours == id || could_be_ours);
-        let response = (kind == Some(Kind::Request)).then(|| answers::respond(&message));
+        let response = (kind == Some(Kind::Request)).then(|| self.answerer.respond(&message));
         inbox.push(message, answers);
         if let Some(response) = response {
             self.write(&Sent::post(Body::Json(response))).await;

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use ignore::WalkBuilder;
 
-use super::original::{Original, normal};
+use super::original::Original;
+use crate::workspace::paths::normal;
 use crate::workspace::{is_generated, repository_root};
 
 const MAX_FILES: usize = 200_000;
@@ -65,7 +66,8 @@ impl<'a> Copier<'a> {
                 continue;
             }
             let mut files = list(&source)?.files;
-            if !part.starts_with(&original.root) {
+            // A folder above the project must not bring the project's present files into an older version.
+            if !part.starts_with(&original.root) && self.source != original.root {
                 files.retain(|file| !file.starts_with(&original.root));
             }
             self.copy_files(&files, &source, &original.place(part, self.folder))?;
@@ -229,7 +231,10 @@ mod tests {
 
     fn copied(files: &[(&str, &str)], path: &str) -> Vec<String> {
         let (source, _) = Workspace::of(files);
-        let original = Original::of(&source.path().join(path).canonicalize().unwrap()).unwrap();
+        let original = {
+            let root = source.path().join(path).canonicalize().unwrap();
+            Original::of(&root, vec![root.clone()]).unwrap()
+        };
         let folder = tempfile::tempdir().unwrap();
         Copier::new(&original, &original.root, folder.path()).copy_parts().unwrap();
         let top = original.place(&original.top, folder.path());

@@ -1,121 +1,137 @@
-//! Runs a server before and after its migration, on temporary copies, and compares what clients get.
+//! Runs servers before and after their migration, on temporary copies, and compares what clients get.
+//!
+//! A *unit* is what `patch` moves wholly or not at all, and gets one [`Proof`]. Units that share an install form a
+//! *batch*, which has one old copy and one migrated copy. Batches run side by side.
 
+mod advice;
+mod batch;
 mod checkpoint;
+mod checks;
 mod copy;
+mod discover;
+mod finish;
 mod git;
+mod jobs;
+mod offline;
 mod original;
 mod prepare;
+mod proof;
+pub(crate) mod rules;
 mod side;
 mod sources;
 mod start;
 mod step;
 mod toolchain;
 mod trial;
+mod units;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context as _, ensure};
-use serde::Serialize;
+use anyhow::bail;
 
-use crate::analyze::Analysis;
+pub(crate) use checks::{Checked, Kind as CheckKind, Status as CheckStatus};
+pub(crate) use offline::Network;
+pub(crate) use proof::{Proof, Standing, Verification};
+
 use crate::finding::{Finding, Selection};
-use crate::patch::{self, Package};
-use crate::snapshot::{Comparison, Script};
+use crate::patch;
+use crate::snapshot::Script;
 use crate::transport::{Target, Timeouts};
-use crate::workspace::Project;
-use original::Original;
-use side::{Age, Side};
-use start::Start;
-use step::Steps;
-use trial::Trial;
+use crate::workspace::{Workspace, Writer};
+use sources::Sources;
 
-pub(crate) struct Request {
+/// How far a run goes. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Goal {
+    /// Compare what clients get.
+    Compare,
+    /// Also run the project's own checks.
+    Check,
+    /// Also format the change and refresh the lock files, so that what is proven can be written.
+    Finish,
+}
+
+pub(crate) struct Request<'a> {
     pub(crate) path: PathBuf,
-    /// As the user typed it, for their own tree.
-    pub(crate) target: Target,
+    pub(crate) goal: Goal,
+    /// For every package that has none of its own.
+    pub(crate) settings: Settings,
+    /// By the package's absolute, canonical path.
+    pub(crate) package_settings: BTreeMap<PathBuf, Settings>,
     pub(crate) timeouts: Timeouts,
     pub(crate) selection: Selection,
-    pub(crate) script: Script,
     pub(crate) patch: patch::Request,
     /// The git revision or folder that holds the old server, if the project no longer does.
     pub(crate) base: Option<String>,
+    /// The limit on each install, build and check.
+    pub(crate) step_timeout: Duration,
+    pub(crate) keep: bool,
+    pub(crate) jobs: usize,
+    /// Set when this process has no network of its own.
+    pub(crate) network: Option<Network>,
+    /// Whether any of these findings is one that the user does not accept. Their paths start at the workspace's root.
+    pub(crate) objects_to: &'a (dyn Fn(&[Finding]) -> bool + Sync),
+    /// Is told each step as it starts, free of secrets.
+    pub(crate) progress: &'a (dyn Fn(&str) + Sync),
+}
+
+/// How one package is installed, started and called.
+#[derive(Clone)]
+pub(crate) struct Settings {
+    /// As the user typed it, for their own tree. Its program is empty when the command is still to be found.
+    pub(crate) target: Target,
+    /// Whether the user said that the server speaks on stdio.
+    pub(crate) is_stdio: bool,
+    pub(crate) script: Script,
     /// Shell commands.
     pub(crate) install: Option<String>,
     pub(crate) build: Option<String>,
     pub(crate) test: Option<String>,
+    pub(crate) reset: Option<String>,
     /// Python requirements for the old side only.
     pub(crate) old_pins: Vec<String>,
-    /// The limit on each install, build and test command.
-    pub(crate) step_timeout: Duration,
-    pub(crate) keep: bool,
 }
 
-pub(crate) struct Verification {
-    pub(crate) comparison: Comparison,
-    /// Of the migrated server.
-    pub(crate) analysis: Analysis,
-    /// The package that was started, as `patch` sees it, with the work that `patch` leaves there.
-    pub(crate) packages: Vec<Package>,
-    pub(crate) manual_work: Vec<Finding>,
-    pub(crate) changed: Vec<String>,
-    pub(crate) base: Option<String>,
-    pub(crate) tests: Option<Tests>,
-    /// Set when the build fails on both sides alike.
-    pub(crate) build_note: Option<String>,
+impl Settings {
+    pub(crate) fn has_command(&self) -> bool {
+        self.target.launch().is_some_and(|launch| !launch.program.is_empty())
+    }
 }
 
-/// What the project's own tests did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Tests {
-    Passed,
-    Regressed,
-    /// They fail on both sides, so they say nothing.
-    AlreadyFailing,
+/// With a `writer`, what was proven is written. An error is free of secrets.
+pub(crate) fn run(workspace: &Workspace, request: &Request, writer: Option<&Writer>) -> anyhow::Result<Verification> {
+    let scrubbed =
+        |error: anyhow::Error| anyhow::anyhow!(request.settings.target.redactor().scrub(&format!("{error:#}")));
+    let mut verification = prove(workspace, request).map_err(scrubbed)?;
+    // With one unit there is nothing else to report.
+    if let [Proof { problem: Some(problem), .. }] = verification.proofs.as_slice() {
+        bail!("{problem}");
+    }
+    if let Some(writer) = writer {
+        verification.write(writer);
+    }
+    Ok(verification)
 }
 
-/// `progress` is told each step as it starts. An error is free of secrets.
-pub(crate) async fn run(request: &Request, progress: &dyn Fn(&str)) -> anyhow::Result<Verification> {
-    let steps = Steps { progress, redactor: request.target.redactor(), deadline: request.step_timeout };
-    verify(request, &steps).await.map_err(|error| anyhow::anyhow!(steps.redactor.scrub(&format!("{error:#}"))))
-}
+fn prove(workspace: &Workspace, request: &Request) -> anyhow::Result<Verification> {
+    let sources = Sources::plan(workspace, request)?;
+    let units = units::of(workspace, &sources, request)?;
+    let is_alone = units.len() == 1;
+    let mut verification = Verification::new(request.goal, sources.base.clone());
+    let (runnable, others): (Vec<_>, Vec<_>) = units.iter().partition(|unit| unit.why_not_run.is_none());
+    verification.proofs.extend(others.into_iter().map(|unit| Proof::without_a_run(unit, !is_alone)));
 
-async fn verify(request: &Request, steps: &Steps<'_>) -> anyhow::Result<Verification> {
-    let launch =
-        request.target.launch().context("add the command that starts the server, as in `-- node dist/index.js`")?;
-    let project = Project::around(&request.path)?;
-    let original = Original::of(&project.root)?;
-    let start =
-        Start::read(launch, &original, &request.path.canonicalize()?, &std::env::current_dir()?.canonicalize()?)?;
-    start.check_source(&original)?;
-
-    let (_guard, work) = work_folder(&original, request.keep)?;
-    steps.announce(&format!(
-        "Copy and patch the project{}",
-        if request.keep { format!(", in {}, which is kept", work.display()) } else { String::new() }
-    ));
-    let [old, migrated] = [Age::Old, Age::Migrated].map(|age| Side::new(age, &original, &work));
-    let sources = sources::copy(request, &project, &old, &migrated, steps)?;
-    Trial { request, start: &start, sources: &sources, steps }.run(old, migrated).await
-}
-
-/// A private folder, since the copies hold the project's `.env`. It lasts as long as the guard, unless it is kept.
-fn work_folder(original: &Original, keep: bool) -> anyhow::Result<(tempfile::TempDir, PathBuf)> {
-    let parent = std::env::temp_dir().canonicalize().context("cannot open the temporary folder; check TMPDIR")?;
-    ensure!(
-        !original.holds(&parent),
-        "the temporary folder, {}, is inside the project; set TMPDIR to another",
-        parent.display()
-    );
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder
-        .prefix("mcp-migrate-")
-        .disable_cleanup(keep)
-        .tempdir_in(&parent)
-        .context("cannot create a temporary folder")?;
-    let path = folder.path().to_owned();
-    Ok((folder, path))
+    let turn = tokio::sync::Mutex::new(());
+    let run = batch::Run { request, sources: &sources, turn: &turn, is_alone };
+    for finished in jobs::run_all(&units::batches(runnable), &run)? {
+        verification.proofs.extend(finished.proofs);
+        verification.changes.extend((!finished.change.is_empty()).then_some(finished.change));
+    }
+    verification.proofs.sort_by(|a, b| a.name.cmp(&b.name));
+    let is_covered = |path: &String| units.iter().any(|unit| unit.changes.iter().any(|change| change.path == *path));
+    verification.left_out = sources.plan.groups.iter().flatten().map(|change| change.path.clone()).collect();
+    verification.left_out.retain(|path| !is_covered(path));
+    Ok(verification)
 }

@@ -1,9 +1,10 @@
 //! Which of the user's folders and files a copy is made of, and where each stands in it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::copy::list;
-pub(super) use crate::workspace::paths::normal;
+use crate::workspace::repository_root;
 
 const MAX_NEIGHBOURS: usize = 100;
 
@@ -11,18 +12,36 @@ const MAX_NEIGHBOURS: usize = 100;
 const REFERRING_FILES: [&str; 7] =
     ["package.json", "tsconfig", "pnpm-workspace", "pyproject.toml", "requirements", "go.mod", "go.work"];
 
+/// The settings that tools look for in every folder above a file, by how their names start.
+const INHERITED_FILES: [&str; 6] =
+    [".editorconfig", ".prettierrc", "prettier.config.", "biome.json", "ruff.toml", ".ruff.toml"];
+
 /// The folders and files of the user's that a copy is made of. All paths are absolute and canonical.
 pub(super) struct Original {
     pub(super) root: PathBuf,
-    /// The root, and what its manifests name outside it.
+    /// The root or the packages of it that are needed, and what their manifests name outside them.
     pub(super) parts: Vec<PathBuf>,
     /// The folder that holds all the parts.
     pub(super) top: PathBuf,
 }
 
 impl Original {
-    pub(super) fn of(root: &Path) -> anyhow::Result<Self> {
-        let mut parts = vec![root.to_owned()];
+    /// The project at `root` with nothing around it.
+    pub(super) fn alone(root: &Path) -> Self {
+        Self { root: root.to_owned(), parts: vec![root.to_owned()], top: root.to_owned() }
+    }
+
+    /// What is `needed` of the project at `root`, and all that this refers to or inherits.
+    pub(super) fn of(root: &Path, mut needed: Vec<PathBuf>) -> anyhow::Result<Self> {
+        let inherited: Vec<_> = needed.iter().flat_map(|part| inherited_settings(part, root)).collect();
+        needed.extend(inherited);
+        needed.sort();
+        let mut parts: Vec<PathBuf> = Vec::new();
+        for part in needed {
+            if !parts.iter().any(|known| part.starts_with(known)) {
+                parts.push(part);
+            }
+        }
         let mut searched = 0;
         while let Some(part) = parts.get(searched).filter(|_| searched < MAX_NEIGHBOURS) {
             for neighbour in list(part)?.files.iter().flat_map(|file| references(file)) {
@@ -46,6 +65,18 @@ impl Original {
         let base = self.top.parent().unwrap_or(&self.top);
         folder.join(path.strip_prefix(base).unwrap_or(path)).components().collect()
     }
+}
+
+/// The settings of formatters and linters that apply to `part` from the folders above it.
+fn inherited_settings(part: &Path, root: &Path) -> Vec<PathBuf> {
+    let top = repository_root(root).unwrap_or(root);
+    let above = part.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+    let is_setting = |entry: &fs::DirEntry| {
+        entry.path().is_file()
+            && INHERITED_FILES.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start))
+    };
+    let entries = above.flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten());
+    entries.filter(is_setting).map(|entry| entry.path()).collect()
 }
 
 /// What a manifest names with a path that starts with `../`, such as `file:../lib` or a Go `replace`.

@@ -15,6 +15,7 @@ pub(super) enum Age {
     Migrated,
 }
 
+#[derive(Clone)]
 pub(super) struct Side<'a> {
     pub(super) age: Age,
     pub(super) original: &'a Original,

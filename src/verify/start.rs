@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 
-use super::original::{Original, normal};
+use super::original::Original;
 use super::side::{Side, text};
 use crate::process::Launch;
+use crate::workspace::paths::normal;
 
 /// Programs that run whatever they are pointed at, so that it does not matter where they are installed.
 const LAUNCHERS: &[&str] = &[
@@ -33,6 +34,7 @@ const VALUE_OPTIONS: [&str; 11] = [
 const SCRIPT_ENDINGS: [&str; 8] = ["js", "mjs", "cjs", "ts", "mts", "cts", "py", "go"];
 
 /// The command with each path into the project made absolute where it would otherwise miss the copy.
+#[derive(Clone)]
 pub(super) struct Start {
     pub(super) words: Vec<String>,
     env: Vec<(String, String)>,
@@ -65,6 +67,11 @@ impl Start {
         });
         let env = launch.env.iter().map(|(name, value)| (name.clone(), places.anchored("", value))).collect();
         Ok(Self { words: words.collect(), env, folder })
+    }
+
+    /// The same command with further arguments and variables.
+    pub(super) fn with(&self, words: &[String], env: &[(String, String)]) -> Self {
+        Self { words: [&self.words, words].concat(), env: [&self.env, env].concat(), folder: self.folder.clone() }
     }
 
     /// The program's name, without its folder.
@@ -244,7 +251,7 @@ mod tests {
         let (top, _) =
             Workspace::of(&[("srv/package.json", "{}"), ("srv/main.js", ""), ("keys.json", ""), ("srv2/x.js", "")]);
         let top = top.path().canonicalize().unwrap();
-        let original = Original::of(&top.join("srv")).unwrap();
+        let original = Original::alone(&top.join("srv"));
         let launch = Launch::new(shlex::split(&command.replace('~', &text(&top))).unwrap());
         let start = Start::read(&launch, &original, &original.root, &top)?;
         start.check_source(&original)?;

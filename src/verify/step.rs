@@ -1,95 +1,118 @@
 //! Runs the commands of a step, and words the failure of one.
 
-use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::finding::{Redactor, shorten};
+use tokio::sync::{Mutex, MutexGuard};
+
+use super::{Network, Request};
+use crate::finding::{Finding, Redactor, printable, shorten};
 use crate::process::{self, Launch, describe_exit};
 
 const LOG_LINES: usize = 25;
 
-/// A step that leaves the run without a verdict.
-#[derive(Debug, thiserror::Error)]
+/// A step that did not succeed.
+#[derive(Clone, Debug, Default, thiserror::Error)]
 pub(super) struct Failure {
     pub(super) step: String,
+    /// The command as it is shown, and where it ran.
+    pub(super) command: String,
+    pub(super) folder: PathBuf,
     pub(super) cause: String,
+    /// False if the command never ran, or was stopped at the deadline.
+    pub(super) has_ended: bool,
     pub(super) log: String,
     pub(super) remedy: String,
 }
 
-impl Failure {
-    /// The lines of the log that report an error and are not in `earlier`'s, whatever their line numbers.
-    pub(super) fn errors_beyond(&self, earlier: &Self) -> Vec<&str> {
-        let mut known = BTreeMap::<_, usize>::new();
-        error_lines(&earlier.log).for_each(|(kind, _)| *known.entry(kind).or_default() += 1);
-        let is_new =
-            |(kind, _): &(String, &str)| known.get_mut(kind).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
-        error_lines(&self.log).filter(is_new).map(|(_, line)| line).collect()
-    }
-}
-
-/// Each diagnostic of `tsc` or `go`, with what identifies it across a rewrite: its file, and its code or text.
-fn error_lines(log: &str) -> impl Iterator<Item = (String, &str)> {
-    log.lines().filter_map(|line| {
-        if let Some((place, rest)) = line.split_once("error TS") {
-            // The text names the SDK's types, which the migration renames.
-            return Some((format!("{} {}", place.split(['(', ':']).next()?, rest.split(':').next()?), line));
-        }
-        line.contains(".go:").then(|| (line.replace(|c: char| c.is_ascii_digit(), ""), line))
-    })
-}
-
-/// The last lines of `log`.
-pub(super) fn tail(log: &str) -> Vec<&str> {
+/// The last lines of `log`, as a quotation.
+fn tail(log: &str) -> Vec<String> {
     let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).collect();
-    lines[lines.len().saturating_sub(LOG_LINES)..].to_vec()
+    lines[lines.len().saturating_sub(LOG_LINES)..].iter().map(|line| format!("  | {}", shorten(line, 300))).collect()
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         writeln!(formatter, "the step \"{}\" failed: {}", self.step, self.cause)?;
         for line in tail(&self.log) {
-            writeln!(formatter, "  | {}", shorten(line, 300))?;
+            writeln!(formatter, "{line}")?;
         }
         formatter.write_str(&self.remedy)
     }
 }
 
 pub(super) struct Steps<'a> {
-    pub(super) progress: &'a dyn Fn(&str),
-    pub(super) redactor: Redactor,
+    progress: &'a (dyn Fn(&str) + Sync),
+    /// In front of each line of progress.
+    label: String,
+    /// One for each package.
+    redactors: Vec<Redactor>,
     /// The limit on each command.
     pub(super) deadline: Duration,
+    network: Option<&'a Network>,
+    turn: &'a Mutex<()>,
 }
 
-impl Steps<'_> {
-    pub(super) fn announce(&self, step: &str) {
-        (self.progress)(&self.redactor.scrub(step));
+impl<'a> Steps<'a> {
+    pub(super) fn new(request: &'a Request, label: String, redactors: Vec<Redactor>, turn: &'a Mutex<()>) -> Self {
+        let network = request.network.as_ref();
+        Self { progress: request.progress, label, redactors, deadline: request.step_timeout, network, turn }
     }
 
-    /// Runs `commands` in order, up to the first that fails.
-    pub(super) async fn run(&self, step: &str, commands: &[Launch], remedy: &str) -> Result<(), Failure> {
-        for command in commands {
-            let shown = shown(command);
-            self.announce(&format!("{step}: {shown}"));
-            let (cause, log) = match process::run(command, self.deadline).await {
-                Ok(finished) if finished.status.is_some_and(|status| status.success()) => continue,
-                Ok(finished) if finished.status.is_none() => {
-                    let limit = humantime::format_duration(self.deadline);
-                    (format!("`{shown}` did not end within {limit} (see --step-timeout)"), finished.output)
-                }
-                Ok(finished) => (format!("`{shown}` {}", describe_exit(finished.status)), finished.output),
-                Err(error) => (error.to_string(), String::new()),
-            };
-            return Err(Failure {
-                step: step.to_owned(),
-                cause,
-                log: self.redactor.mask(&log),
-                remedy: remedy.to_owned(),
-            });
-        }
-        Ok(())
+    pub(super) fn mask(&self, text: &str) -> String {
+        self.redactors.iter().fold(text.to_owned(), |text, redactor| redactor.mask(&text))
+    }
+
+    pub(super) fn scrub(&self, text: &str) -> String {
+        printable(&self.mask(text))
+    }
+
+    pub(super) fn redact(&self, finding: Finding) -> Finding {
+        self.redactors.iter().fold(finding, Finding::redacted)
+    }
+
+    pub(super) fn announce(&self, step: &str) {
+        (self.progress)(&format!("{}{}", self.label, self.scrub(step)));
+    }
+
+    /// A program's output is for the person at the terminal, and is kept out of reports.
+    pub(super) fn quote(&self, log: &str) {
+        tail(&self.mask(log)).iter().for_each(|line| self.announce(line));
+    }
+
+    /// Jobs take turns at what they cannot share: a port, or the service behind `--reset`.
+    pub(super) async fn turn(&self, is_needed: bool) -> Option<MutexGuard<'a, ()>> {
+        if is_needed { Some(self.turn.lock().await) } else { None }
+    }
+
+    /// Runs a command that may need the network, which it gets even under `--offline`.
+    pub(super) async fn run(&self, step: &str, command: &Launch, remedy: &str) -> Result<(), Failure> {
+        let shown = shown(command);
+        self.announce(&format!("{step}: {shown}"));
+        let finished = match self.network {
+            Some(network) => network.run(command, self.deadline).await,
+            None => process::run(command, self.deadline).await.map_err(Into::into),
+        };
+        let has_ended = finished.as_ref().is_ok_and(|finished| finished.status.is_some());
+        let (cause, log) = match finished {
+            Ok(finished) if finished.status.is_some_and(|status| status.success()) => return Ok(()),
+            Ok(finished) if has_ended => (format!("`{shown}` {}", describe_exit(finished.status)), finished.output),
+            Ok(finished) => {
+                let limit = humantime::format_duration(self.deadline);
+                (format!("`{shown}` did not end within {limit} (see --step-timeout)"), finished.output)
+            }
+            Err(error) => (format!("{error:#}"), String::new()),
+        };
+        Err(Failure {
+            step: step.to_owned(),
+            command: shown,
+            folder: command.cwd.clone().unwrap_or_default(),
+            cause,
+            has_ended,
+            log: self.mask(&log),
+            remedy: remedy.to_owned(),
+        })
     }
 }
 
@@ -98,21 +121,5 @@ fn shown(command: &Launch) -> String {
     match command.args.as_slice() {
         [flag, script] if command.program == "sh" && flag == "-c" => script.clone(),
         _ => command.command_line(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_error_that_only_moved_is_not_new() {
-        let failure =
-            |log: &str| Failure { step: String::new(), cause: String::new(), log: log.into(), remedy: String::new() };
-        let before = failure("a.ts(3,1): error TS2322: 'McpError' is wrong\n./x.go:4:2: undefined: y");
-        let after = failure(
-            "a.ts(9,1): error TS2322: 'ProtocolError' is wrong\na.ts(12,1): error TS2322: more\n./x.go:8:2: undefined: y",
-        );
-        assert_eq!(after.errors_beyond(&before), ["a.ts(12,1): error TS2322: more"]);
     }
 }

@@ -175,7 +175,7 @@ pub(super) fn configured(request: Request, gate: &Gate) -> anyhow::Result<Reques
 }
 
 /// Lists the project, once any interrupted write in it is settled. Only a run that may write can settle one.
-fn open_settled(project: &Project, writer: Option<&Writer>) -> anyhow::Result<Workspace> {
+pub(super) fn open_settled(project: &Project, writer: Option<&Writer>) -> anyhow::Result<Workspace> {
     let workspace = Workspace::open(project);
     for folder in workspace.interrupted_writes() {
         let place = project.root.join(folder);

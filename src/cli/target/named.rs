@@ -2,9 +2,9 @@
 
 use anyhow::{bail, ensure};
 
-use super::TargetArgs;
+use super::{TargetArgs, TransportArg};
 use crate::config::servers::{Command, Server};
-use crate::config::{Config, FILE_NAME};
+use crate::config::{Config, FILE_NAME, PackageSettings};
 use crate::transport::Target;
 
 impl TargetArgs {
@@ -22,7 +22,29 @@ impl TargetArgs {
         }
     }
 
-    /// The same, for a command that needs a server.
+    /// What `--target` names, as the settings of a package.
+    pub(in crate::cli) fn names_one(&self, config: &Config) -> anyhow::Result<PackageSettings> {
+        match self.names() {
+            [] => Ok(PackageSettings::default()),
+            [name] => Ok(PackageSettings { server: config.target(name)?, ..PackageSettings::default() }),
+            _ => bail!("this command takes one --target"),
+        }
+    }
+
+    /// `server` under the flags. If neither has a command, the program is empty.
+    pub(in crate::cli) fn with_command_to_find(&self, server: Server) -> anyhow::Result<Target> {
+        let mut merged = self.over(server);
+        if !merged.has_command() {
+            merged.command = vec![String::new()];
+        }
+        merged.target()
+    }
+
+    pub(in crate::cli) fn is_stdio(&self) -> bool {
+        self.transport == Some(TransportArg::Stdio)
+    }
+
+    /// The one server that is named, for a command that needs one.
     pub(in crate::cli) fn required(&self, config: &Config) -> anyhow::Result<Target> {
         match (self.chosen(config)?, config.target_names().as_slice()) {
             (Some(target), _) => Ok(target),

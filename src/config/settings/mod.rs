@@ -1,5 +1,6 @@
 //! `mcp-migrate.toml`.
 
+mod packages;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,8 @@ use crate::catalog;
 use crate::edit::lines;
 use crate::finding::{Redactor, shorten};
 use crate::workspace;
+pub(crate) use packages::PackageSettings;
+use packages::PackageTable;
 
 pub(crate) const FILE_NAME: &str = "mcp-migrate.toml";
 const VERSION: i64 = 1;
@@ -32,6 +35,7 @@ pub(crate) struct Config {
     /// The reason for each skipped rule, by its id.
     pub(crate) skip: BTreeMap<&'static str, String>,
     targets: BTreeMap<String, TargetTable>,
+    packages: BTreeMap<String, PackageTable>,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +52,8 @@ struct Document {
     skip: BTreeMap<String, String>,
     #[serde(default)]
     targets: BTreeMap<String, TargetTable>,
+    #[serde(default)]
+    packages: BTreeMap<String, PackageTable>,
 }
 
 #[derive(Deserialize)]
@@ -103,6 +109,7 @@ impl Config {
             baseline: document.baseline.map(|path| folder.join(path)),
             skip,
             targets: document.targets,
+            packages: document.packages,
             folder,
         })
     }

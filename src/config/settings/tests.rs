@@ -24,6 +24,7 @@ fn each_mistake_is_named() {
         ("fail-on = 'warnings'", "did you mean `warning`?"),
         ("[targets.a]\ncomand = 'x'", "did you mean `command`?"),
         ("[targets.a]\ncommand = 3", "a string, or an array of strings"),
+        ("[packages.a]\nold_pins = []", "did you mean `old-pins`?"),
         ("[targets.a]\ncwd = 'x'", "needs a `command` or a `url`"),
         ("[skip]\nlogging-depracated = 'x'", "did you mean `logging-deprecated`?"),
         ("[skip]\nlogging-deprecated = ' '", "gives no reason"),

@@ -77,12 +77,12 @@ fn tests_are_blamed_on_the_patch_only_if_they_passed_before() {
 }
 
 #[test]
-fn a_new_compiler_error_fails_the_build_step_even_beside_an_old_one() {
+fn a_new_compiler_error_fails_the_run_even_beside_an_old_one() {
     require!("node", "npm");
     let build = "echo 'a.ts(1,1): error TS1: old'; grep -q protocol/sdk package.json || echo 'b.ts(1,1): error TS2: new'; exit 1";
-    let output = verified(&legacy_server(), &["--build", build]).exits(2);
-    assert!(output.stderr.contains("\"Build the migrated server\" failed"), "{}", output.stderr);
-    assert!(output.stderr.contains("| b.ts(1,1)") && !output.stderr.contains("| a.ts"), "{}", output.stderr);
+    let output = verified(&legacy_server(), &["--build", build]).exits(1);
+    assert_eq!(output.rules(), ["build-regressed"]);
+    assert!(output.findings()[0]["message"].as_str().unwrap().ends_with("b.ts: new [TS2]"), "{}", output.stdout);
 }
 
 #[test]

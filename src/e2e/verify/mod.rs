@@ -1,11 +1,14 @@
 //! `verify`, and the snapshots of `analyze`, on the real SDKs.
 
 mod command;
+mod flags;
 mod guide;
 mod links;
 mod regressions;
 mod snapshots;
 mod toolchains;
+mod transports;
+mod write;
 
 use std::collections::BTreeSet;
 use std::process::Command;

@@ -1,8 +1,10 @@
 //! Each engine's result as a report.
 
 mod analysis;
+mod comparison;
 mod fleet;
 mod grade;
 mod patch;
+mod verification;
 
 pub(crate) use patch::{Summary, View};

@@ -29,7 +29,9 @@ pub(super) fn report(report: &Report) -> String {
         blocks.push(outcomes(report, Outcome::Indeterminate, "Could not be settled"));
     }
     blocks.push(folded("Suppressed", &list(&groups::suppressed_lines(report))));
-    blocks.extend(report.changes.iter().map(|change| {
+    // The report of `verify` describes a pull request, which shows its own diff.
+    let changes = if report.command == "verify" { &[] } else { report.changes.as_slice() };
+    blocks.extend(changes.iter().map(|change| {
         let diff = shareable_diff(change);
         let path = maud::html! { code { (one_line(&change.path)) } }.into_string();
         folded(&format!("{path} {}", diff_size(&diff)), &fenced("diff", &diff))

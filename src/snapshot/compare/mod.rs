@@ -1,86 +1,56 @@
 //! Compares what clients get from a migrated server with what they got before. No I/O.
 
 mod change;
+mod comparison;
 mod definitions;
+mod messages;
 mod replies;
 mod schema;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::Value;
 
 use super::rules::{
-    CONCURRENCY_REGRESSED, FALLBACK_REFUSED, GUARD_ADDED, GUARD_BYPASSED, INSTRUCTIONS_CHANGED, OLD_CLIENTS_DROPPED,
+    CONCURRENCY_REGRESSED, FALLBACK_REFUSED, GUARD_ADDED, GUARD_BYPASSED, INSTRUCTIONS_CHANGED,
+    NEW_CLIENT_GIVEN_SESSION, NEW_CLIENT_LIMITED, OLD_CLIENTS_DROPPED,
 };
-use super::{HttpView, Snapshot, Stranger, View, Visit, client_name, varying};
+use super::{HttpView, Snapshot, Stranger, View, Visit, Wire, client_name, varying};
 use crate::finding::{Rule, shorten};
 use crate::protocol::json::members;
 use crate::protocol::{Call, List, code, method};
-use crate::transcript::{Loss, Transport};
+use crate::transcript::Loss;
 use crate::transport::{ClientError, Dialect};
 use change::{Change, changes, dotted};
+pub(crate) use comparison::{Comparison, Difference, Likeness, name_clients, name_wires};
 
 const MOST_LINES: usize = 24;
+const LIMIT_MARGIN: usize = 15;
 
-/// One thing that a client gets differently.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Difference {
-    pub(crate) rule: &'static Rule,
-    /// Such as "tool `add`".
-    pub(crate) subject: String,
-    pub(crate) summary: String,
-    /// Lines that start with `-`, `+` or a space.
-    pub(crate) lines: Vec<String>,
-    pub(crate) clients: Vec<&'static str>,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Comparison {
-    pub(crate) differences: Vec<Difference>,
-    /// Each known SDK difference that was met, with what it was met on.
-    pub(crate) harmless: BTreeMap<&'static str, BTreeSet<String>>,
-    /// What differs between two runs of the old server.
-    pub(crate) set_aside: BTreeSet<String>,
-    /// What should have been compared and could not be, with the reason.
-    pub(crate) not_compared: BTreeSet<String>,
-    /// What already failed on the old server, and so is not held against the new one.
-    pub(crate) failed_before: BTreeSet<String>,
-    /// The clients that the migrated server served.
-    pub(crate) clients: Vec<&'static str>,
-    pub(crate) tools: BTreeSet<String>,
-    /// The tools whose answers were compared, and whether any call to each succeeded.
-    pub(crate) called: BTreeMap<String, bool>,
-    /// How many calls were compared, and how many the snapshot holds that were not sent again.
-    pub(crate) calls: usize,
-    pub(crate) calls_left_out: usize,
-    pub(crate) has_failing_call: bool,
-    pub(crate) over_http: bool,
-}
-
-pub(crate) fn compare(before: &Snapshot, visits: &[Visit], transport: Transport) -> Comparison {
-    let mut comparison = Comparison::default();
+pub(crate) fn compare(before: &Snapshot, visits: &[Visit], wire: Wire) -> Comparison {
+    let mut comparison = Comparison { wires: vec![wire], ..Comparison::default() };
     for Visit { client, outcome } in visits {
         let Some(owed) = before.owed_to(*client) else { continue };
         let mut notes = Notes { comparison: &mut comparison, client: *client };
         match outcome {
             Ok(view) => compare_views(owed, view, &mut notes),
-            Err(error) => judge_refusal(error, transport, &mut notes),
+            Err(error) => judge_refusal(error, wire, &mut notes),
         }
     }
     comparison
 }
 
-fn judge_refusal(error: &ClientError, transport: Transport, notes: &mut Notes) {
+fn judge_refusal(error: &ClientError, wire: Wire, notes: &mut Notes) {
     // The first is how the Python SDK says it. The Go SDK has no code of its own for it.
     let is_by_design = |(code, message): &(i64, String)| {
         *code == code::UNSUPPORTED_VERSION || message.contains("duplicate \"initialize\"")
     };
-    let holds_its_era = transport == Transport::Stdio && error.refusal.as_ref().is_some_and(is_by_design);
+    let holds_its_era = wire == Wire::Stdio && error.refusal.as_ref().is_some_and(is_by_design);
     let subject = format!("the {} client", client_name(notes.client));
     match notes.client {
-        _ if matches!(error.loss, Some(Loss::RateLimited)) => notes.not_compared(format!("{subject}: {error}")),
+        _ if matches!(error.loss, Some(Loss::RateLimited | Loss::NotStarted(_))) => {
+            notes.not_compared(format!("{subject}: {error}"))
+        }
         // Whether new clients are served is the readiness verdict, which is reported beside this.
         Dialect::Modern => notes.not_compared(format!("{subject}: {error}")),
         Dialect::Fallback if holds_its_era => {
@@ -120,6 +90,7 @@ fn compare_views(before: &View, after: &View, notes: &mut Notes) {
         definitions::compare(list, before.list(list), after.list(list), notes);
     }
     compare_calls(before, after, notes);
+    messages::compare_notifications(before, after, notes);
     if let (Some(before), Some(after)) = (&before.http, &after.http) {
         compare_http(before, after, notes);
     }
@@ -134,7 +105,11 @@ fn compare_calls(before: &View, after: &View, notes: &mut Notes) {
             continue;
         };
         let now = unpaired.remove(index);
-        if replies::compare(&format!("call {number}, {}", describe(&was.request)), was, now, notes) {
+        let subject = format!("call {number}, {}", describe(&was.request));
+        if replies::compare(&subject, was, now, notes) {
+            if before.notifications.is_some() {
+                messages::compare_call(&subject, was, now, notes);
+            }
             compared += 1;
             notes.comparison.has_failing_call |= !replies::succeeded(&was.answer);
             let tool = was.request.name().filter(|_| was.request.method == method::CALL_TOOL);
@@ -169,6 +144,17 @@ fn compare_http(before: &HttpView, after: &HttpView, notes: &mut Notes) {
     notes.comparison.over_http = true;
     if before.serves_concurrently && !after.serves_concurrently {
         notes.differ(&CONCURRENCY_REGRESSED, "the tool list".to_owned(), "fails when several requests overlap", &[]);
+    }
+    if after.gives_session && !before.gives_session {
+        notes.differ(&NEW_CLIENT_GIVEN_SESSION, "the replies".to_owned(), "carry an `Mcp-Session-Id` header", &[]);
+    }
+    // Under a limit on all requests, the two eras stop a few apart, since they open differently.
+    if let (Some(was), Some(now)) = (before.served_in_a_row, after.served_in_a_row)
+        && was > now + LIMIT_MARGIN
+    {
+        let rule = if notes.client == Dialect::Modern { &NEW_CLIENT_LIMITED } else { &OLD_CLIENTS_DROPPED };
+        let summary = format!("is refused after {now}, where {was} were answered before");
+        notes.differ(rule, "a long run of requests".to_owned(), summary, &[]);
     }
     for (stranger, was_refused) in &before.refuses {
         let subject = match stranger {
@@ -220,7 +206,8 @@ impl Notes<'_> {
         match self.comparison.differences.iter_mut().find(is_same) {
             Some(known) => known.clients.push(client),
             None => {
-                self.comparison.differences.push(Difference { rule, subject, summary, lines, clients: vec![client] })
+                let (clients, wires) = (vec![client], self.comparison.wires.clone());
+                self.comparison.differences.push(Difference { rule, subject, summary, lines, clients, wires });
             }
         }
     }

@@ -103,6 +103,9 @@ pub(super) fn excuse(path: &[&str], change: &Change) -> Option<&'static str> {
         ("additionalProperties", _) if [&change.before, &change.after].into_iter().flatten().all(allows_anything) => {
             RESPELT
         }
+        ("minimum" | "maximum", Some(bound)) if is_added && is_bound_of_a_type(keyword, bound) => {
+            "a number's schema states the range of its type"
+        }
         ("type", None) if admits_null_too(change) => "a type also admits `null`",
         (keyword, _) if keyword.starts_with("x-fastmcp-") => super::definitions::SDK_METADATA,
         _ => return None,
@@ -129,6 +132,15 @@ fn is_generated_title(title: &Value, property: Option<&str>) -> bool {
         |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
     let title = title.as_str().unwrap_or_default();
     !title.contains(' ') || property.is_some_and(|name| letters(name) == letters(title))
+}
+
+/// The limits of the integer types, which a value outside of never got past decoding.
+fn is_bound_of_a_type(keyword: &str, bound: &Value) -> bool {
+    let Some(bound) = bound.as_f64() else { return false };
+    [7, 8, 15, 16, 31, 32, 53, 63, 64].map(|bits| 2_f64.powi(bits)).into_iter().any(|power| match keyword {
+        "minimum" => bound == 0.0 || bound == -power || bound == 1.0 - power,
+        _ => bound == power - 1.0,
+    })
 }
 
 fn allows_anything(schema: &Value) -> bool {

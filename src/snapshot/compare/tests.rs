@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::*;
@@ -6,13 +8,13 @@ use crate::snapshot::Replay;
 fn view(tool: Value, answer: Option<Value>) -> View {
     let mut lists = BTreeMap::from(List::ALL.map(|list| (list.field().to_owned(), json!({}))));
     lists.insert("tools".to_owned(), json!({"add": tool}));
-    let replay = |answer| Replay { request: Call::tool("add", json!({})), answer, concurrent: Vec::new() };
+    let replay = |answer| Replay::new(Call::tool("add", json!({})), answer);
     View { lists, calls: answer.into_iter().map(replay).collect(), ..View::default() }
 }
 
 fn compared(before: View, after: View) -> Comparison {
     let before = Snapshot { old_client: Some(before), new_client: None };
-    compare(&before, &[Visit { client: Dialect::Legacy, outcome: Ok(after) }], Transport::Stdio)
+    compare(&before, &[Visit { client: Dialect::Legacy, outcome: Ok(after) }], Wire::Stdio)
 }
 
 fn rules(comparison: &Comparison) -> Vec<&str> {
@@ -55,6 +57,7 @@ fn what_the_sdks_restyle_in_a_definition_is_harmless_and_counted() {
         (schema(json!({"title": "addArguments"})), schema(json!({"required": [], "additionalProperties": false}))),
         (property("max_size", json!({"title": "Max Size", "default": null})), property("max_size", json!({}))),
         (property("tags", json!({"type": "array"})), property("tags", json!({"type": ["null", "array"]}))),
+        (property("id", json!({"type": "integer"})), property("id", json!({"type": "integer", "minimum": 0}))),
         (schema(json!({"required": ["a", "b"]})), schema(json!({"required": ["b", "a"]}))),
         (
             schema(json!({"properties": {"at": {"$ref": "#/$defs/P"}}, "$defs": {"P": {"type": "object"}}})),
@@ -77,6 +80,8 @@ fn near_misses_in_a_definition_are_differences() {
         (property("a", json!({"description": "In km"})), property("a", json!({}))),
         (property("a", json!({"default": {"title": "x"}})), property("a", json!({"default": {}}))),
         (property("a", json!({"default": []})), property("a", json!({}))),
+        (property("id", json!({"type": "integer"})), property("id", json!({"type": "integer", "minimum": 1}))),
+        (property("id", json!({"type": "integer", "minimum": 0})), property("id", json!({"type": "integer"}))),
         (schema(json!({"required": ["a"]})), schema(json!({"required": []}))),
         (schema(json!({"additionalProperties": false})), schema(json!({}))),
         (json!({"annotations": {"readOnlyHint": true}}), json!({})),
@@ -171,9 +176,9 @@ fn only_an_sdk_that_holds_its_era_on_stdio_may_refuse_the_fallback() {
         let before = Snapshot { old_client: Some(view(json!({}), None)), new_client: None };
         rules(&compare(&before, &visits.map(|(client, outcome)| Visit { client, outcome }), transport)).join("")
     };
-    assert_eq!(refused(code::UNSUPPORTED_VERSION, "", Transport::Stdio), "");
-    assert_eq!(refused(0, "duplicate \"initialize\" received", Transport::Stdio), "");
-    assert_eq!(refused(code::INTERNAL_ERROR, "Internal server error", Transport::Stdio), "fallback-refused");
-    assert_eq!(refused(code::METHOD_NOT_FOUND, "", Transport::Stdio), "fallback-refused");
-    assert_eq!(refused(code::UNSUPPORTED_VERSION, "", Transport::Http), "fallback-refused");
+    assert_eq!(refused(code::UNSUPPORTED_VERSION, "", Wire::Stdio), "");
+    assert_eq!(refused(0, "duplicate \"initialize\" received", Wire::Stdio), "");
+    assert_eq!(refused(code::INTERNAL_ERROR, "Internal server error", Wire::Stdio), "fallback-refused");
+    assert_eq!(refused(code::METHOD_NOT_FOUND, "", Wire::Stdio), "fallback-refused");
+    assert_eq!(refused(code::UNSUPPORTED_VERSION, "", Wire::Http), "fallback-refused");
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 
 use super::{Context, Toolchain, nearest, require};
+use crate::patch::Ecosystem;
 use crate::process::Launch;
-use crate::verify::original::normal;
 use crate::verify::side::{Age, Side, text};
 use crate::verify::start::file_name;
+use crate::workspace::paths::normal;
 
 pub(super) struct Go {
     module: PathBuf,
@@ -43,6 +44,28 @@ impl Go {
 }
 
 impl Toolchain for Go {
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem::Go
+    }
+
+    fn root(&self) -> &Path {
+        self.workspace.as_ref().unwrap_or(&self.module)
+    }
+
+    fn lock_files(&self) -> Vec<PathBuf> {
+        let of_workspace =
+            ["go.work", "go.work.sum"].map(|name| self.root().join(name)).into_iter().filter(|file| file.is_file());
+        ["go.mod", "go.sum"].map(|name| self.module.join(name)).into_iter().chain(of_workspace).collect()
+    }
+
+    fn relock(&self, side: &Side) -> Vec<Launch> {
+        self.install(side).unwrap_or_default()
+    }
+
+    fn is_vendored(&self) -> bool {
+        self.root().join("vendor/modules.txt").is_file()
+    }
+
     fn isolate(&self, side: &mut Side) -> anyhow::Result<()> {
         side.programs.push(self.programs.clone());
         side.set("GOBIN", &self.programs);
@@ -56,8 +79,7 @@ impl Toolchain for Go {
 
     fn install(&self, side: &Side) -> anyhow::Result<Vec<Launch>> {
         require(side, "go")?;
-        let is_vendored = self.workspace.as_ref().unwrap_or(&self.module).join("vendor/modules.txt").is_file();
-        let commands: &[&[&str]] = match (is_vendored, &self.workspace) {
+        let commands: &[&[&str]] = match (self.is_vendored(), &self.workspace) {
             (true, _) if side.age == Age::Old => &[],
             (true, Some(_)) => &[&["go", "mod", "tidy", "-e"], &["go", "work", "vendor"]],
             (true, None) => &[&["go", "mod", "tidy"], &["go", "mod", "vendor"]],

@@ -6,14 +6,37 @@ mod python;
 
 use std::path::{Path, PathBuf};
 
-use super::Request;
+use super::Goal;
 use super::side::Side;
 use super::start::Start;
-use crate::patch::Package;
+use super::units::Member;
+use crate::patch::{Ecosystem, Package};
 use crate::process::Launch;
+pub(super) use node::package_json;
 
 /// The commands for one copy. `&self` holds paths in that copy.
 pub(super) trait Toolchain {
+    fn ecosystem(&self) -> Ecosystem;
+
+    /// The workspace's root, or else the package's folder.
+    fn root(&self) -> &Path;
+
+    /// The program that runs the scripts of a `package.json`.
+    fn manager(&self) -> &'static str {
+        "npm"
+    }
+
+    /// The files of the project that an install brings up to date.
+    fn lock_files(&self) -> Vec<PathBuf>;
+
+    /// Brings them up to date without installing.
+    fn relock(&self, side: &Side) -> Vec<Launch>;
+
+    /// Whether the dependencies' code is kept in the project.
+    fn is_vendored(&self) -> bool {
+        false
+    }
+
     /// Puts the copy's own programs and environment in front of the user's.
     fn isolate(&self, side: &mut Side) -> anyhow::Result<()>;
 
@@ -43,82 +66,78 @@ pub(super) trait Toolchain {
 }
 
 /// What a toolchain is chosen and set up from.
+#[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
-    pub(super) request: &'a Request,
+    pub(super) member: &'a Member,
+    pub(super) goal: Goal,
+    /// Whether other packages are installed in the same copy.
+    pub(super) is_shared: bool,
     pub(super) start: &'a Start,
     /// What `patch` found on this side before any edit.
     pub(super) packages: &'a [Package],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Ecosystem {
-    Node,
-    Python,
-    Go,
+const ECOSYSTEMS: [Ecosystem; 3] = [Ecosystem::Npm, Ecosystem::Pypi, Ecosystem::Go];
+
+fn manifests(ecosystem: Ecosystem) -> &'static [&'static str] {
+    match ecosystem {
+        Ecosystem::Npm => &["package.json"],
+        Ecosystem::Pypi => &["pyproject.toml", "setup.py", "requirements.txt", "Pipfile"],
+        Ecosystem::Go => &["go.mod"],
+        Ecosystem::Other(_) => &[],
+    }
 }
 
-impl Ecosystem {
-    const ALL: [Self; 3] = [Self::Node, Self::Python, Self::Go];
-
-    /// As `patch` names it.
-    fn name(self) -> &'static str {
-        match self {
-            Self::Node => "npm",
-            Self::Python => "pypi",
-            Self::Go => "go",
-        }
+fn ecosystem_of(start: &Start) -> Option<Ecosystem> {
+    let script = start.script();
+    match (start.program(), script.as_ref().and_then(|script| script.extension()?.to_str())) {
+        ("deno", _) => None,
+        ("go", _) => Some(Ecosystem::Go),
+        ("uv" | "uvx" | "poetry" | "pipenv", _) | (_, Some("py")) => Some(Ecosystem::Pypi),
+        (program, _) if python::is_interpreter(program) => Some(Ecosystem::Pypi),
+        ("node" | "npm" | "npx" | "pnpm" | "yarn" | "bun", _) | (_, Some(_)) => Some(Ecosystem::Npm),
+        _ => None,
     }
+}
 
-    fn manifests(self) -> &'static [&'static str] {
-        match self {
-            Self::Node => &["package.json"],
-            Self::Python => &["pyproject.toml", "setup.py", "requirements.txt", "Pipfile"],
-            Self::Go => &["go.mod"],
-        }
-    }
-
-    fn of_command(start: &Start) -> Option<Self> {
-        let script = start.script();
-        match (start.program(), script.as_ref().and_then(|script| script.extension()?.to_str())) {
-            ("deno", _) => None,
-            ("go", _) => Some(Self::Go),
-            ("uv" | "uvx" | "poetry" | "pipenv", _) | (_, Some("py")) => Some(Self::Python),
-            (program, _) if python::is_interpreter(program) => Some(Self::Python),
-            ("node" | "npm" | "npx" | "pnpm" | "yarn" | "bun", _) | (_, Some(_)) => Some(Self::Node),
-            _ => None,
-        }
-    }
-
-    /// The package that the command starts: the one around what it names, or else the only one.
-    fn package(self, context: &Context, side: &Side) -> Option<PathBuf> {
-        let (root, anchor) = (side.root(), side.place(&context.start.anchor()));
-        let mut found = context.packages.iter().filter(|package| package.ecosystem.name() == self.name());
-        let only = found.next().filter(|_| found.next().is_none()).map(|package| root.join(&package.path));
-        [Some(anchor), only]
-            .into_iter()
-            .flatten()
-            .find_map(|place| nearest(&place, side, |folder| has_any(folder, self.manifests())))
-    }
+/// The package that the command starts: the one around what it names, or else the only one.
+fn package(ecosystem: Ecosystem, context: &Context, side: &Side) -> Option<PathBuf> {
+    let anchor = if context.member.ecosystem.is_some() { context.start.folder.clone() } else { context.start.anchor() };
+    let mut found = context.packages.iter().filter(|package| package.ecosystem == ecosystem);
+    let only = found.next().filter(|_| found.next().is_none()).map(|package| side.root().join(&package.path));
+    let mut places = [Some(side.place(&anchor)), only].into_iter().flatten();
+    places.find_map(|place| nearest(&place, side, |folder| has_any(folder, manifests(ecosystem))))
 }
 
 /// The toolchain for the start command, with the folder of the package that it starts.
-pub(super) fn detect<'a>(context: &'a Context<'a>, side: &Side) -> (Option<Box<dyn Toolchain + 'a>>, PathBuf) {
-    let has_package = |ecosystem: &Ecosystem| ecosystem.package(context, side).is_some();
-    let has_sdk =
-        |ecosystem: &Ecosystem| context.packages.iter().any(|package| package.ecosystem.name() == ecosystem.name());
-    let ecosystem = Ecosystem::of_command(context.start)
-        .or_else(|| Ecosystem::ALL.into_iter().filter(has_sdk).find(has_package))
-        .or_else(|| Ecosystem::ALL.into_iter().find(has_package));
-    let package = ecosystem.and_then(|ecosystem| ecosystem.package(context, side));
+pub(super) fn detect<'a>(context: Context<'a>, side: &Side) -> (Option<Box<dyn Toolchain + 'a>>, PathBuf) {
+    let has_package = |ecosystem: &Ecosystem| package(*ecosystem, &context, side).is_some();
+    let has_sdk = |ecosystem: &Ecosystem| context.packages.iter().any(|package| package.ecosystem == *ecosystem);
+    let ecosystem = (context.member.ecosystem)
+        .or_else(|| ecosystem_of(context.start))
+        .or_else(|| ECOSYSTEMS.into_iter().filter(has_sdk).find(has_package))
+        .or_else(|| ECOSYSTEMS.into_iter().find(has_package));
+    let package = ecosystem.and_then(|ecosystem| package(ecosystem, &context, side));
     let folder = package.clone().unwrap_or_else(|| side.place(&context.start.folder));
     let toolchain: Option<Box<dyn Toolchain>> = match (ecosystem, package) {
-        (Some(Ecosystem::Node), Some(package)) => Some(Box::new(node::Node::at(package, context, side))),
-        (Some(Ecosystem::Go), Some(package)) => Some(Box::new(go::Go::at(package, context, side))),
+        (Some(Ecosystem::Npm), Some(package)) => Some(Box::new(node::Node::at(package, &context, side))),
+        (Some(Ecosystem::Go), Some(package)) => Some(Box::new(go::Go::at(package, &context, side))),
         // A script needs no manifest.
-        (Some(Ecosystem::Python), _) => Some(Box::new(python::Python::at(folder.clone(), context, side))),
+        (Some(Ecosystem::Pypi), _) => Some(Box::new(python::Python::at(folder.clone(), context, side))),
         _ => None,
     };
     (toolchain, folder)
+}
+
+/// The folder that installs the package in `folder`: its workspace's root at or below `top`, or else its own.
+pub(super) fn install_root(ecosystem: Ecosystem, folder: &Path, top: &Path) -> PathBuf {
+    let installs_it = |candidate: &&Path| match ecosystem {
+        Ecosystem::Npm => node::installs(candidate, folder),
+        Ecosystem::Pypi => python::is_workspace(candidate),
+        Ecosystem::Go => candidate.join("go.work").is_file(),
+        Ecosystem::Other(_) => false,
+    };
+    folder.ancestors().take_while(|above| above.starts_with(top)).find(installs_it).unwrap_or(folder).to_owned()
 }
 
 /// The nearest folder of the copy, at or above `place`, that passes `test`.
@@ -132,7 +151,7 @@ fn has_any(folder: &Path, names: &[&str]) -> bool {
 }
 
 /// The text of a file that may be missing; the package manager reports one that is broken.
-fn read(path: &Path) -> String {
+pub(super) fn read(path: &Path) -> String {
     crate::workspace::read(path).unwrap_or_default()
 }
 

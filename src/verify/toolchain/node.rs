@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Context, Toolchain, nearest, read, require};
 use crate::manifest::npm::Manager;
+use crate::patch::Ecosystem;
 use crate::process::Launch;
 use crate::protocol::json::members;
 use crate::verify::side::{Side, text};
@@ -20,26 +21,31 @@ pub(super) struct Node {
     is_prebuilt: bool,
 }
 
-fn manifest(folder: &Path) -> Value {
+pub(in crate::verify) fn package_json(folder: &Path) -> Value {
     serde_json::from_str(&read(&folder.join("package.json"))).unwrap_or_default()
 }
 
 fn is_workspace(folder: &Path) -> bool {
-    folder.join("pnpm-workspace.yaml").is_file() || !manifest(folder)["workspaces"].is_null()
+    folder.join("pnpm-workspace.yaml").is_file() || !package_json(folder)["workspaces"].is_null()
 }
 
 fn has_script(folder: &Path, name: &str) -> bool {
-    manifest(folder)["scripts"][name].is_string()
+    package_json(folder)["scripts"][name].is_string()
+}
+
+fn locked(folder: &Path) -> Option<(&'static str, Manager)> {
+    Manager::LOCK_FILES.into_iter().find(|(name, _)| folder.join(name).is_file())
+}
+
+/// Whether `package` is installed from `folder`. One with a lock file of its own is installed alone, even below a workspace.
+pub(super) fn installs(folder: &Path, package: &Path) -> bool {
+    is_workspace(folder) || (folder == package && locked(folder).is_some())
 }
 
 impl Node {
     pub(super) fn at(package: PathBuf, context: &Context, side: &Side) -> Self {
-        let locked = |folder: &Path| Manager::LOCK_FILES.into_iter().find(|(name, _)| folder.join(name).is_file());
-        // A package with a lock file of its own is installed alone, even below a workspace.
-        let root =
-            nearest(&package, side, |folder| is_workspace(folder) || (folder == package && locked(folder).is_some()));
-        let root = root.unwrap_or_else(|| package.clone());
-        let manager = manifest(&root)["packageManager"]
+        let root = nearest(&package, side, |folder| installs(folder, &package)).unwrap_or_else(|| package.clone());
+        let manager = package_json(&root)["packageManager"]
             .as_str()
             .and_then(Manager::named)
             .or(locked(&root).map(|(_, manager)| manager))
@@ -47,7 +53,7 @@ impl Node {
             .filter(|manager| *manager != Manager::Deno)
             .unwrap_or(Manager::Npm);
         let is_prebuilt = context.start.script().is_some_and(|script| side.place(&script).is_file())
-            && [&package, &root].iter().all(|folder| manifest(folder)["devDependencies"].is_null())
+            && [&package, &root].iter().all(|folder| package_json(folder)["devDependencies"].is_null())
             && !package.join("tsconfig.json").exists()
             && !is_workspace(&root);
         Self { package, root, manager, is_prebuilt }
@@ -69,7 +75,7 @@ impl Node {
 
     /// The file behind a command that the package itself declares. No install puts that on `PATH`.
     fn own_command(&self, name: &str) -> Option<PathBuf> {
-        let manifest = manifest(&self.package);
+        let manifest = package_json(&self.package);
         let package_name = manifest["name"].as_str().unwrap_or_default();
         let is_package = name == package_name || package_name.rsplit('/').next() == Some(name);
         let sole = manifest["bin"].as_str().or(members(&manifest["bin"]).next().and_then(|(_, file)| file.as_str()));
@@ -78,11 +84,43 @@ impl Node {
 }
 
 impl Toolchain for Node {
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem::Npm
+    }
+
+    fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn manager(&self) -> &'static str {
+        self.manager.command()
+    }
+
+    fn lock_files(&self) -> Vec<PathBuf> {
+        let own = Manager::LOCK_FILES.into_iter().filter(|(_, manager)| *manager == self.manager);
+        own.map(|(name, _)| self.root.join(name)).filter(|file| file.is_file()).collect()
+    }
+
+    fn relock(&self, side: &Side) -> Vec<Launch> {
+        let words: &[&str] = match self.manager {
+            _ if self.lock_files().is_empty() => return Vec::new(),
+            Manager::Pnpm => &["pnpm", "install", "--lockfile-only", "--no-frozen-lockfile"],
+            Manager::Yarn if self.is_modern_yarn() => &["yarn", "install", "--mode=update-lockfile"],
+            Manager::Yarn => &["yarn", "install", "--non-interactive", "--ignore-scripts"],
+            Manager::Bun => &["bun", "install", "--lockfile-only"],
+            Manager::Npm | Manager::Deno => {
+                &["npm", "install", "--package-lock-only", "--ignore-scripts", "--no-audit", "--no-fund"]
+            }
+        };
+        vec![side.command(&self.root, words.iter().copied())]
+    }
+
     fn isolate(&self, side: &mut Side) -> anyhow::Result<()> {
         side.programs.extend([&self.package, &self.root].map(|folder| folder.join("node_modules/.bin")));
         // The copy has no repository for git hooks, its lock file must follow the patch, and
         // Plug'n'Play would hide its dependencies from a plain `node`.
         side.set("HUSKY", "0");
+        side.set("COREPACK_ENABLE_AUTO_PIN", "0");
         side.set("YARN_ENABLE_IMMUTABLE_INSTALLS", "false");
         side.set("YARN_NODE_LINKER", "node-modules");
         side.set("npm_config_update_notifier", "false");

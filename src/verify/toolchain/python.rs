@@ -10,13 +10,14 @@ use crate::manifest::python::{Version, Versions, has_script_block};
 use crate::patch::{Ecosystem, Status};
 use crate::process::Launch;
 use crate::protocol::json::elements;
+use crate::verify::Goal;
 use crate::verify::side::{Age, Side, text};
 use crate::verify::start::{file_name, inner_program};
 
 /// Each SDK, with its first major version that speaks 2026-07-28.
 const SDKS: [(&str, u64); 2] = [("mcp", 2), ("fastmcp", 4)];
-/// The usual names of the extras and files that hold what tests need.
-const TEST_NAMES: [&str; 3] = ["dev", "test", "tests"];
+/// The usual names of the extras and files that hold what tests and linters need.
+const TEST_NAMES: [&str; 7] = ["dev", "test", "tests", "testing", "lint", "typing", "types"];
 /// The copy has no repository for these build plugins to read a version from.
 const VERSION_VARIABLES: [&str; 4] = [
     "SETUPTOOLS_SCM_PRETEND_VERSION",
@@ -26,7 +27,7 @@ const VERSION_VARIABLES: [&str; 4] = [
 ];
 
 pub(super) struct Python<'a> {
-    context: &'a Context<'a>,
+    context: Context<'a>,
     package: PathBuf,
     pyproject: Value,
     /// The uv workspace's root, or else the package.
@@ -42,7 +43,7 @@ fn pyproject(folder: &Path) -> Value {
     toml_edit::de::from_str(&read(&folder.join("pyproject.toml"))).unwrap_or_default()
 }
 
-fn is_workspace(folder: &Path) -> bool {
+pub(super) fn is_workspace(folder: &Path) -> bool {
     pyproject(folder)["tool"]["uv"]["workspace"].is_object()
 }
 
@@ -55,17 +56,21 @@ pub(super) fn is_interpreter(name: &str) -> bool {
 }
 
 impl<'a> Python<'a> {
-    pub(super) fn at(package: PathBuf, context: &'a Context<'a>, side: &Side) -> Self {
+    pub(super) fn at(package: PathBuf, context: Context<'a>, side: &Side) -> Self {
         let script = context.start.script().map(|script| side.place(&script));
         Self {
             pyproject: pyproject(&package),
             root: nearest(&package, side, is_workspace).unwrap_or_else(|| package.clone()),
             has_uv: side.find("uv").is_some(),
             inline_script: script.filter(|script| has_script_block(&read(script))),
-            caps: if side.age == Age::Old { caps(context, &package, side) } else { Vec::new() },
+            caps: if side.age == Age::Old { caps(&context, &package, side) } else { Vec::new() },
             package,
             context,
         }
+    }
+
+    fn runs_checks(&self) -> bool {
+        self.context.goal >= Goal::Check || self.context.member.settings.test.is_some()
     }
 
     fn environment(&self) -> PathBuf {
@@ -74,7 +79,7 @@ impl<'a> Python<'a> {
 
     /// What the old side is held to: the user's pins, and a cap on each SDK that they do not name.
     fn pins(&self, side: &Side) -> Vec<String> {
-        let given = if side.age == Age::Old { self.context.request.old_pins.as_slice() } else { &[] };
+        let given = if side.age == Age::Old { self.context.member.settings.old_pins.as_slice() } else { &[] };
         self.caps.iter().map(|(sdk, major)| format!("{sdk}<{major}")).chain(given.iter().cloned()).collect()
     }
 
@@ -87,7 +92,7 @@ impl<'a> Python<'a> {
     /// The extras that the command asks for and, when tests are to run, those that tests usually need.
     fn extras(&self) -> Vec<&str> {
         let is_declared = |name: &&str| self.pyproject["project"]["optional-dependencies"][name].is_array();
-        let for_tests = TEST_NAMES.into_iter().filter(|_| self.context.request.test.is_some());
+        let for_tests = TEST_NAMES.into_iter().filter(|_| self.runs_checks());
         self.context.start.values("--extra").chain(for_tests).filter(is_declared).collect()
     }
 
@@ -101,6 +106,10 @@ impl<'a> Python<'a> {
             || self.package.join("setup.py").is_file();
         let mut arguments = Vec::new();
         if is_package {
+            // What is checked and started must be the source as it is after formatting.
+            if self.context.goal >= Goal::Check {
+                arguments.push("-e".to_owned());
+            }
             arguments.push(if extras.is_empty() { ".".to_owned() } else { format!(".[{}]", extras.join(",")) });
         } else {
             arguments.extend(strings(&project["dependencies"]));
@@ -110,9 +119,12 @@ impl<'a> Python<'a> {
         if project["dependencies"].is_null() && self.pyproject["tool"]["poetry"].is_null() {
             files.push("requirements.txt".to_owned());
         }
-        for name in TEST_NAMES.iter().filter(|_| self.context.request.test.is_some()) {
+        for name in TEST_NAMES.iter().filter(|_| self.runs_checks()) {
             files.extend([format!("requirements-{name}.txt"), format!("{name}-requirements.txt")]);
             arguments.extend(strings(&self.pyproject["dependency-groups"][name]));
+        }
+        if self.runs_checks() {
+            arguments.extend(strings(&self.pyproject["tool"]["uv"]["dev-dependencies"]));
         }
         arguments.extend(
             files.into_iter().filter(|file| self.package.join(file).is_file()).flat_map(|file| ["-r".to_owned(), file]),
@@ -127,7 +139,13 @@ impl<'a> Python<'a> {
             return Ok(vec![self.pip(side, vec!["-r".to_owned(), text(script)])]);
         }
         if self.has_uv && (self.root.join("uv.lock").is_file() || is_workspace(&self.root)) {
-            let members = (self.package == self.root && is_workspace(&self.root)).then_some("--all-packages");
+            // A sync for one member would remove what the others need.
+            let is_for_all = self.package == self.root || self.context.is_shared;
+            let members = (is_for_all && is_workspace(&self.root)).then_some("--all-packages");
+            let is_wanted = |name: &&str| self.runs_checks() && self.pyproject["dependency-groups"][name].is_array();
+            let groups = TEST_NAMES.into_iter().filter(is_wanted).flat_map(|group| ["--group", group]);
+            // With `--inexact` the tools of the members before this one stay.
+            let members = members.into_iter().chain(self.context.is_shared.then_some("--inexact")).chain(groups);
             let extras = self.extras().into_iter().flat_map(|extra| ["--extra", extra]);
             return Ok(vec![side.command(&self.package, ["uv", "sync"].into_iter().chain(members).chain(extras))]);
         }
@@ -180,6 +198,26 @@ fn caps(context: &Context, package: &Path, side: &Side) -> Vec<(&'static str, u6
 }
 
 impl Toolchain for Python<'_> {
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem::Pypi
+    }
+
+    fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn lock_files(&self) -> Vec<PathBuf> {
+        [self.root.join("uv.lock"), self.package.join("poetry.lock")]
+            .into_iter()
+            .filter(|file| file.is_file())
+            .collect()
+    }
+
+    fn relock(&self, side: &Side) -> Vec<Launch> {
+        let tool = |file: PathBuf| if file.ends_with("uv.lock") { "uv" } else { "poetry" };
+        self.lock_files().into_iter().map(|file| side.command(&self.package, [tool(file), "lock"])).collect()
+    }
+
     fn isolate(&self, side: &mut Side) -> anyhow::Result<()> {
         let environment = self.environment();
         side.programs.push(environment.join("bin"));
@@ -220,7 +258,7 @@ impl Toolchain for Python<'_> {
         if let Some(version) = version.or(start.values("--python").next()) {
             words.extend(["--python", version]);
         }
-        let given = [&self.context.request.install, &self.context.request.build];
+        let given = [&self.context.member.settings.install, &self.context.member.settings.build];
         if given.into_iter().flatten().any(|line| line.replace("uv pip", "").contains("pip")) {
             words.push("--seed");
         }
@@ -232,6 +270,12 @@ impl Toolchain for Python<'_> {
     }
 
     fn install(&self, side: &Side) -> anyhow::Result<Vec<Launch>> {
+        // Without the lock file's own tool the project is installed with pip, which would leave that file stale.
+        if self.context.goal == Goal::Finish {
+            for command in self.relock(side) {
+                require(side, &command.program)?;
+            }
+        }
         self.install_project(side)
     }
 
@@ -240,7 +284,7 @@ impl Toolchain for Python<'_> {
         let too_new =
             self.caps.iter().filter(|(sdk, major)| self.installed_major(sdk).is_some_and(|found| found >= *major));
         let mut pins: Vec<_> = too_new.map(|(sdk, major)| format!("{sdk}<{major}")).collect();
-        pins.extend(self.context.request.old_pins.iter().filter(|_| side.age == Age::Old).cloned());
+        pins.extend(self.context.member.settings.old_pins.iter().filter(|_| side.age == Age::Old).cloned());
         if pins.is_empty() { Vec::new() } else { vec![self.pip(side, pins)] }
     }
 

@@ -18,7 +18,7 @@ impl View {
     }
 
     /// The folder that shown paths start from, when it is not the current one.
-    pub(super) fn foreign_base(&self) -> Option<&str> {
+    pub(in crate::report) fn foreign_base(&self) -> Option<&str> {
         self.current.is_none().then_some(&self.root)
     }
 
