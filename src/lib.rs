@@ -3,6 +3,7 @@
 //! The command line is the interface; the library exposes only its entry point.
 
 mod analyze;
+mod bridge;
 mod catalog;
 mod cli;
 mod config;
@@ -10,6 +11,7 @@ mod edit;
 mod finding;
 mod grade;
 mod lang;
+mod listener;
 mod manifest;
 mod patch;
 mod planning;

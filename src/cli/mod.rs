@@ -1,7 +1,9 @@
 //! Arguments, a file per subcommand, and the only code that prints.
 
 mod analyze;
+mod audit;
 mod baseline;
+mod bridge;
 mod completions;
 mod deprecations;
 mod folders;
@@ -49,6 +51,10 @@ enum Command {
     Patch(Box<patch::Args>),
     /// Run a server before and after its migration, and compare the answers
     Verify(Box<verify::Args>),
+    /// Serve 2026-07-28 in front of a server that cannot be patched
+    Bridge(Box<bridge::Args>),
+    /// Check or read the audit log of a bridge
+    Audit(Box<audit::Args>),
     /// List the deprecated features in use, with their removal dates
     Deprecations(Box<deprecations::Args>),
     /// List the migration's steps in order, with what is done and what is left
@@ -70,6 +76,8 @@ pub(crate) fn run() -> ExitCode {
         Command::Analyze(args) => analyze::run(*args),
         Command::Patch(args) => patch::run(*args),
         Command::Verify(args) => verify::run(*args),
+        Command::Bridge(args) => bridge::run(*args),
+        Command::Audit(args) => audit::run(*args),
         Command::Deprecations(args) => deprecations::run(*args),
         Command::Plan(args) => plan::run(*args),
         Command::Rules(args) => rules::run(*args),

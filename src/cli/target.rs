@@ -151,7 +151,7 @@ pub(super) fn bearer(token: &str) -> anyhow::Result<String> {
     Ok(format!("Bearer {token}"))
 }
 
-fn parse_header(line: &str) -> anyhow::Result<(String, String)> {
+pub(super) fn parse_header(line: &str) -> anyhow::Result<(String, String)> {
     let parts = line.split_once(':').filter(|(name, _)| header::is_token(name.trim()));
     let (name, value) = parts.context("--header takes the form \"Name: value\"")?;
     let (name, value) = (name.trim(), value.trim());

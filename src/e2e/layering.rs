@@ -12,10 +12,10 @@ const ROWS: &[&[&str]] = &[
     &["protocol", "edit"],
     &["finding"],
     &["transcript", "process", "syntax"],
-    &["transport", "manifest"],
+    &["transport", "listener", "manifest"],
     &["workspace"],
     &["lang"],
-    &["analyze", "patch", "grade"],
+    &["analyze", "patch", "grade", "bridge"],
     &["snapshot"],
     &["verify"],
     &["catalog"],
@@ -45,6 +45,7 @@ const PURE: &[&str] = &[
     "analyze/rules/",
     "grade/rules/",
     "grade/server/",
+    "bridge/translate/",
     "report/",
 ];
 

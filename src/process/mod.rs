@@ -2,6 +2,7 @@
 
 mod group;
 mod interrupt;
+mod server;
 mod tail;
 
 use std::path::PathBuf;
@@ -14,7 +15,8 @@ use tokio::time::timeout;
 use crate::finding::{MASK, Redactor, shell_word};
 use group::Group;
 use interrupt::ForcedExitGuard;
-pub(crate) use interrupt::{block_on, on_forced_exit};
+pub(crate) use interrupt::{block_on, on_forced_exit, signal};
+pub(crate) use server::{Pipes, Server};
 use tail::Tail;
 
 /// How long a process has between SIGTERM and SIGKILL.
@@ -78,6 +80,7 @@ impl Process {
     /// Starts `launch` with no input, keeping the end of what it prints on both streams.
     pub(crate) fn spawn(launch: &Launch) -> Result<Self, SpawnError> {
         let mut process = Self::start(launch, Stdio::null())?;
+        process.output.follow(process.child.stderr.take());
         process.output.follow(process.child.stdout.take());
         Ok(process)
     }
@@ -85,6 +88,7 @@ impl Process {
     /// Starts `launch` for a conversation over its stdin and stdout, keeping the end of its stderr.
     pub(crate) fn spawn_piped(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), SpawnError> {
         let mut process = Self::start(launch, Stdio::piped())?;
+        process.output.follow(process.child.stderr.take());
         let pipes = process.child.stdin.take().zip(process.child.stdout.take());
         let (stdin, stdout) = pipes.ok_or_else(|| SpawnError("its pipes could not be opened".into()))?;
         Ok((process, stdin, stdout))
@@ -97,6 +101,8 @@ impl Process {
         for variable in ["MCP_MIGRATE_TOKEN", "MCP_MIGRATE_SECOND_TOKEN", "MCP_MIGRATE_WRONG_AUDIENCE_TOKEN"] {
             command.env_remove(variable);
         }
+        // This may hold the password of the bridge's database.
+        command.env_remove("MCP_MIGRATE_STORE");
         command.envs(launch.env.iter().cloned());
         if let Some(cwd) = &launch.cwd {
             if !cwd.is_dir() {
@@ -106,13 +112,11 @@ impl Process {
         }
         #[cfg(unix)]
         command.process_group(0);
-        let mut child = command.spawn().map_err(|error| match error.kind() {
+        let child = command.spawn().map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => SpawnError(format!("`{}` was not found", launch.program)),
             _ => SpawnError(format!("`{}`: {error}", launch.program)),
         })?;
-        let mut output = Tail::default();
-        output.follow(child.stderr.take());
-        let id = child.id();
+        let (id, output) = (child.id(), Tail::default());
         Ok(Self { group: Group::led_by(id), child, output, _stopper: on_forced_exit(move || stop_at_once(id)) })
     }
 

@@ -1,37 +1,25 @@
 //! The Streamable HTTP endpoint, with bounds on connections, bodies and waits.
 
-use std::convert::Infallible;
+use std::future::pending;
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::body::Incoming;
-use hyper::header::{
-    ACCEPT, ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_ORIGIN, ACCESS_CONTROL_REQUEST_HEADERS, ORIGIN,
-};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper::{Method, Request};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper::Method;
+use hyper::header::ACCEPT;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use url::Url;
 
-use super::Session;
-use super::guard::{self, Guard};
-use super::reply::{self, Reply};
+use super::{Session, credentials, delivery};
 use crate::grade::offer::Canary;
 use crate::grade::recorder::MAX_MESSAGE_BYTES;
+use crate::listener::reply::{self, Reply};
+use crate::listener::{self, BodyError, ENDPOINT, Guard, Request};
 use crate::protocol::header;
 use crate::transcript::Verb;
 
-const ENDPOINT: &str = "/mcp";
 const MAX_CONNECTIONS: usize = 128;
-const MAX_HEADER_BYTES: usize = 64 << 10;
-/// For a request's body, and for the next request on an idle connection.
-const PATIENCE: Duration = Duration::from_secs(120);
 
 pub(crate) struct Listener {
     socket: TcpListener,
@@ -47,12 +35,7 @@ struct Site {
 impl Listener {
     /// Pages on this machine may call it, and those from `origins`.
     pub(crate) async fn bind(address: SocketAddr, origins: Vec<Url>, session: Arc<Session>) -> io::Result<Self> {
-        let socket = TcpListener::bind(address).await?;
-        let mut reachable = socket.local_addr()?;
-        if reachable.ip().is_unspecified() {
-            reachable.set_ip(if reachable.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-        }
-        let origin = format!("http://{reachable}");
+        let (socket, origin) = listener::bind(address).await?;
         session.recorder().server.origin = Some(origin.clone());
         Ok(Self { socket, origin, site: Arc::new(Site { session, guard: Guard { address: address.ip(), origins } }) })
     }
@@ -88,11 +71,7 @@ impl Listener {
 }
 
 async fn converse(stream: TcpStream, site: Arc<Site>) {
-    let _ = stream.set_nodelay(true);
-    let service = service_fn(|request| async { Ok::<_, Infallible>(site.admit(request).await) });
-    let mut server = http1::Builder::new();
-    server.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(MAX_HEADER_BYTES);
-    if let Err(error) = server.serve_connection(TokioIo::new(stream), service).await
+    if let Err(error) = listener::converse(stream, |request| site.admit(request), pending()).await
         && error.is_parse()
     {
         site.session.recorder().lose(format!("a request was not valid HTTP/1.1 ({error})"));
@@ -100,22 +79,20 @@ async fn converse(stream: TcpStream, site: Arc<Site>) {
 }
 
 impl Site {
-    async fn admit(&self, request: Request<Incoming>) -> Reply {
+    async fn admit(&self, request: Request) -> Reply {
         if !self.guard.admits(request.headers()) {
             return self.turn_away(
                 403,
                 "A request with a foreign `Origin` or `Host` was refused; see --allow-origin and --host.",
             );
         }
-        let echoed =
-            [(ORIGIN, ACCESS_CONTROL_ALLOW_ORIGIN), (ACCESS_CONTROL_REQUEST_HEADERS, ACCESS_CONTROL_ALLOW_HEADERS)]
-                .map(|(asked, granted)| Some((granted, request.headers().get(asked)?.clone())));
+        let grants = listener::cross_origin_grants(request.headers());
         let mut reply = self.route(request).await;
-        reply.headers_mut().extend(echoed.into_iter().flatten());
+        reply.headers_mut().extend(grants);
         reply
     }
 
-    async fn route(&self, request: Request<Incoming>) -> Reply {
+    async fn route(&self, request: Request) -> Reply {
         let path = request.uri().path();
         if let Some(canary) = Canary::at(path) {
             self.session.recorder().receive_fetch(canary);
@@ -136,20 +113,18 @@ impl Site {
         self.answer(verb, request).await
     }
 
-    async fn answer(&self, verb: Verb, request: Request<Incoming>) -> Reply {
-        let headers = guard::sift(request.headers(), request.uri().query(), &mut self.session.recorder());
-        let body = Limited::new(request.into_body(), MAX_MESSAGE_BYTES).collect();
-        let bytes = match tokio::time::timeout(PATIENCE, body).await {
-            Ok(Ok(body)) => body.to_bytes(),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => {
+    async fn answer(&self, verb: Verb, request: Request) -> Reply {
+        let headers = credentials::sift(request.headers(), request.uri().query(), &mut self.session.recorder());
+        let bytes = match listener::read_body(request.into_body(), MAX_MESSAGE_BYTES).await {
+            Ok(bytes) => bytes,
+            Err(BodyError::TooLarge) => {
                 self.session.lose_oversized();
                 return reply::empty(413);
             }
-            // A client may cancel a request at any point, even before it has sent it all.
-            _ => return self.turn_away(400, "A request's body never arrived in full."),
+            Err(BodyError::Unfinished) => return self.turn_away(400, "A request's body never arrived in full."),
         };
         match self.session.receive(verb, headers, &bytes) {
-            Some((index, answer)) => reply::deliver(answer, index, Arc::clone(&self.session)),
+            Some((index, answer)) => delivery::deliver(answer, index, Arc::clone(&self.session)),
             None => reply::empty(413),
         }
     }

@@ -1,8 +1,8 @@
 //! The sockets, pipes and process of a grading run.
 
-mod guard;
+mod credentials;
+mod delivery;
 mod http;
-mod reply;
 mod stdio;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
