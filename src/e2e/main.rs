@@ -5,6 +5,7 @@
 
 mod analyze;
 mod authorization;
+mod bridge;
 mod entry_points;
 mod go;
 mod grade_client;
