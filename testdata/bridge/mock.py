@@ -4,8 +4,8 @@ It appends a line to JOURNAL for each thing that a reply cannot prove: a start, 
 Its own request ids start at 0, so they collide with a client's. A tool waits until a file named by its `after`
 argument exists, which lets a test choose the order of events.
 
-Quirks: `dies` or `ignores` at a request before the handshake; `asks-at-start` for roots; `serial` reads nothing but
-the answer while it waits for one.
+Quirks: `dies` or `ignores` at a request before the handshake; `asks-at-start` for roots; `serial` works on one
+request at a time.
 """
 
 import itertools
@@ -68,7 +68,8 @@ def result_of(question):
 def ask_name(text):
     if "elicitation" not in state["client"]:
         return "anyone"
-    return result_of(pose("elicitation/create", message=f"who for {text}", requestedSchema=FORM))["content"]["name"]
+    answer = result_of(pose("elicitation/create", message=f"who for {text}", requestedSchema=FORM))
+    return answer.get("content", {}).get("name")
 
 
 def wait_for(path):
@@ -153,12 +154,13 @@ def crash(**_):
     os._exit(1)
 
 
-def ask_for_roots_at_start(question):
-    state["root"] = question["result"]["roots"][0]["uri"] if "result" in question else "refused"
+def keep_root(answer):
+    state["root"] = answer["result"]["roots"][0]["uri"] if "result" in answer else "refused"
 
 
-TOOLS = {tool.__name__: tool for tool in [order, optional, impatient, both, sample, visit, work, wait, slow, change, crash]}
-TOOLS |= {
+NAMED = [order, optional, impatient, both, sample, visit, work, wait, slow, change, crash]
+TOOLS = {
+    **{tool.__name__: tool for tool in NAMED},
     "echo": lambda text, **_: text,
     "region": lambda text, **_: text,
     "report": lambda **_: "a task was needed",
@@ -244,7 +246,7 @@ def serve():
             if QUIRK == "dies":
                 sys.exit(1)
         elif method is None and message["id"] == "start":
-            ask_for_roots_at_start(message)
+            keep_root(message)
         elif method is None:
             answers[message["id"]].put(message)
         elif method == "notifications/initialized" and QUIRK == "asks-at-start":

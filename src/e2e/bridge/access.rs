@@ -58,7 +58,8 @@ fn keys_of_each_kind_are_read_from_a_key_set_or_from_pem() {
         }),
     ];
     let public = rsa.public_key();
-    let modulus = encode(public.modulus().big_endian_without_leading_zero());
+    // In the DER form of a key of this size, the modulus follows nine bytes of framing.
+    let modulus = encode(&public.as_ref()[9..265]);
     let set = json!({"keys": [
         {"kty": "RSA", "n": modulus, "e": "AQAB"},
         {"kty": "OKP", "crv": "Ed25519", "x": encode(edwards.public_key())},
