@@ -1,14 +1,14 @@
 """A server with state on the Python SDK 1.x. Usage: legacy.py [http|sse PORT]"""
 
-import itertools
 import sys
+from collections import Counter
 
 from mcp.server.fastmcp import Context, FastMCP
 from pydantic import BaseModel
 
 mode, port = sys.argv[1:] or ("stdio", "0")
 app = FastMCP("legacy", host="127.0.0.1", port=int(port), sse_path="/mcp")
-orders = itertools.count(1)
+orders = Counter()
 
 
 class Customer(BaseModel):
@@ -17,7 +17,8 @@ class Customer(BaseModel):
 
 @app.tool()
 async def order(text: str, ctx: Context) -> str:
-    number = next(orders)
+    orders[ctx.session] += 1
+    number = orders[ctx.session]
     answer = await ctx.elicit(f"who for {text}", Customer)
     return f"{number}: {text} for {answer.data.name}"
 
