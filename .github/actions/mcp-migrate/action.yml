@@ -37,7 +37,7 @@ inputs:
     description: The code scanning category. Each run in a workflow needs its own.
     default: mcp-migrate
   binary:
-    description: An mcp-migrate that is already installed. Without it, this version is built and cached.
+    description: An mcp-migrate that is already installed. Without it, this version is downloaded, or else built and cached.
 
 outputs:
   exit-code:
@@ -68,9 +68,17 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Take the released binary
+      id: release
+      if: inputs.binary == ''
+      shell: bash
+      env:
+        RELEASE_URL: ${{ github.server_url }}/${{ github.action_repository }}/releases/download/${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/download.sh"
+
     - name: Identify this version
       id: source
-      if: inputs.binary == ''
+      if: inputs.binary == '' && steps.release.outputs.found != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH/../../.."
@@ -79,14 +87,14 @@ runs:
 
     - name: Restore the build
       id: cache
-      if: inputs.binary == ''
+      if: inputs.binary == '' && steps.release.outputs.found != 'true'
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/mcp-migrate-install
         key: mcp-migrate-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
 
     - name: Build mcp-migrate
-      if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      if: inputs.binary == '' && steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH/../../.."
@@ -94,7 +102,7 @@ runs:
 
     # Saved at once, because a job that fails the gate would not save it at its end.
     - name: Save the build
-      if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      if: inputs.binary == '' && steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/mcp-migrate-install
