@@ -88,12 +88,12 @@ fn an_env_file_lies_under_the_entry_s_own_settings() {
     let project = tempfile::tempdir().unwrap();
     std::fs::write(
         project.path().join(".env"),
-        "# A=0\r\nexport A=\"1 #\"\r\nB=2 # two\r\nC=pa$word and more\r\nD=\"a\r\nb\"\r\n",
+        "# A=0\r\nexport A=\"1 #\"\r\nB=2 # two\r\nC=pa$word and more\r\nstray\r\nD=a#b\r\n",
     )
     .unwrap();
     let text = r#"{"servers": {"a": {"command": "x", "envFile": "${workspaceFolder}/.env", "env": {"B": 3}}}}"#;
     let env = parsed_in(project.path(), text).unwrap().remove(0).server.unwrap().env;
-    assert_eq!(json!(env), json!([["A", "1 #"], ["B", "2"], ["C", "pa$word and more"], ["D", "a\nb"], ["B", "3"]]));
+    assert_eq!(json!(env), json!([["A", "1 #"], ["B", "2"], ["C", "pa$word and more"], ["D", "a#b"], ["B", "3"]]));
 }
 
 fn read_from(name: &str, text: &str) -> (tempfile::TempDir, anyhow::Result<Vec<Listed>>) {

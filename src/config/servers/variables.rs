@@ -38,10 +38,16 @@ impl Variables {
     /// The `NAME=VALUE` lines of an entry's `envFile`.
     pub(super) fn env_file(&self, path: &str) -> anyhow::Result<Vec<(String, String)>> {
         let path = Expansion { variables: self, own: &[], taken: Vec::new() }.text(path)?;
-        let text = workspace::read(&self.project.join(&path))?;
-        let entries = dotenvor::parse_str_with_mode(&text, dotenvor::KeyParsingMode::Permissive);
-        let entries = entries.with_context(|| format!("cannot use {path}"))?;
-        Ok(entries.into_iter().map(|entry| (entry.key, entry.value)).collect())
+        // The dotenv crates expand `$`, cut a value at `#` or refuse a stray line, and so would change what a server gets.
+        let setting = |line: &str| {
+            let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+            let value = value.trim();
+            let quoted =
+                ['"', '\''].into_iter().find_map(|quote| Some(value.strip_prefix(quote)?.rsplit_once(quote)?.0));
+            let value = quoted.unwrap_or_else(|| value.split(" #").next().unwrap_or_default().trim_end());
+            is_name(name.trim()).then(|| (name.trim().to_owned(), value.to_owned()))
+        };
+        Ok(workspace::read(&self.project.join(path))?.lines().filter_map(setting).collect())
     }
 }
 
