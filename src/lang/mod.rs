@@ -3,5 +3,6 @@
 pub(crate) mod go;
 pub(crate) mod imports;
 pub(crate) mod python;
+pub(crate) mod test_files;
 pub(crate) mod typescript;
 pub(crate) mod words;

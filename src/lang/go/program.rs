@@ -8,6 +8,7 @@ use tree_sitter::Tree;
 
 use super::imports::{self, Import};
 use super::{Node, Symbol};
+use crate::lang::test_files::is_test_path;
 use crate::syntax::node::Document;
 use crate::syntax::{FlatTree, Language, syntax_errors};
 use crate::workspace::{File, Unreadable};
@@ -125,7 +126,7 @@ impl<'p> Source<'p> {
     }
 
     pub(crate) fn is_test(self) -> bool {
-        self.file.name().ends_with("_test.go")
+        is_test_path(self.file.path())
     }
 
     /// Whether a build tag or the file's name leaves it out of some builds.

@@ -144,21 +144,6 @@ impl File {
     }
 }
 
-/// Whether a file is a test, by its path within its package.
-pub(crate) fn is_test_path(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let is_test_folder = |folder: &str| matches!(folder, "test" | "tests" | "__tests__" | "__mocks__" | "e2e");
-    let is_marker = |word: &str| matches!(word.trim_end_matches("helper"), "test" | "tests" | "spec");
-    // A server may well offer tools that are about tests: `tools/tests/run.ts`, `src/test-plans.ts`.
-    let is_loose_script = matches!(folders, "" | "scripts") && name.split(['.', '-', '_']).next() == Some("test");
-    let stem = name.split('.').next().unwrap_or_default().replace(['-', '_'], "").to_lowercase();
-    let is_support = stem.strip_prefix("test").is_some_and(|rest| matches!(rest, "utils" | "helpers" | "setup"));
-    (folders.split('/').any(is_test_folder) && !folders.contains("tools/test"))
-        || name.split('.').skip(1).any(is_marker)
-        || is_loose_script
-        || is_support
-}
-
 impl PartialEq for File {
     fn eq(&self, other: &Self) -> bool {
         self.number == other.number

@@ -18,7 +18,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 pub(crate) use compose::{Dialect, compose};
-pub(crate) use file::{File, ModuleSystem, Node, is_test_path};
+pub(crate) use file::{File, ModuleSystem, Node};
 pub(crate) use imports::{Imports, Loading};
 pub(crate) use loads::{Form, Load};
 pub(crate) use shapes::Call;

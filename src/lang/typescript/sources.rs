@@ -84,7 +84,7 @@ impl<'w> Sources<'w> {
     pub(super) fn is_test(&self, number: usize) -> bool {
         let path = self.files[number].path();
         let package = paths::ancestors(path).find(|folder| self.folders.contains(*folder)).unwrap_or_default();
-        super::is_test_path(&paths::relative(package, path))
+        crate::lang::test_files::is_test_path(&paths::relative(package, path))
     }
 
     pub(super) fn parsed(&self, number: usize) -> Option<&File> {

@@ -87,12 +87,6 @@ fn members_of_one_workspace_are_followed_by_name() {
 }
 
 #[test]
-fn tools_about_tests_are_not_tests() {
-    assert!(["test/a.ts", "src/a.spec.unit.ts", "src/__mocks__/a.js", "test-client.js"].into_iter().all(is_test_path));
-    assert!(!["src/tools/tests/run.ts", "src/test-plans.ts", "src/latest.ts"].into_iter().any(is_test_path));
-}
-
-#[test]
 fn cycles_and_long_chains_end() {
     let chain: String = (1..2000).map(|n| format!("const v{n} = v{};", n - 1)).collect();
     assert_eq!(probed(&[("a.js", &format!("{chain} v1999.probe()"))]), ["Unknown"]);

@@ -16,7 +16,7 @@ use crate::finding::shared_rules::{
 };
 use crate::finding::{Finding, Location, Owner};
 use crate::lang::imports::{Import, imports};
-use crate::lang::typescript::is_test_path;
+use crate::lang::test_files::is_test_path;
 use crate::lang::words::words;
 use crate::patch::model::{Draft, Ecosystem, Options, Package, Unit};
 use crate::patch::unknown_sdks::is_test_or_sample;

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use crate::finding::{Finding, Location};
-use crate::lang::typescript::is_test_path;
+use crate::lang::test_files::is_test_path;
 use crate::lang::words::words;
 use crate::patch::model::rules::SDK_UNKNOWN;
 use crate::patch::model::{Ecosystem, Package, Unit};
@@ -73,9 +73,8 @@ fn unit<'w>(sign: Sign) -> Unit<'w> {
 
 /// Code that a project tests with, and does not ship.
 pub(super) fn is_test_or_sample(file: &File) -> bool {
-    let name = file.name();
-    let is_test = is_test_path(file.path()) || name.ends_with("_test.go") || name.ends_with("_test.py");
-    is_test || file.folder().split('/').any(|folder| matches!(folder, "testdata" | "fixtures" | "__fixtures__"))
+    is_test_path(file.path())
+        || file.folder().split('/').any(|folder| matches!(folder, "testdata" | "fixtures" | "__fixtures__"))
 }
 
 /// Whether a name is about MCP and not about its clients, such as `litemcp`, `go-mcp` or `McpServer`.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use crate::finding::{Finding, Rule, shell_word};
 use crate::lang::python::imported_packages;
+use crate::lang::test_files::is_test_path;
 use crate::manifest::python::{Format, Malformed, Manifest, Requirement, Role, Version, Versions, lock};
 use crate::patch::python::sdk::{PACKAGES, Sdk};
 use crate::syntax::Language;
@@ -64,13 +65,9 @@ pub(crate) fn is_python(file: &File) -> bool {
 
 /// Whether no running server loads this file of the package at `root`: it is a test, or a stub.
 pub(crate) fn is_test(path: &str, root: &str) -> bool {
-    let name = paths::file_name(path);
-    let inside = paths::parent(path).strip_prefix(root).unwrap_or_default();
-    name.starts_with("test_")
-        || name.ends_with("_test.py")
-        || name.ends_with(".pyi")
-        || name == "conftest.py"
-        || inside.split('/').any(|folder| matches!(folder, "tests" | "test"))
+    // A package that is one script has that file as its root.
+    let within = if path == root { paths::file_name(path).to_owned() } else { paths::relative(root, path) };
+    is_test_path(&within)
 }
 
 /// Whether a file of the package at `root` is a test, or lies in a folder for examples and the like.

@@ -1,7 +1,8 @@
 //! Tells which zod a package's schemas are written in.
 
 use super::{Context, Package, Zod};
-use crate::lang::typescript::{File, is_test_path, specifiers};
+use crate::lang::test_files::is_test_path;
+use crate::lang::typescript::{File, specifiers};
 use crate::patch::typescript::sdk::split_specifier;
 use crate::workspace::paths;
 
