@@ -31,6 +31,11 @@ impl<'a> Call<'a> {
         Self::new(argument.parent().filter(|list| list.is("argument_list"))?.parent()?)
     }
 
+    /// Whether it calls a method of `super()`.
+    pub(crate) fn is_super(&self) -> bool {
+        self.function.object().and_then(Self::new).is_some_and(|call| call.function.text() == "super")
+    }
+
     /// The arguments whose position is known.
     pub(crate) fn positional(&self) -> Vec<Node<'a>> {
         let is_plain = |code: &Node| !matches!(code.kind(), "keyword_argument" | "list_splat" | "dictionary_splat");
@@ -62,17 +67,17 @@ impl<'a> Call<'a> {
 
     /// Adds arguments at the end, each on its own line when the others are.
     pub(crate) fn append(&self, new: &[String]) -> Edit {
-        match self.arguments.last() {
-            None => Edit::insert(self.list.start() + 1, new.join(", ")),
-            Some(last) => {
-                let gap = if last.starts_line() { format!(",\n{}", last.indentation()) } else { ", ".to_owned() };
-                let line_end = lines::line_end(last.source.text, last.end());
-                if last.starts_line() && last.source.text[last.end()..].starts_with(',') && line_end < self.list.end() {
-                    return Edit::insert(line_end, format!("{}{},", &gap[1..], new.join(&gap)));
-                }
-                Edit::insert(last.end(), format!("{gap}{}", new.join(&gap)))
-            }
+        let Some(last) = self.arguments.last() else { return Edit::insert(self.list.start() + 1, new.join(", ")) };
+        if !last.starts_line() {
+            return Edit::insert(last.end(), format!(", {}", new.join(", ")));
         }
+        let (text, gap) = (last.source.text, format!(",\n{}", last.indentation()));
+        let line_end = lines::line_end(text, last.end());
+        let closes_below = line_end < self.list.end();
+        if closes_below && text[last.end()..].starts_with(',') {
+            return Edit::insert(line_end, format!("{}{},", &gap[1..], new.join(&gap)));
+        }
+        Edit::insert(last.end(), format!("{gap}{}{}", new.join(&gap), if closes_below { "," } else { "" }))
     }
 }
 

@@ -2,9 +2,6 @@
 
 use super::Node;
 
-/// Longer imports are wrapped, as the usual formatters would.
-const LINE_WIDTH: usize = 88;
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Import<'a> {
     pub(crate) statement: Node<'a>,
@@ -53,17 +50,6 @@ impl<'a> Import<'a> {
     pub(crate) fn is_wildcard(&self) -> bool {
         self.item.is("wildcard_import")
     }
-}
-
-/// A `from` statement that starts at `indentation`.
-pub(crate) fn from_import(module: &str, names: &[String], indentation: &str) -> String {
-    let line = format!("from {module} import {}", names.join(", "));
-    if indentation.len() + line.len() <= LINE_WIDTH {
-        return line;
-    }
-    let step = if indentation.starts_with('\t') { "\t" } else { "    " };
-    let listed: String = names.iter().map(|name| format!("{indentation}{step}{name},\n")).collect();
-    format!("from {module} import (\n{listed}{indentation})")
 }
 
 /// The top-level packages that lines of `text` import, found without parsing it.

@@ -29,6 +29,8 @@ pub(crate) struct Project<'a> {
     roots: HashMap<&'a str, BTreeSet<&'a str>>,
     /// Packages that are installed, even where a folder of the project has their name.
     installed: &'a [&'a str],
+    /// Folders that hold a whole project, and the folders above them. An import of that name means a library.
+    outer_folders: HashSet<&'a str>,
     /// The files that are searched for the callers of a function.
     pub(super) callers: Vec<usize>,
     /// A binding that is being worked out is unknown, which ends cycles.
@@ -46,6 +48,7 @@ impl<'a> Project<'a> {
             folders: sources.files.iter().flat_map(|file| paths::ancestors(file.folder())).collect(),
             roots: HashMap::new(),
             installed,
+            outer_folders: HashSet::new(),
             callers,
             known: RefCell::default(),
             depth: Cell::new(0),
@@ -62,6 +65,13 @@ impl<'a> Project<'a> {
             }
         }
         project
+    }
+
+    /// Tells it which folders have a project's own manifest.
+    pub(crate) fn with_projects(mut self, folders: impl Iterator<Item = &'a str>) -> Self {
+        let outer = folders.flat_map(paths::ancestors).filter(|folder| !self.is_package(folder)).collect();
+        self.outer_folders = outer;
+        self
     }
 
     pub(crate) fn files(&self) -> &'a [&'a File] {
@@ -108,7 +118,8 @@ impl<'a> Project<'a> {
         let relative = module.replace('.', "/");
         let holds = |root: &&str| {
             let path = paths::join(root, &relative);
-            self.has_module(&path) && (path != self.module_path(file) || module.contains('.'))
+            let is_module = self.has_module(&path) && !self.outer_folders.contains(path.as_str());
+            is_module && (path != self.module_path(file) || module.contains('.'))
         };
         // A package's own folder comes last, as it is on the path only when a file in it is run directly.
         let (inside, outside): (Vec<&str>, Vec<&str>) = nearby.partition(|folder| self.is_package(folder));

@@ -111,6 +111,15 @@ impl<'a> Node<'a> {
         self.as_field("assignment", "left").is_some()
     }
 
+    /// Whether a `try` statement has a clause for one of these exceptions. A bare `except` is one for `Exception`.
+    pub(crate) fn catches(self, exceptions: &[&str]) -> bool {
+        let mut caught = self.children().filter(|clause| clause.is("except_clause")).filter_map(Self::first);
+        caught.any(|class| match class.kind() {
+            "block" => exceptions.contains(&"Exception"),
+            _ => class.descendants().any(|name| name.is("identifier") && exceptions.contains(&name.text())),
+        })
+    }
+
     pub(crate) fn is_async(self) -> bool {
         self.text().starts_with("async")
     }

@@ -1,10 +1,13 @@
 //! What the rewrites of one unit share: the draft, and the imports and helper parts that their edits need.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::edit::Edit;
+use super::sdk::Sdk;
+use super::spelling::Wanted;
+use super::style::Style;
+use crate::edit::{Edit, lines};
 use crate::finding::{Finding, Rule};
-use crate::lang::python::Node;
+use crate::lang::python::{Call, Node, Project, wrap_edited_lines};
 use crate::patch::facts::Effect;
 use crate::patch::model::Draft;
 use crate::patch::model::rules::SDK_API_CHANGED;
@@ -12,20 +15,39 @@ use crate::patch::model::rules::SDK_API_CHANGED;
 /// Python is not compiled, so a test that the new SDK breaks cannot stop the server. It is only reported.
 const TESTS_HOLD_A_PACKAGE: bool = false;
 
+/// What a file is to its package.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Shipped,
+    Test,
+    /// An example or a script that the server does not load.
+    Aside,
+}
+
 pub(super) struct Context<'a> {
     pub(super) draft: Draft,
-    /// For each file, whether it is a test.
-    tests: &'a [bool],
+    project: &'a Project<'a>,
+    /// By the file's index.
+    purposes: &'a [Purpose],
+    pub(super) style: Style,
+    /// Whether the new SDK's defaults are taken in place of adapters.
+    pub(super) is_native: bool,
     /// Whether the source uses something that `fastmcp` 3 had already dropped.
     pub(super) needs_fastmcp_2: bool,
-    /// Whether the new code uses a private or provisional member of `mcp`.
-    pub(super) uses_unstable_api: bool,
+    /// The SDKs of which the new code uses a private or provisional member.
+    pub(super) unstable: BTreeSet<Sdk>,
     /// The regions of the helper that are needed.
     pub(super) features: BTreeSet<&'static str>,
     /// Code that the edits delete. An import that is used nowhere else goes with it.
     pub(super) deleted: Vec<Node<'a>>,
-    /// Packages that the new code imports: the index of a file that needs one, its name and its range.
-    pub(super) imports: BTreeSet<(usize, &'static str, &'static str)>,
+    /// Sites that a rewrite has dealt with, which the checks pass over.
+    pub(super) settled: BTreeSet<Node<'a>>,
+    /// The names that new code uses, by the file's index.
+    wanted: BTreeMap<usize, Vec<Wanted<'a>>>,
+    /// Edits that are added after those of the imports, since both can insert at one offset.
+    pub(super) below_imports: Vec<(Node<'a>, Edit)>,
+    /// The files in which new code imports `jsonschema`.
+    pub(super) jsonschema_users: BTreeSet<usize>,
 }
 
 pub(super) fn finding(rule: &'static Rule, at: Node, message: impl Into<String>) -> Finding {
@@ -33,15 +55,80 @@ pub(super) fn finding(rule: &'static Rule, at: Node, message: impl Into<String>)
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(draft: Draft, tests: &'a [bool]) -> Self {
+    pub(super) fn new(
+        draft: Draft,
+        project: &'a Project<'a>,
+        purposes: &'a [Purpose],
+        style: Style,
+        is_native: bool,
+    ) -> Self {
         Self {
             draft,
-            tests,
+            project,
+            purposes,
+            style,
+            is_native,
             needs_fastmcp_2: false,
-            uses_unstable_api: false,
+            unstable: BTreeSet::new(),
             features: BTreeSet::new(),
             deleted: Vec::new(),
-            imports: BTreeSet::new(),
+            settled: BTreeSet::new(),
+            wanted: BTreeMap::new(),
+            below_imports: Vec::new(),
+            jsonschema_users: BTreeSet::new(),
+        }
+    }
+
+    /// Code for the place of `at`, with each `<dotted.path>` as the file calls it. What the file lacks is imported.
+    pub(super) fn spell(&mut self, at: Node<'a>, template: &str) -> String {
+        let mut parts = template.split('<');
+        let mut code = parts.next().unwrap_or_default().to_owned();
+        for (path, rest) in parts.filter_map(|part| part.split_once('>')) {
+            code += &self.name(at, None, path);
+            code += rest;
+        }
+        code
+    }
+
+    /// What `path` is called at `at`. If it has to be imported, that is done beside the statement `near`.
+    pub(super) fn name_beside(&mut self, near: Node<'a>, at: Node<'a>, path: &str) -> String {
+        self.name(at, Some(near), path)
+    }
+
+    fn name(&mut self, at: Node<'a>, near: Option<Node<'a>>, path: &str) -> String {
+        let Ok(module) = self.project.module(at.file()) else { return path.to_owned() };
+        let known = self.wanted.entry(at.file()).or_default();
+        let is_taken = |local: &str| known.iter().any(|other| other.local == local && other.path != path);
+        let (mut wanted, spelling) = Wanted::new(module, at, path, is_taken);
+        wanted.near = wanted
+            .near
+            .map(|own| near.filter(|near| near.parent() != own.parent() || !own.is_top_level()).unwrap_or(own));
+        match known.iter_mut().find(|other| other.path == wanted.path && other.near == wanted.near) {
+            Some(other) => other.at = other.at.min(at),
+            None => known.push(wanted),
+        }
+        spelling
+    }
+
+    pub(super) fn wanted_in(&self, file: usize) -> &[Wanted<'a>] {
+        self.wanted.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn require_jsonschema(&mut self, file: usize) {
+        self.jsonschema_users.insert(file);
+    }
+
+    /// Takes back the edits inside code that is about to be moved or replaced, and those that follow a statement on its line.
+    pub(super) fn take_edits(&mut self, code: Node) -> Vec<Edit> {
+        let end = if code == code.statement() { lines::line_end(code.source.text, code.end()) } else { code.end() };
+        let Some(edits) = self.draft.edits.get_mut(code.source.file.path()) else { return Vec::new() };
+        edits.extract_if(.., |edit| code.start() <= edit.range.start && edit.range.end <= end).collect()
+    }
+
+    /// Wraps the lines that the edits made too long for the project's formatter.
+    pub(super) fn wrap_long_lines(&mut self, root: Node) {
+        if let (true, Some(edits)) = (self.style.is_checked, self.draft.edits.get_mut(root.source.file.path())) {
+            *edits = wrap_edited_lines(root.source, std::mem::take(edits), self.style.width);
         }
     }
 
@@ -57,25 +144,34 @@ impl<'a> Context<'a> {
 
     /// Whether a site in this file can keep the unit on its old SDK.
     pub(super) fn can_hold(&self, file: usize) -> bool {
-        TESTS_HOLD_A_PACKAGE || !self.tests[file]
+        match self.purposes[file] {
+            Purpose::Shipped => true,
+            Purpose::Test => TESTS_HOLD_A_PACKAGE,
+            Purpose::Aside => false,
+        }
     }
 
-    /// Reports a site of the file with this index.
-    pub(super) fn report(&mut self, effect: Effect, file: usize, finding: Finding) {
-        if effect != Effect::Hold {
-            return effect.apply(finding, &mut self.draft);
-        }
+    /// Reports a site. One that the server does not depend on is only a warning.
+    pub(super) fn report(&mut self, effect: Effect, at: Node, finding: Finding) {
         let remedy = finding.remediation.to_string();
-        if self.can_hold(file) {
-            self.draft.hold(finding.remediation(format!("{remedy} Then run `patch` again.")));
-        } else {
-            self.draft.warn(finding.remediation(format!("Update this test. {remedy}")));
+        match (effect, self.purposes[at.file()]) {
+            (Effect::Hold, _) if is_guarded(at) => {
+                self.draft.warn(finding.remediation(format!("The code now takes its fallback here. {remedy}")))
+            }
+            (Effect::Hold, _) if self.can_hold(at.file()) => {
+                self.draft.hold(finding.remediation(format!("{remedy} Then run `patch` again.")))
+            }
+            (Effect::Hold, Purpose::Test) => {
+                self.draft.warn(finding.remediation(format!("Update this test. {remedy}")))
+            }
+            (Effect::Hold | Effect::Partial, Purpose::Aside) => self.draft.warn(finding),
+            _ => effect.apply(finding, &mut self.draft),
         }
     }
 
     /// Keeps the unit on its old SDK.
     pub(super) fn hold_for(&mut self, rule: &'static Rule, at: Node, why: impl Into<String>, remedy: &str) {
-        self.report(Effect::Hold, at.file(), finding(rule, at, why).remediation(remedy));
+        self.report(Effect::Hold, at, finding(rule, at, why).remediation(remedy));
     }
 
     pub(super) fn hold(&mut self, at: Node, why: impl Into<String>, remedy: &str) {
@@ -84,7 +180,7 @@ impl<'a> Context<'a> {
 
     /// Reports a site that goes on working for old clients, and fails for new ones.
     pub(super) fn partial(&mut self, rule: &'static Rule, at: Node, why: impl Into<String>) {
-        self.draft.partial(finding(rule, at, why));
+        self.report(Effect::Partial, at, finding(rule, at, why));
     }
 
     pub(super) fn warn(&mut self, rule: &'static Rule, at: Node, why: impl Into<String>, remedy: &str) {
@@ -94,4 +190,30 @@ impl<'a> Context<'a> {
     pub(super) fn need(&mut self, features: &[&'static str]) {
         self.features.extend(features);
     }
+}
+
+/// Whether the source already copes with the lack of this one name, as in `try: … except ImportError: …` or
+/// `if hasattr(server, "name"): …`.
+fn is_guarded(at: Node) -> bool {
+    let statement = at.statement();
+    let Some((block, outer)) = statement.inside("block").and_then(|block| Some((block, block.parent()?))) else {
+        return false;
+    };
+    if let Some(test) = outer.field("condition").and_then(Call::new).filter(|_| block.role() == "consequence") {
+        let name = test.positional().get(1).and_then(|name| name.string());
+        return test.function.text() == "hasattr"
+            && !at.is_assigned()
+            && name.is_some_and(|name| name.text() == at.name());
+    }
+    let is_import = statement.kind().starts_with("import");
+    let errors: &[&str] = if is_import { &["ImportError"] } else { &["AttributeError"] };
+    let is_one_name =
+        if is_import { statement.fields("name").len() == 1 } else { at.is("attribute") && !at.is_assigned() };
+    let gives_up =
+        |code: Node| code.is("raise_statement") || Call::new(code).is_some_and(|call| call.function.name() == "exit");
+    outer.is("try_statement")
+        && block.children().count() == 1
+        && is_one_name
+        && outer.catches(errors)
+        && !outer.descendants().any(gives_up)
 }

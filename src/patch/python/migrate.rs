@@ -1,19 +1,23 @@
 //! Decides what happens to one unit, and writes that into the draft.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::context::Context;
+use super::context::{Context, Purpose};
 use super::packages::{
-    InUse, Lock, PythonPackage, blockers, finding, frameworks, imports_any, imports_sdk, is_test, requirements,
+    InUse, Lock, PythonPackage, blockers, finding, frameworks, imports_any, imports_sdk, is_side_code, is_test,
+    launchers, requirements,
 };
 use super::scan::{self, Scan};
 use super::sdk::{PACKAGES, Sdk, api};
+use super::style::Style;
 use super::{checks, compat, prefilter, rewrites};
 use crate::finding::Finding;
 use crate::lang::python::{Module, Project, Sources};
-use crate::manifest::python::{Role, Version};
+use crate::manifest::python::{Format, Role, Version};
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
 use crate::patch::model::{Draft, Ecosystem, Options, Package};
+use crate::patch::surroundings;
 use crate::workspace::{File, Workspace};
 
 struct Migration<'u, 'w> {
@@ -34,13 +38,52 @@ pub(super) fn run<'w>(workspace: &'w Workspace, packages: &[PythonPackage<'w>], 
         (0..files.len()).filter(|&index| prefilter::is_worth_reading(files[index], tests[index])).collect();
     let others: Vec<&File> = packages.iter().flat_map(|package| package.others.iter().copied()).collect();
     let sources = Sources::new(&files);
-    let project = Project::new(&sources, PACKAGES, wanted.clone());
+    let is_project = |package: &&PythonPackage| {
+        package.manifests.iter().any(|read| matches!(read.format, Format::Pyproject | Format::SetupPy))
+    };
+    let projects = packages.iter().filter(is_project).map(|package| package.path);
+    let project = Project::new(&sources, PACKAGES, wanted.clone()).with_projects(projects);
+    let purposes: Vec<Purpose> = packages.iter().flat_map(purposes).collect();
     // With `--pin` the source is only read to learn which releases it runs on, and the findings are thrown away.
-    let mut cx = Context::new(if options.pin { Draft::default() } else { std::mem::take(draft) }, &tests);
+    let own = if options.pin { Draft::default() } else { std::mem::take(draft) };
+    let mut cx = Context::new(own, &project, &purposes, Style::of(packages), options.native);
     let modules = wanted.iter().filter_map(|&index| read(&project, index, &mut cx)).collect();
     let in_use = |sdk| InUse::of(sdk, packages, &migration.locks);
     let scan = Scan::new(&project, modules, &tests, &others, Sdk::ALL.map(in_use));
     migration.decide(&scan, cx, options, draft);
+}
+
+/// What each source file of a package is for. A folder of examples is shipped when the server is in it, or loads it.
+fn purposes(package: &PythonPackage) -> Vec<Purpose> {
+    let (aside, shipped): (Vec<&File>, Vec<&File>) =
+        package.sources.iter().partition(|file| is_side_code(file.path(), package.path));
+    let top = |file: &&'_ File| {
+        file.path()[package.path.len()..].trim_start_matches('/').split('/').next().unwrap_or_default().to_owned()
+    };
+    let has_own_server = shipped.iter().any(|file| imports_sdk(file));
+    let is_loaded = |folder: &String| {
+        let starts_it = |file: &File| {
+            file.contains(&format!("\"{folder}."))
+                || (file.name().contains("Dockerfile") && file.contains(&format!("{folder}/")))
+        };
+        !has_own_server
+            || shipped.iter().any(|file| {
+                file.contains(folder) && (imports_any(file, &[folder]) || file.contains(&format!("from .{folder}")))
+            })
+            || package.others.iter().any(|file| file.folder() == package.path && starts_it(file))
+    };
+    let folders: BTreeSet<String> = aside.iter().filter(|file| !is_test(file.path(), package.path)).map(top).collect();
+    let unloaded: Vec<String> = folders.into_iter().filter(|folder| !is_loaded(folder)).collect();
+    let purpose = |file: &&File| {
+        if is_test(file.path(), package.path) {
+            Purpose::Test
+        } else if unloaded.contains(&top(file)) {
+            Purpose::Aside
+        } else {
+            Purpose::Shipped
+        }
+    };
+    package.sources.iter().map(purpose).collect()
 }
 
 /// The file's facts. A file that uses the SDK and cannot be read holds the unit.
@@ -82,7 +125,7 @@ impl<'w> Migration<'_, 'w> {
             rewrites::apply(&old, &moving, &mut cx);
             checks::removed(&old, &moving, &mut cx);
         }
-        checks::apply(&all.narrowed(|module| !compat::is_helper(module.root.source.file)), !moving.is_empty(), &mut cx);
+        checks::apply(&all.narrowed(|module| !compat::is_helper(module.root.source.file)), &moving, &mut cx);
         let needs_old_fastmcp = moving.contains(&Sdk::Fastmcp)
             && (cx.draft.is_held() || cx.needs_fastmcp_2 || uses_old_api(&old, Sdk::Fastmcp));
         let needs_old =
@@ -138,6 +181,10 @@ impl<'w> Migration<'_, 'w> {
     /// Drafts the whole migration, with the reasons against it.
     fn propose(&self, moving: &[Sdk], cx: Context, mcp: InUse, draft: &mut Draft) {
         *draft = cx.draft;
+        let range = |sdk: Sdk| if cx.unstable.contains(&sdk) { sdk.tested_range() } else { sdk.new_range() };
+        if moving.is_empty() {
+            self.packages.iter().for_each(|package| compat::earlier::mend(package, draft));
+        }
         for (package, lock) in self.packages.iter().zip(&self.locks).filter(|_| !moving.is_empty()) {
             let mut blockers = blockers::report(package);
             blockers.extend(
@@ -148,10 +195,12 @@ impl<'w> Migration<'_, 'w> {
                 if finding.is_blocking() { draft.hold(finding) } else { draft.report(finding) }
             }
             let owns = |file: usize| package.sources.iter().any(|own| std::ptr::eq(*own, self.files[file]));
-            let mut extra: Vec<_> = cx.imports.iter().filter(|it| owns(it.0)).map(|it| (it.1, it.2)).collect();
-            extra.sort_unstable();
-            extra.dedup();
-            requirements::raise(package, moving, &extra, cx.uses_unstable_api, draft);
+            let extra: &[_] =
+                if cx.jsonschema_users.iter().copied().any(owns) { &[("jsonschema", ">=4.20")] } else { &[] };
+            requirements::raise(package, moving, extra, &range, draft);
+            launchers::raise(package, moving, &range, draft);
+            let python = requirements::PYTHON_FLOOR.to_string();
+            surroundings::raise_runtime(self.workspace, package.path, Ecosystem::Pypi, &python, draft);
             // Whoever raised the SDK by hand has already settled which frameworks go with it.
             if mcp.range.low < Sdk::Mcp.first_modern() {
                 frameworks::raise(package, self.packages, lock.as_deref(), draft);

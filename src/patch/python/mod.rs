@@ -7,8 +7,11 @@ mod migrate;
 mod packages;
 mod prefilter;
 mod rewrites;
+mod rows;
 mod scan;
 mod sdk;
+mod spelling;
+mod style;
 #[cfg(test)]
 mod tests;
 

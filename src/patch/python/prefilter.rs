@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::checks;
 use super::packages::imports_sdk;
+use super::rows;
 use crate::workspace::File;
 
 /// Text that a rewrite may have to change, even in a test.
@@ -19,11 +19,11 @@ const SERVING: &str = "Context[ .request_context .get_context( .list_tools( .cal
     .progress_notification( .tool( .tool\n mcp.resource( server.resource( app.resource( .prompt( .prompt\n .add_tool( \
     .add_prompt( .add_resource( .mount( _tool_manager _resource_manager _prompt_manager mcp.settings \
     server.settings app.settings .settings.host .settings.port mcp.run server.run( .run(transport http_app( sse_app( \
-    ctx.session ctx.info( ctx.fastmcp ctx.client_id ctx.send_ ctx.get_state( ctx.set_state( context.session .elicit \
-    allow_headers";
+    ctx.session ctx.info( ctx.client_id ctx.send_ ctx.get_state( ctx.set_state( context.session .elicit \
+    allow_headers Allow-Headers notifications/initialized tools/list mcp-session-id Mcp-Session-Id";
 
 static WORDS: LazyLock<[Option<AhoCorasick>; 2]> = LazyLock::new(|| {
-    let serving = SERVING.split(' ').map(str::to_owned).chain(checks::spellings_of_rows());
+    let serving = SERVING.split(' ').map(str::to_owned).chain(rows::spellings());
     [AhoCorasick::new(RESPELLED.split(' ')).ok(), AhoCorasick::new(serving).ok()]
 });
 

@@ -5,33 +5,15 @@ use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
 use crate::lang::python::{Call, Node};
 use crate::patch::model::rules::LEGACY_ENTRY_POINT;
 use crate::patch::python::context::{Context, finding};
-use crate::patch::python::scan::{Kind, Scan};
+use crate::patch::python::scan::Scan;
 use crate::patch::python::sdk::Sdk;
 
-const SERVING: &[&str] = &[
-    "run",
-    "run_async",
-    "run_stdio_async",
-    "run_http_async",
-    "run_sse_async",
-    "run_streamable_http_async",
-    "http_app",
-    "sse_app",
-    "streamable_http_app",
-];
-
 pub(super) fn check<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
-    let is_server = |(call, kind): &(Call, Kind)| {
-        matches!(kind, Kind::App(_) | Kind::Lowlevel)
-            && !call.function.text().starts_with("super(")
-            && (*kind != Kind::Lowlevel || call.function.name() != "run")
-    };
-    let methods = scan.methods(SERVING).into_iter().filter(is_server).map(|(call, _)| call);
     let is_sse = |call: &Call<'a>| {
         let transport = call.argument(0, "transport").and_then(|value| scan.project.constant(value).string());
         call.function.name().contains("sse_") || transport.is_some_and(|name| name.text() == "sse")
     };
-    let (sse, others): (Vec<Call>, Vec<Call>) = methods.partition(is_sse);
+    let (sse, others): (Vec<Call>, Vec<Call>) = scan.serving_calls().into_iter().partition(is_sse);
     let built = scan.calls(Sdk::Mcp, &["SseServerTransport"]).chain(scan.calls(Sdk::Fastmcp, &["create_sse_app"]));
     let sse: Vec<Node> = sse.into_iter().chain(built).map(|call| call.code).collect();
     for &site in &sse {

@@ -8,6 +8,8 @@ from typing import Any
 import httpx2
 from mcp.client.streamable_http import streamable_http_client
 
+# The definitions.
+
 
 @asynccontextmanager
 async def streamablehttp_client(
@@ -17,20 +19,19 @@ async def streamablehttp_client(
     sse_read_timeout: float | timedelta = 300,
     terminate_on_close: bool = True,
 ) -> AsyncIterator[tuple[Any, Any, Callable[[], str | None]]]:
-    """Yields the read and write streams, and a function that gives the session id."""
+    """Yield the read and write streams, and a function that gives the session id."""
     session_id = None
 
     async def note_session(response: httpx2.Response) -> None:
         nonlocal session_id
         session_id = response.headers.get("mcp-session-id", session_id)
 
-    wait, read_wait = (
-        limit.total_seconds() if isinstance(limit, timedelta) else limit
-        for limit in (timeout, sse_read_timeout)
-    )
+    def seconds(limit: float | timedelta) -> float:
+        return limit.total_seconds() if isinstance(limit, timedelta) else limit
+
     client = httpx2.AsyncClient(
         headers=headers,
-        timeout=httpx2.Timeout(wait, read=read_wait),
+        timeout=httpx2.Timeout(seconds(timeout), read=seconds(sse_read_timeout)),
         follow_redirects=True,
         event_hooks={"response": [note_session]},
     )

@@ -1,22 +1,29 @@
-"""The low-level server. An `# if:` region is written only when it is needed."""
+"""The low-level server, for handlers that keep their decorators. See template.rs."""
 
-import base64
 import functools
 import inspect
-import json
+import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-import jsonschema
-from mcp import MCPError, UrlElicitationRequiredError, types
+from mcp import UrlElicitationRequiredError, types
 from mcp.server import InitializationOptions, ServerRequestContext, lowlevel
 from mcp.server.lowlevel.server import LifespanResultT
 from pydantic import AnyUrl, BaseModel
 
-from .shared import _Handler, request_ctx
+from .shared import (
+    _Handler,
+    _validate,
+    request_ctx,
+    resource_result,
+    shown_errors,
+    tool_result,
+)
+
+# The definitions.
 
 
-class Server(lowlevel.Server[LifespanResultT]):
+class DecoratedServer(lowlevel.Server[LifespanResultT]):
     """The low-level server, with handlers registered by decorator."""
 
     # if: list_tools | call_tool
@@ -67,7 +74,7 @@ class Server(lowlevel.Server[LifespanResultT]):
     # end
     # if: call_tool
     def call_tool(self, validate_input: bool = True) -> Callable[[_Handler], _Handler]:
-        """Checks the arguments, wraps the result and reports failures to the model."""
+        """Check the arguments, wrap the result and report failures to the model."""
 
         async def respond(fn: Any, ctx: Any, params: Any) -> types.CallToolResult:
             arguments = params.arguments or {}
@@ -78,10 +85,11 @@ class Server(lowlevel.Server[LifespanResultT]):
                 tool = self._tool_cache.get(params.name)
                 if tool and validate_input:
                     _validate("Input", arguments, tool.input_schema)
-                return _tool_result(await fn(params.name, arguments), tool)
+                return tool_result(await fn(params.name, arguments), tool)
             except UrlElicitationRequiredError:
                 raise
             except Exception as exc:
+                logging.getLogger(__name__).debug("A tool failed", exc_info=True)
                 text = types.TextContent(type="text", text=str(exc))
                 return types.CallToolResult(content=[text], is_error=True)
 
@@ -138,14 +146,7 @@ class Server(lowlevel.Server[LifespanResultT]):
     def read_resource(self) -> Callable[[_Handler], _Handler]:
         async def respond(fn: Any, ctx: Any, params: Any) -> types.ReadResourceResult:
             uri = AnyUrl(params.uri)
-            found = await fn(uri)
-            if isinstance(found, (str, bytes)):
-                return types.ReadResourceResult(contents=[_contents(uri, found)])
-            parts = [
-                _contents(uri, it.content, it.mime_type, getattr(it, "meta", None))
-                for it in found
-            ]
-            return types.ReadResourceResult(contents=parts)
+            return resource_result(str(uri), await fn(uri))
 
         method = "resources/read"
         return self._decorator(method, types.ReadResourceRequestParams, respond)
@@ -212,18 +213,11 @@ class Server(lowlevel.Server[LifespanResultT]):
     ) -> Callable[[_Handler], _Handler]:
         def register(fn: _Handler) -> _Handler:
             async def handle(ctx: ServerRequestContext[Any], params: Any) -> Any:
-                # if: context
+                # if: request_context
                 request_ctx.set(ctx)
                 # end
-                try:
+                with shown_errors():
                     return await respond(fn, ctx, params)
-                except MCPError:
-                    raise
-                # The SDK would answer "Internal server error" and hide the text.
-                except ValueError as exc:
-                    raise MCPError(types.INVALID_PARAMS, str(exc)) from exc
-                except Exception as exc:
-                    raise MCPError(types.INTERNAL_ERROR, str(exc)) from exc
 
             self.add_request_handler(method, params_type, handle)
             return fn
@@ -231,20 +225,6 @@ class Server(lowlevel.Server[LifespanResultT]):
         return register
 
 
-# if: inner_handlers
-class _InnerHandlers(Server[Any]):
-    """The same decorators, registering on another low-level server."""
-
-    def __init__(self, target: lowlevel.Server[Any]) -> None:
-        super().__init__(target.name)
-        self._target = target
-
-    def add_request_handler(self, *args: Any, **kwargs: Any) -> None:
-        self._target.add_request_handler(*args, **kwargs)
-
-
-# end
-# if: paginated
 def _with_request(fn: Any, request: BaseModel) -> Any:
     """A list handler that pages takes the request; others take nothing."""
     for name, parameter in inspect.signature(fn).parameters.items():
@@ -254,50 +234,3 @@ def _with_request(fn: Any, request: BaseModel) -> Any:
             if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD:
                 return functools.partial(fn, request)
     return fn
-
-
-# end
-# if: call_tool
-def _validate(side: str, value: Any, schema: dict[str, Any]) -> None:
-    try:
-        jsonschema.validate(value, schema)
-    except jsonschema.ValidationError as exc:
-        raise ValueError(f"{side} validation error: {exc.message}") from exc
-
-
-def _tool_result(result: Any, tool: types.Tool | None) -> types.CallToolResult:
-    """A handler returns content, a dict, both as a pair, or a finished result."""
-    if isinstance(result, types.CallToolResult):
-        return result
-    content, data = result, None
-    if isinstance(result, dict):
-        text = json.dumps(result, indent=2)
-        content, data = [types.TextContent(type="text", text=text)], result
-    elif isinstance(result, tuple) and len(result) == 2:
-        content, data = result
-    if tool and tool.output_schema is not None:
-        _validate("Output", data, tool.output_schema)
-    wrapped = types.CallToolResult(content=list(content))
-    if data is not None:
-        wrapped.structured_content = data
-    return wrapped
-
-
-# end
-# if: read_resource
-def _contents(
-    uri: AnyUrl, body: str | bytes, mime_type: str | None = None, meta: Any = None
-) -> types.TextResourceContents | types.BlobResourceContents:
-    if isinstance(body, str):
-        return types.TextResourceContents(
-            uri=str(uri), text=body, mime_type=mime_type or "text/plain", _meta=meta
-        )
-    return types.BlobResourceContents(
-        uri=str(uri),
-        blob=base64.b64encode(body).decode(),
-        mime_type=mime_type or "application/octet-stream",
-        _meta=meta,
-    )
-
-
-# end

@@ -1,4 +1,4 @@
-"""The high-level server. An `# if:` region is written only when it is needed."""
+"""The high-level server. See template.rs."""
 
 import functools
 import inspect
@@ -9,8 +9,9 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 from urllib.parse import quote
 
 from mcp import MCPError, UrlElicitationRequiredError, types
-from mcp.server import ServerRequestContext, mcpserver
+from mcp.server import ServerRequestContext
 from mcp.server.lowlevel.server import LifespanResultT
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import (
     ResourceError,
     ToolError,
@@ -23,10 +24,10 @@ from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import AnyUrl
 from starlette.applications import Starlette
 
-from .lowlevel import _InnerHandlers
 from .shared import _Handler, request_ctx
 
-# if: http
+# The definitions.
+
 _Result = TypeVar("_Result")
 
 
@@ -43,9 +44,8 @@ class _HttpSettings(Settings[Any], extra="allow"):
     transport_security: TransportSecuritySettings | None = None
 
 
-# end
-class MCPServer(mcpserver.MCPServer[LifespanResultT]):
-    """The high-level server, behaving as it did in version 1 of the SDK."""
+class CompatServer(MCPServer[LifespanResultT]):
+    """Keeps what clients relied on in version 1 of the SDK."""
 
     # if: http
     settings: _HttpSettings
@@ -54,7 +54,7 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
     # if: http | context
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # if: http
-        own = inspect.signature(mcpserver.MCPServer).parameters
+        own = inspect.signature(MCPServer).parameters
         http = {name: kwargs.pop(name) for name in list(kwargs) if name not in own}
         # end
         super().__init__(*args, **kwargs)
@@ -76,20 +76,14 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
         # end
 
     # end
-    # if: inner_handlers
-    @property
-    def lowlevel_handlers(self) -> _InnerHandlers:
-        """The SDK has no public way to register these, so this uses a private field."""
-        return _InnerHandlers(self._lowlevel_server)
-
-    # end
     # if: get_context
-    def get_context(self) -> mcpserver.Context[LifespanResultT, Any]:
-        return mcpserver.Context(request_context=request_ctx.get(None), mcp_server=self)
+    def get_context(self) -> Context[LifespanResultT, Any]:
+        return Context(request_context=request_ctx.get(None), mcp_server=self)
 
     # end
     # if: sync_tools | dict_results | content_results | plain_results
     def add_tool(self, fn: Any, *args: Any, **kwargs: Any) -> None:
+        """Register a tool, to run and to answer as it used to."""
         # if: sync_tools
         if not inspect.iscoroutinefunction(fn):
             fn = _on_event_loop(fn)
@@ -122,10 +116,9 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
         super().add_tool(fn, *args, **kwargs)
 
     # end
-    async def call_tool(
-        self, name: str, arguments: dict[str, Any], context: Any = None
-    ) -> types.CallToolResult | types.InputRequiredResult:
-        """Tells the caller why a tool failed, which the SDK hides to guard secrets."""
+    # if: tool_errors | protocol_errors
+    async def call_tool(self, name: str, arguments: Any, context: Any = None) -> Any:
+        """Tell the caller why a tool failed, which the SDK hides to guard secrets."""
         try:
             return await super().call_tool(name, arguments, context)
         except UnexpectedToolError as exc:
@@ -137,6 +130,7 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
             raise ToolError(f"Error executing tool {name}: {exc}") from exc
         # end
 
+    # end
     # if: sync_resources
     def resource(self, uri: str, **kwargs: Any) -> Callable[[_Handler], _Handler]:
         add = super().resource(uri, **kwargs)
@@ -148,9 +142,9 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
         return register
 
     # end
-    # if: resources
+    # if: resource_errors | templates
     async def read_resource(self, uri: AnyUrl | str, context: Any = None) -> Any:
-        """Tells the caller why a resource failed, in the words it has always seen."""
+        """Tell the caller why a resource failed, in the words it has always seen."""
         # if: templates
         uri = await self._quote_values(str(uri))
         # end
@@ -181,7 +175,7 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
     # end
     # if: prompts
     def add_prompt(self, prompt: Prompt) -> None:
-        """Runs a prompt on the event loop, and tells the caller why it failed."""
+        """Run a prompt on the event loop, and tell the caller why it failed."""
         fn = _on_event_loop(prompt.fn)
 
         @functools.wraps(fn)
@@ -222,9 +216,9 @@ class MCPServer(mcpserver.MCPServer[LifespanResultT]):
 
     # end
 
-# if: sync_tools | sync_resources | prompts | dict_results
+
 def _on_event_loop(fn: Callable[..., Any]) -> Any:
-    """The SDK would run a plain function on a worker thread, several calls at once."""
+    """Keep a plain function off the worker threads, where calls overlap."""
 
     @functools.wraps(fn)
     async def call(*args: Any, **kwargs: Any) -> Any:
@@ -234,18 +228,11 @@ def _on_event_loop(fn: Callable[..., Any]) -> Any:
     return call
 
 
-# end
-# if: content_results
 def _holds_content(annotation: Any) -> bool:
     blocks = get_args(types.ContentBlock)
     return annotation in blocks or any(map(_holds_content, get_args(annotation)))
 
 
-# end
-# if: context
 async def _remember_request(ctx: ServerRequestContext[Any, Any], call_next: Any) -> Any:
     request_ctx.set(ctx)
     return await call_next(ctx)
-
-
-# end

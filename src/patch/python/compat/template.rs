@@ -1,104 +1,83 @@
 //! Cuts the helper's Python sources down to what a package needs.
+//!
+//! A top-level definition is written when it is asked for, or when another one uses it. Inside a definition, a region
+//! from `# if: a | b` to `# end` is kept when one of these features is needed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::lang::python::{from_import, words};
+use crate::lang::python::words;
 
-/// Each source, and the feature that brings it in.
-const PARTS: &[(&str, &str)] = &[
-    ("", include_str!("shared.py")),
-    ("lowlevel", include_str!("lowlevel.py")),
-    ("mcpserver", include_str!("mcpserver.py")),
-    ("http_client", include_str!("client.py")),
+/// In the order in which their definitions are written.
+const SOURCES: &[&str] = &[
+    include_str!("shared.py"),
+    include_str!("lowlevel.py"),
+    include_str!("mcpserver.py"),
+    include_str!("client.py"),
+    include_str!("questions.py"),
 ];
 
-const THIRD_PARTY: &[&str] = &["httpx2", "jsonschema", "mcp", "pydantic", "starlette"];
-
-/// `import module` when there is no name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Imported {
-    pub(super) module: &'static str,
-    pub(super) name: Option<&'static str>,
-    pub(super) alias: Option<String>,
-}
-
-impl Imported {
-    pub(super) fn local(&self) -> &'static str {
-        self.name.unwrap_or(self.module)
-    }
-
-    pub(super) fn path(&self) -> String {
-        self.name.map_or(self.module.to_owned(), |name| format!("{}.{name}", self.module))
-    }
-
-    pub(super) fn is_third_party(&self) -> bool {
-        THIRD_PARTY.iter().any(|package| self.module.split('.').next() == Some(package))
-    }
-}
-
 pub(super) struct Rendered {
-    pub(super) imports: BTreeSet<Imported>,
+    /// The path of each name that the code imports.
+    pub(super) imports: BTreeSet<String>,
+    /// The names that it defines at the top level.
+    pub(super) defined: Vec<String>,
     /// Without a final line feed.
     pub(super) code: String,
 }
 
-pub(super) fn render(features: &BTreeSet<&str>) -> Rendered {
-    let (mut imports, mut lines) = (BTreeSet::new(), Vec::new());
-    for (_, source) in PARTS.iter().filter(|(feature, _)| feature.is_empty() || features.contains(feature)) {
-        let code_start = ["\n# if:", "\nclass ", "\n@"].iter().filter_map(|first| source.find(first)).min();
-        let (header, code) = source.split_at(code_start.unwrap_or(0));
+pub(super) fn render(names: &BTreeSet<&str>, features: &BTreeSet<&str>) -> Rendered {
+    let (mut imports, mut definitions) = (BTreeSet::new(), Vec::new());
+    for source in SOURCES {
+        let (header, code) = source.split_once("\n# The definitions.\n").unwrap_or_default();
         imports.extend(read_imports(header));
-        lines.extend(wanted_lines(code, features));
+        definitions.extend(split_definitions(&wanted_lines(code, features)));
     }
-    let code = spaced(&lines);
-    let used: BTreeSet<&str> = identifiers(&code).map(|(_, word)| word).collect();
-    imports.retain(|import: &Imported| used.contains(import.local()));
-    Rendered { imports, code }
+    let mut used: BTreeSet<&str> = names.clone();
+    let mut pending: Vec<&str> = names.iter().copied().collect();
+    while let Some(name) = pending.pop() {
+        for (_, code) in definitions.iter().filter(|(defined, _)| defined == name) {
+            pending.extend(identifiers(code).map(|(_, word)| word).filter(|word| used.insert(word)));
+        }
+    }
+    imports.retain(|path: &String| path.rsplit('.').next().is_some_and(|name| used.contains(name)));
+    let (defined, code): (Vec<String>, Vec<String>) =
+        definitions.iter().filter(|(name, _)| used.contains(name.as_str())).cloned().unzip();
+    Rendered { imports, defined, code: code.join("\n\n\n") }
 }
 
-fn read_imports(header: &'static str) -> impl Iterator<Item = Imported> {
-    let plain = header.lines().filter_map(|line| line.strip_prefix("import "));
+fn read_imports(header: &str) -> impl Iterator<Item = String> {
+    let plain = header.lines().filter_map(|line| line.strip_prefix("import ")).map(str::to_owned);
     let from = header.split("\nfrom ").skip(1).filter_map(|statement| statement.split_once(" import "));
     let named = from.filter(|(module, _)| !module.starts_with('.')).flat_map(|(module, rest)| {
         let list = rest.split(if rest.starts_with('(') { ')' } else { '\n' }).next().unwrap_or_default();
-        words(list).map(move |(_, name)| Imported { module, name: Some(name), alias: None })
+        words(list).map(move |(_, name)| format!("{module}.{name}"))
     });
-    plain.map(|module| Imported { module, name: None, alias: None }).chain(named)
+    plain.chain(named)
 }
 
-/// Keeps a region from `# if: a | b` to `# end` when one of its features is needed.
 fn wanted_lines<'s>(code: &'s str, features: &BTreeSet<&str>) -> Vec<&'s str> {
-    let mut open: Vec<bool> = Vec::new();
-    let keep = |line: &&str| {
+    let (mut kept, mut open) = (Vec::new(), Vec::new());
+    for line in code.lines() {
         if let Some(condition) = line.trim().strip_prefix("# if:") {
             open.push(words(condition).any(|(_, feature)| features.contains(feature)));
-            return false;
-        }
-        if line.trim() == "# end" {
+        } else if line.trim() == "# end" {
             open.pop();
-            return false;
+        } else if !open.contains(&false) {
+            kept.push(line);
         }
-        open.iter().all(|&is_wanted| is_wanted)
-    };
-    code.lines().filter(keep).collect()
+    }
+    kept
 }
 
-/// Joins lines, with two blank ones around each top-level definition.
-fn spaced(lines: &[&str]) -> String {
-    let mut code = String::new();
-    let mut after_blank = false;
-    for line in lines {
-        if !line.is_empty() && !code.is_empty() {
-            code += match (after_blank, line.starts_with(' ')) {
-                (false, _) => "\n",
-                (true, true) => "\n\n",
-                (true, false) => "\n\n\n",
-            };
-        }
-        after_blank = line.is_empty();
-        code += line;
-    }
-    code
+/// Each top-level definition's name and text. One starts at the margin, below a blank line.
+fn split_definitions(lines: &[&str]) -> Vec<(String, String)> {
+    let definitions = lines.chunk_by(|above, line| !above.is_empty() || line.is_empty() || line.starts_with(' '));
+    let named = definitions.filter_map(|lines| {
+        let head = lines.iter().find(|line| !line.is_empty() && !line.starts_with(['@', '#']))?;
+        let (_, name) = words(head).find(|(_, word)| !matches!(*word, "async" | "def" | "class"))?;
+        Some((name.to_owned(), lines.join("\n").trim().to_owned()))
+    });
+    named.collect()
 }
 
 /// The names that the code uses or defines, leaving out attributes, comments and strings.
@@ -115,36 +94,4 @@ pub(super) fn identifiers(code: &str) -> impl Iterator<Item = (usize, &str)> {
         };
         words(line).filter(is_code).map(move |(at, word)| (offset + at, word))
     })
-}
-
-pub(super) struct Statement {
-    is_from: bool,
-    module: &'static str,
-    names: Vec<String>,
-}
-
-impl Statement {
-    /// How isort sorts it.
-    pub(super) fn order(&self) -> (bool, &'static str) {
-        (self.is_from, self.module)
-    }
-
-    /// Its lines, each ending in a line feed.
-    pub(super) fn text(&self, indentation: &str) -> String {
-        match self.is_from {
-            true => format!("{indentation}{}\n", from_import(self.module, &self.names, indentation)),
-            false => format!("{indentation}import {}\n", self.names.join(", ")),
-        }
-    }
-}
-
-/// The statements for these imports, in order.
-pub(super) fn statements<'i>(imports: impl Iterator<Item = &'i Imported>) -> Vec<Statement> {
-    let mut grouped: BTreeMap<(bool, &str, Option<&str>), Vec<String>> = BTreeMap::new();
-    for import in imports {
-        let alias = import.alias.as_ref().map(|alias| format!(" as {alias}")).unwrap_or_default();
-        let key = (import.name.is_some(), import.module, import.alias.as_deref());
-        grouped.entry(key).or_default().push(format!("{}{alias}", import.local()));
-    }
-    grouped.into_iter().map(|((is_from, module, _), names)| Statement { is_from, module, names }).collect()
 }

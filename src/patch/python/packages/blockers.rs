@@ -2,23 +2,14 @@
 
 use super::package::{PythonPackage, finding};
 use crate::finding::Finding;
-use crate::lang::python::words;
-use crate::manifest::python::Format;
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, SOURCE_UNREADABLE};
 use crate::patch::python::sdk::Sdk;
-use crate::workspace::File;
 
 /// No release that the rewritten source runs on is older.
 const FIRST_RELEASE_DATE: &str = "2026-09";
 
-/// Each breaking finding holds the unit.
+/// Each finding holds the unit.
 pub(crate) fn report(package: &PythonPackage) -> Vec<Finding> {
-    let mut findings = unusable_declarations(package);
-    findings.extend(package.others.iter().flat_map(|file| pinned_installs(file)));
-    findings
-}
-
-fn unusable_declarations(package: &PythonPackage) -> Vec<Finding> {
     let mut findings = Vec::new();
     let is_editable = package.requirements().any(|(_, found)| Sdk::of_distribution(&found.name.text).is_some());
     for read in &package.manifests {
@@ -49,26 +40,4 @@ fn unusable_declarations(package: &PythonPackage) -> Vec<Finding> {
         }
     }
     findings
-}
-
-/// `pip install mcp==1.9` in a Dockerfile or a script would put the old SDK under the new source.
-fn pinned_installs(file: &File) -> Vec<Finding> {
-    let name = file.name();
-    let runs_commands = ["Dockerfile", "Containerfile", "Makefile", "justfile"].iter().any(|it| name.contains(it))
-        || name.ends_with(".sh");
-    let Some(text) = (runs_commands && file.mentions_mcp()).then(|| file.text().ok()).flatten() else {
-        return Vec::new();
-    };
-    let old_pin = |(start, word): (usize, &str)| {
-        let sdk = Sdk::of_distribution(word).filter(|_| text[..start].ends_with([' ', '"', '\'']))?;
-        let end = text[start..].find([' ', '"', '\'', '\n']).map_or(text.len(), |length| start + length);
-        let requirement = Format::Requirements.read(&text[start..end]).ok()?.requirements.pop()?;
-        let is_comment = text[crate::edit::lines::line_start(text, start)..].trim_start().starts_with('#');
-        let message = format!("This command installs a release of `{word}` that the migrated source cannot run on.");
-        let remedy =
-            format!("Install from the manifest, or ask for `{word}{}`; then run `patch` again.", sdk.new_range());
-        (!is_comment && !requirement.versions?.reaches(sdk.floor()))
-            .then(|| finding(&DEPENDENCY_BLOCKS_UPGRADE, file, start..end, message).remediation(remedy))
-    };
-    words(text).filter_map(old_pin).collect()
 }

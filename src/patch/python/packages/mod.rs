@@ -4,8 +4,11 @@ pub(super) mod blockers;
 mod discover;
 mod floors;
 pub(super) mod frameworks;
+pub(super) mod launchers;
 mod package;
 pub(super) mod requirements;
 
 pub(super) use discover::units;
-pub(super) use package::{InUse, Lock, PythonPackage, finding, imports_any, imports_sdk, is_setup_file, is_test};
+pub(super) use package::{
+    InUse, Lock, PythonPackage, finding, imports_any, imports_sdk, is_setup_file, is_side_code, is_test,
+};

@@ -10,7 +10,7 @@ use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, RUNTIME_TOO_OLD, SDK
 use crate::patch::python::sdk::{Dropped, Sdk};
 use crate::workspace::File;
 
-const PYTHON_FLOOR: Version = Version::new(3, 10);
+pub(crate) const PYTHON_FLOOR: Version = Version::new(3, 10);
 
 fn fix(draft: &mut Draft, rule: &'static Rule, file: &File, edit: Edit, message: String) {
     draft.fix(finding(rule, file, edit.range.clone(), message), [edit]);
@@ -22,20 +22,17 @@ pub(crate) fn outdated(sdk: Sdk, (manifest, requirement): Declared) -> Finding {
 }
 
 /// Raises each requirement on the `moving` SDKs, and makes room for them. `extra` is what the new code imports.
-///
-/// Source that `uses_unstable_api` is kept to the releases that it is known to run on.
 pub(crate) fn raise(
     package: &PythonPackage,
     moving: &[Sdk],
     extra: &[(&str, &str)],
-    uses_unstable_api: bool,
+    range: &dyn Fn(Sdk) -> String,
     draft: &mut Draft,
 ) {
     for &sdk in moving {
-        let new_range = if uses_unstable_api && sdk == Sdk::Mcp { sdk.tested_range() } else { sdk.new_range() };
         for (manifest, requirement) in package.declarations(sdk) {
             if requirement.versions.is_some_and(|range| range.low < sdk.floor()) {
-                draft.fix(outdated(sdk, (manifest, requirement)), [requirement.with_range(&new_range)]);
+                draft.fix(outdated(sdk, (manifest, requirement)), [requirement.with_range(&range(sdk))]);
             }
         }
     }

@@ -1,4 +1,6 @@
 //! Client code in the same package, which has to go on working after the upgrade.
+//!
+//! `read_timeout_seconds=timedelta(seconds=5)` becomes `read_timeout_seconds=5`.
 
 use crate::edit::Edit;
 use crate::lang::python::{Call, Node, delete_items};
@@ -47,8 +49,20 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     failures(scan, cx);
 }
 
-fn seconds<'a>(scan: &Scan<'a>, timeout: Node<'a>, cx: &mut Context) {
+fn seconds<'a>(scan: &Scan<'a>, timeout: Node<'a>, cx: &mut Context<'a>) {
     let why = "Timeouts are now seconds, not a `timedelta`.";
+    let written_here =
+        Call::new(timeout).filter(|call| call.function.name() == "timedelta" && call.arguments.len() == 1);
+    if let Some((function, seconds)) =
+        written_here.and_then(|call| Some((call.function, call.keyword_value("seconds")?)))
+    {
+        cx.deleted.push(function);
+        return cx.fix(
+            timeout,
+            why,
+            [timeout.start()..seconds.start(), seconds.end()..timeout.end()].map(Edit::delete),
+        );
+    }
     let value = scan.project.constant(timeout);
     match Call::new(value) {
         Some(call) if call.function.name() == "timedelta" => {
@@ -62,7 +76,8 @@ fn seconds<'a>(scan: &Scan<'a>, timeout: Node<'a>, cx: &mut Context) {
 fn transports<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     for call in scan.calls(Sdk::Mcp, &["streamablehttp_client", "streamable_http_client", "sse_client"]) {
         let objects = HTTP_OBJECTS.iter().filter_map(|name| call.keyword_value(name));
-        for object in objects.filter(|object| !object.is("none") || call.function.name() == "streamablehttp_client") {
+        let still_fits = |object: &Node<'a>| object.is("none") || is_from_sdk_factory(scan, *object);
+        for object in objects.filter(|object| !still_fits(object) || call.function.name() == "streamablehttp_client") {
             cx.hold(object, "The SDK's transports now take objects of `httpx2`, not of `httpx`.", BY_HAND);
         }
     }
@@ -85,12 +100,22 @@ fn transports<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
 }
 
+/// Whether this is the SDK's own factory or a client from it, and the factory is given nothing of `httpx`.
+fn is_from_sdk_factory<'a>(scan: &Scan<'a>, object: Node<'a>) -> bool {
+    let path = scan.project.external(&scan.project.value(object)).unwrap_or_default();
+    let takes_only_headers = |call: Call| call.arguments.len() == usize::from(call.argument(0, "headers").is_some());
+    path.trim_end_matches("()").ends_with(".create_mcp_http_client")
+        && scan.calls(Sdk::Mcp, &["create_mcp_http_client"]).all(takes_only_headers)
+}
+
 /// Handling of failures that would go on running, and never match again.
 fn failures<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let connections = scan.calls(Sdk::Mcp, &["streamablehttp_client", "streamable_http_client", "sse_client"]);
     let guards = connections.flat_map(|call| call.code.ancestors().filter(|it| it.is("try_statement")));
+    let names_httpx =
+        |caught: &Node| caught.descendants().any(|code| code.object().is_some_and(|module| module.text() == "httpx"));
     let clauses = guards.flat_map(Node::parts).filter(|part| part.kind().starts_with("except"));
-    for caught in clauses.filter_map(|clause| clause.first()).filter(|it| it.text().contains("httpx.")) {
+    for caught in clauses.filter_map(|clause| clause.first()).filter(names_httpx) {
         cx.hold(caught, "The SDK's transports now raise `MCPError` and the exceptions of `httpx2`.", BY_HAND);
     }
     if scan.uses(Sdk::Mcp, &["ClientSession"]).next().is_none() {

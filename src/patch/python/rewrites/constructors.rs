@@ -1,4 +1,6 @@
 //! The arguments of `Server(...)` and `FastMCP(...)`, whose positions and defaults changed.
+//!
+//! `FastMCP("ferry", "Fares are in pence.")` becomes `MCPServer("ferry", instructions="Fares are in pence.")`.
 
 use crate::edit::Edit;
 use crate::lang::python::{Call, Node};
@@ -22,6 +24,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         copy_version(scan, server, cx);
     }
     let options = scan.calls(Sdk::Mcp, &["InitializationOptions"]).filter_map(|call| call.keyword("instructions"));
+    let options = options.filter(|given| !servers.iter().all(|server| has_instructions(server, *given)));
     let assigned = scan.members(&["instructions"]).into_iter().map(|(member, _)| member).filter(|member| {
         let is_options =
             |(_, path): (Sdk, String)| path.to_lowercase().replace('_', "").contains("initializationoptions()");
@@ -37,6 +40,9 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             cx.fix(call.code, why, [call.append(&[scan.quoted(call.code, "FastMCP")])]);
         }
     }
+    if scan.uses(Sdk::Mcp, &["Server", "FastMCP"]).any(|class| class.code.subscript().is_some()) {
+        cx.need(&["type_parameter"]);
+    }
     for subscript in scan.uses(Sdk::Mcp, &["Server"]).filter_map(|reference| reference.code.subscript()) {
         if let Some((_, arguments)) = subscript.subscripted()
             && let [lifespan, request] = arguments[..]
@@ -47,9 +53,14 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
 }
 
+/// Whether the constructor is given what the keyword `instructions` of the handshake is.
+fn has_instructions(server: &Call, keyword: Node) -> bool {
+    server.argument(2, "instructions").map(Node::text) == keyword.field("value").map(Node::text)
+}
+
 fn name_arguments(call: &Call, names: &[&str], cx: &mut Context) {
     let positional = call.positional();
-    if let Some(splat) = call.splat().filter(|it| it.is("list_splat") && !call.function.text().starts_with("super")) {
+    if let Some(splat) = call.splat().filter(|it| it.is("list_splat") && !call.is_super()) {
         cx.hold(splat, "The order of this constructor's parameters changed.", "Pass them by keyword.");
     }
     for (index, argument) in positional.iter().skip(1).enumerate() {

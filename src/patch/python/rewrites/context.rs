@@ -1,4 +1,6 @@
 //! The context that a handler is given: its type parameters, members and request metadata.
+//!
+//! `Context[ServerSession, State]` becomes `Context[State]`, and `meta.progressToken` becomes `meta.get("progress_token")`.
 
 use crate::edit::Edit;
 use crate::lang::python::{Call, Module, Node, Value};
@@ -17,7 +19,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     scan.uses(Sdk::Mcp, &["Context", "RequestContext"]).for_each(|it| type_parameters(scan, it, cx));
     let is_context = |kind: Kind| kind == Kind::Context(Sdk::Mcp);
     let may_be_app = |kind: &Kind| matches!(kind, Kind::App(Sdk::Mcp) | Kind::Unknown);
-    if scan.members(&["get_context"]).iter().any(|(_, kind)| may_be_app(kind)) {
+    if scan.members(&["get_context"]).iter().any(|(member, kind)| may_be_app(kind) && !scan.is_own(*member)) {
         cx.need(&["context", "get_context"]);
     }
     for reference in scan.uses(Sdk::Mcp, &["request_ctx"]) {
@@ -25,9 +27,6 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         if scan.uses(Sdk::Mcp, &["Server", "FastMCP"]).next().is_none() {
             cx.hold(reference.code, "`request_ctx` is gone.", "Take the request from the handler's `Context`.");
         }
-    }
-    for (member, _) in scan.members(&["fastmcp"]).into_iter().filter(|(_, kind)| is_context(*kind)) {
-        cx.fix(member, "`Context.fastmcp` is now `mcp_server`.", [member.name_part().replace("mcp_server")]);
     }
     for keyword in scan.calls(Sdk::Mcp, &["Context"]).filter_map(|call| call.keyword("fastmcp")) {
         cx.fix(keyword, "`Context.fastmcp` is now `mcp_server`.", [keyword.name_part().replace("mcp_server")]);

@@ -1,4 +1,6 @@
 //! `McpError(ErrorData(...))`. The new class takes the fields, so a plain rename would fail on the first error.
+//!
+//! `McpError(ErrorData(code=c, message=m))` becomes `MCPError(code=c, message=m)`.
 
 use crate::edit::{Edit, lines};
 use crate::lang::python::{Binding, Call, Node, Value};
@@ -45,7 +47,7 @@ fn construction<'a>(scan: &Scan<'a>, call: &Call<'a>, cx: &mut Context<'a>) {
     } else if scan.project.value(error) == Value::Text {
         let why = "This fails on both SDKs: the error needs a code as well as its text.";
         cx.warn(&SDK_API_CHANGED, call.code, why, "Write `MCPError(INVALID_PARAMS, text)`, or raise a `ValueError`.");
-    } else if !call.function.text().starts_with("super(") {
+    } else if !call.is_super() {
         cx.fix(call.code, WHY, [Edit::insert(call.function.end(), ".from_error_data")]);
     } else if error.is("identifier") {
         let fields: Vec<String> = FIELDS.iter().map(|field| format!("{}.{field}", error.text())).collect();

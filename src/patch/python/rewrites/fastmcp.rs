@@ -1,4 +1,6 @@
 //! The standalone `fastmcp`: its server's constructor, settings and methods.
+//!
+//! `FastMCP("a", port=81)` becomes `fastmcp.settings.port = 81` and `FastMCP("a")`.
 
 use std::collections::BTreeSet;
 

@@ -1,7 +1,9 @@
 //! The standalone `fastmcp`: the context that its handlers are given.
+//!
+//! `ctx.set_state(key, value)` becomes `await ctx.set_state(key, value, serializable=False)`.
 
 use crate::edit::Edit;
-use crate::lang::python::{Call, Node};
+use crate::lang::python::{Call, Node, words};
 use crate::manifest::python::Version;
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
@@ -20,20 +22,10 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             .map(|it| it.0)
             .collect::<Vec<_>>()
     };
-    for member in used(&["send_tool_list_changed", "send_prompt_list_changed", "send_resource_list_changed"]) {
-        cx.needs_fastmcp_2 = true;
-        cx.fix(
-            member,
-            format!("`{}` is now on the session.", member.name()),
-            [Edit::insert(member.name_part().start(), "session.")],
-        );
-    }
-    for call in
-        used(&["get_state", "set_state"]).into_iter().filter_map(Call::of).filter(|call| call.code.outer() == call.code)
-    {
-        cx.needs_fastmcp_2 = true;
-        let why = format!("`{}` is now a coroutine, and its state outlives the request.", call.function.name());
-        cx.hold(call.code, why, "Port this by hand, along with `fastmcp`: await it, and pass `serializable=False`.");
+    for call in used(&["get_state", "set_state"]).into_iter().filter_map(Call::of) {
+        if call.code.outer() == call.code {
+            await_state(&call, cx);
+        }
     }
     for call in used(&["elicit"]).into_iter().filter_map(Call::of) {
         if call.argument(1, "response_type").is_none_or(|it| it.is("none")) {
@@ -45,10 +37,33 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
 }
 
+/// In version 2 these were plain methods, and the state ended with the request.
+fn await_state(call: &Call, cx: &mut Context) {
+    cx.needs_fastmcp_2 = true;
+    let why = format!("`{}` is now a coroutine, and its state outlives the request.", call.function.name());
+    let scope = call
+        .code
+        .ancestors()
+        .find(|outer| matches!(outer.kind(), "function_definition" | "lambda" | "generator_expression"));
+    if !scope.is_some_and(Node::is_async) {
+        return cx.hold(call.code, why, "Make this function `async def`.");
+    }
+    let binds_tighter = matches!(call.code.role(), "object" | "function") || call.code.subscript().is_some();
+    let mut edits =
+        Vec::from_iter((call.function.name() == "set_state").then(|| call.append(&["serializable=False".to_owned()])));
+    edits.extend(if binds_tighter {
+        call.code.wrap("(await ", ")")
+    } else {
+        vec![Edit::insert(call.code.start(), "await ")]
+    });
+    cx.fix(call.code, why, edits);
+}
+
 fn credentials(scan: &Scan, cx: &mut Context) {
     for call in scan.calls(Sdk::Fastmcp, &["get_http_headers"]).filter(|call| call.arguments.is_empty()) {
-        let read =
-            ["authorization", "cookie"].into_iter().filter(|name| call.code.source.text.to_lowercase().contains(name));
+        let read = ["authorization", "cookie"]
+            .into_iter()
+            .filter(|name| words(call.code.source.text).any(|(_, word)| word.eq_ignore_ascii_case(name)));
         let read: Vec<String> = read.map(|name| scan.quoted(call.code, name)).collect();
         if !read.is_empty() {
             let why = "`get_http_headers` now leaves out credentials, unless it is asked for them.";

@@ -1,8 +1,11 @@
 //! The standalone `fastmcp`: its tools, prompts and resources.
+//!
+//! Coming from version 2, `@app.tool` on a plain `def` becomes `@app.tool(run_in_thread=False)`.
 
-use super::handlers::{Registration, registrations};
+use super::ON_EVENT_LOOP;
+use super::registrations::{ON_THREADS, Registration, only_registered, registrations};
 use crate::edit::Edit;
-use crate::lang::python::{Call, Node, Value, words};
+use crate::lang::python::{Call, Node, Value, delete_items, parameters};
 use crate::manifest::python::Version;
 use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::python::context::Context;
@@ -11,7 +14,6 @@ use crate::patch::python::sdk::Sdk;
 
 /// From here on sync handlers ran on threads, and decorators returned the function.
 const VERSION_3: Version = Version::new(3, 0);
-const ON_THREADS: &str = "A plain `def` handler now runs on a worker thread, several calls at once.";
 const ON_LOOP: &str = "run_in_thread=False";
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
@@ -23,6 +25,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     all.retain(|it| {
         scan.receiver(it.method) != Kind::Unknown || (!has_both && !scan.project_defines(it.method.name()))
     });
+    all.iter().for_each(|registration| hide_arguments(scan, registration, cx));
     if scan.fastmcp.is_at_least(VERSION_3) {
         return;
     }
@@ -31,7 +34,11 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         it.function
             .is_some_and(|it| ["asyncio.run(", "run_until_complete("].iter().any(|call| it.text().contains(call)))
     };
-    let was_on_loop = scan.fastmcp.is_below(VERSION_3) || !all.iter().any(starts_loop);
+    let mut was_on_loop = scan.fastmcp.is_below(VERSION_3) || !all.iter().any(starts_loop);
+    if cx.is_native && was_on_loop && all.iter().any(Registration::may_be_sync) {
+        cx.draft.note(ON_THREADS);
+        was_on_loop = false;
+    }
     for registration in &all {
         if was_on_loop && registration.may_be_sync() && !scan.in_test(registration.method) {
             keep_on_loop(scan, registration, cx);
@@ -67,17 +74,46 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
 }
 
-fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, cx: &mut Context) {
+/// `exclude_args=["user"]` is gone. A parameter whose default is a dependency is left out of the schema too.
+fn hide_arguments<'a>(scan: &Scan<'a>, tool: &Registration<'a>, cx: &mut Context<'a>) {
+    let Some((call, keyword)) =
+        Call::of(tool.method).and_then(|call| Some((call.clone(), call.keyword("exclude_args")?)))
+    else {
+        return;
+    };
+    let why = "`fastmcp` 4 does not take `exclude_args`.";
+    // Any other caller of the function would get the dependency in place of the default.
+    let function = tool.function.filter(|function| !only_registered(scan, &[*function]).is_empty());
+    let default_of = |name: Node<'a>| {
+        let parameter = parameters(function?)
+            .into_iter()
+            .find(|parameter| name.string().is_some_and(|name| name.text() == parameter.name))?;
+        parameter.code.field("value").filter(|value| !value.is("call"))
+    };
+    let names = keyword.field("value").filter(|names| names.is("list"));
+    let Some(defaults) = names.and_then(|names| names.children().map(default_of).collect::<Option<Vec<Node>>>()) else {
+        return cx.hold(keyword, why, "Give each of these parameters the default `Depends(lambda: …)`.");
+    };
+    let opening = cx.spell(keyword, "<fastmcp.dependencies.Depends>(lambda: ");
+    let wrapped = defaults.iter().flat_map(|default| default.wrap(&opening, ")"));
+    cx.fix(keyword, why, wrapped.chain(delete_items(&call.arguments, &[keyword])));
+    cx.settled.insert(keyword);
+}
+
+fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, cx: &mut Context<'a>) {
     let method = registration.method;
     let is_decorator = method.parent().is_some_and(|parent| parent.is("decorator"));
     let edit = match (method.name(), Call::of(method), registration.function) {
         ("tool", _, Some(function)) if function.is_async() => return,
         ("tool", Some(call), _) if call.keyword("run_in_thread").or(call.keyword("timeout")).is_some() => return,
+        ("tool", Some(call), _) if matches!(call.arguments[..], [only] if cx.settled.contains(&only)) => {
+            Edit::insert(call.code.end() - 1, ON_LOOP)
+        }
         ("tool", Some(call), _) => call.append(&[ON_LOOP.to_owned()]),
         ("tool", None, _) if is_decorator => Edit::insert(method.end(), format!("({ON_LOOP})")),
         // The others have no such option, but a coroutine stays on the loop. One that only returns text can move.
         (_, _, Some(function)) if function.is_async() || !function.field("body").is_some_and(has_call) => return,
-        (_, _, Some(function)) if !registration.is_wrapped && is_only_registered(scan, function) => {
+        (_, _, Some(function)) if !registration.is_wrapped && !only_registered(scan, &[function]).is_empty() => {
             Edit::insert(function.start(), "async ")
         }
         _ => {
@@ -89,18 +125,12 @@ fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, cx: &mut C
             );
         }
     };
-    cx.draft.note("Plain `def` handlers still run on the event loop, one at a time, and not on worker threads.");
+    cx.draft.note(ON_EVENT_LOOP);
     cx.fix(method, ON_THREADS, [edit]);
 }
 
 fn has_call(body: Node) -> bool {
     body.descendants().any(|code| code.is("call"))
-}
-
-fn is_only_registered(scan: &Scan, function: Node) -> bool {
-    let mentions =
-        scan.project.files().iter().filter_map(|file| file.text().ok()).filter(|it| it.contains(function.name()));
-    mentions.flat_map(words).filter(|(_, word)| *word == function.name()).count() == 1
 }
 
 /// Version 2 converted more of what prompts and resources return.

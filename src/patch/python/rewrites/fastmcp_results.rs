@@ -1,6 +1,8 @@
 //! The standalone `fastmcp`: tool results that version 4 would send in another shape.
+//!
+//! `-> list` becomes `-> list[object]`.
 
-use super::handlers::registrations;
+use super::registrations::registrations;
 use crate::edit::Edit;
 use crate::lang::python::{Node, Value};
 use crate::manifest::python::Version;

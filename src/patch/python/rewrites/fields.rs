@@ -1,9 +1,11 @@
-//! Fields of the SDK's models, which are now read in snake_case. Keyword arguments still take either spelling.
+//! Fields of the SDK's models, which are now in snake_case.
+//!
+//! `tool.inputSchema` becomes `tool.input_schema`, and `Tool(inputSchema=…)` becomes `Tool(input_schema=…)`.
 
 use crate::lang::python::{Call, Node};
 use crate::patch::python::context::Context;
-use crate::patch::python::scan::{Kind, Scan};
-use crate::patch::python::sdk::Sdk;
+use crate::patch::python::scan::{Kind, Reference, Scan};
+use crate::patch::python::sdk::{Sdk, api};
 
 /// Models whose keys never had a capital in them, or that are the SDKs' own and not the protocol's.
 const SAME_WHEN_DUMPED: &[&str] = &[
@@ -46,7 +48,24 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         let keys = pairs.into_iter().filter_map(|pair| pair.field("key")?.string());
         keys.filter(|key| names.contains(&key.text())).for_each(|key| rename(scan, key, kind, cx));
     }
+    keywords(scan, &names, cx);
     dumps(scan, cx);
+}
+
+/// The old spelling of a keyword still runs, but type checkers refuse it.
+fn keywords<'a>(scan: &Scan<'a>, names: &[&str], cx: &mut Context<'a>) {
+    let is_model = |used: &&Reference| {
+        used.sdk == Sdk::Mcp && api::has_name(&format!("mcp.types.{}", used.name())) && !used.path.contains(".fastmcp.")
+    };
+    for call in scan.references.iter().filter(is_model).filter_map(|model| Call::of(model.code)) {
+        for keyword in call.keywords().filter(|keyword| names.contains(&keyword.name())) {
+            let new = snake_case(keyword.name());
+            let is_taken_over = cx.deleted.iter().any(|code| code.contains(keyword.name_part()));
+            if call.keyword(&new).is_none() && !is_taken_over {
+                cx.fix(keyword, format!("`{}` is now `{new}`.", keyword.name()), [keyword.name_part().replace(&new)]);
+            }
+        }
+    }
 }
 
 fn rename<'a>(scan: &Scan<'a>, name: Node<'a>, kind: Kind, cx: &mut Context) {
@@ -57,7 +76,8 @@ fn rename<'a>(scan: &Scan<'a>, name: Node<'a>, kind: Kind, cx: &mut Context) {
         around.descendants().filter_map(Call::new).filter(|it| matches!(it.function.text(), "getattr" | "hasattr"));
     let tries_both =
         dynamic.any(|call| call.positional().get(1).and_then(|it| it.string()).is_some_and(|it| it.text() == new));
-    let is_meta = old == "progressToken" && name.statement().text().contains("meta");
+    let is_meta = old == "progressToken"
+        && name.statement().descendants().any(|code| code.is("identifier") && code.text().ends_with("meta"));
     let why = format!("`{old}` is now read as `{new}`.");
     match kind {
         _ if tries_both || is_meta => {}

@@ -1,7 +1,10 @@
 //! HTTP settings, which moved from the `FastMCP` constructor to the call that serves.
 //!
+//! `FastMCP("a", port=81)` and `app.run("sse")` become `MCPServer("a")` and `app.run("sse", port=81)`.
+//!
 //! They are moved when that is plainly the same. Otherwise the helper goes on accepting them, and passes them on.
 
+use super::settings::move_assignments;
 use crate::finding::shared_rules::HTTP_ORIGIN_VALIDATED;
 use crate::lang::python::{Binding, Call, Node, Value, delete_items};
 use crate::manifest::python::Version;
@@ -32,7 +35,7 @@ const SERVING: &[&str] = &["run", "run_sse_async", "run_streamable_http_async", 
 const PURE: &[&str] = &["int", "str", "bool", "getenv", "get", "lower", "TransportSecuritySettings"];
 
 /// The release from which a server on localhost refused other `Host` headers.
-const FIRST_HOST_CHECK: Version = Version::new(1, 23);
+pub(super) const FIRST_HOST_CHECK: Version = Version::new(1, 23);
 
 fn is_http(name: &str) -> bool {
     [FOR_BOTH, FOR_SSE, FOR_STREAMABLE].iter().any(|names| names.contains(&name))
@@ -40,6 +43,41 @@ fn is_http(name: &str) -> bool {
 
 fn is_still_taken(name: &str) -> bool {
     STILL_TAKEN.split_whitespace().any(|taken| taken == name)
+}
+
+/// A call that starts the server, or builds its HTTP application.
+pub(super) struct Serving<'a> {
+    pub(super) call: Call<'a>,
+    is_traced: bool,
+    /// `None` when it is chosen at run time.
+    transport: Option<&'a str>,
+}
+
+impl<'a> Serving<'a> {
+    fn new(scan: &Scan<'a>, call: Call<'a>, kind: Kind) -> Self {
+        let transport = match (call.function.name(), call.argument(0, "transport")) {
+            ("run", Some(given)) => scan.project.constant(given).string().map(Node::text),
+            ("run", None) => call.splat().is_none().then_some("stdio"),
+            ("run_sse_async" | "sse_app", _) => Some("sse"),
+            _ => Some("streamable-http"),
+        };
+        Self { call, is_traced: kind != Kind::Unknown, transport }
+    }
+
+    pub(super) fn is_stdio(&self) -> bool {
+        self.transport == Some("stdio")
+    }
+
+    /// Whether this setting can be passed to it. Every transport accepts those for both, and stdio ignores them.
+    pub(super) fn takes(&self, name: &str) -> bool {
+        let own = match self.transport {
+            Some("sse") => FOR_SSE,
+            Some("streamable-http") => FOR_STREAMABLE,
+            _ => &[],
+        };
+        let has_no_port = name == "port" && self.call.function.name().ends_with("_app");
+        self.is_traced && (own.contains(&name) || FOR_BOTH.contains(&name)) && !has_no_port
+    }
 }
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
@@ -51,9 +89,15 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         let is_distinctive = call.function.name() != "run" || call.keyword("transport").is_some();
         *kind == Kind::App(Sdk::Mcp) || (*kind == Kind::Unknown && is_distinctive)
     };
-    let serving: Vec<(Call, Kind)> = scan.methods(SERVING).into_iter().filter(is_serving).collect();
-    serving.iter().for_each(|(call, _)| check_serving(call, cx));
-    let has_settings = settings(scan, cx);
+    let serving = scan.methods(SERVING).into_iter().filter(is_serving);
+    let serving: Vec<Serving> = serving.map(|(call, kind)| Serving::new(scan, call, kind)).collect();
+    serving.iter().for_each(|serving| check_serving(&serving.call, cx));
+    let uses = settings(scan, cx);
+    let has_settings = !uses.is_empty();
+    let is_plain = |call: &Call| call.splat().is_none() && !call.keywords().any(|keyword| is_http(keyword.name()));
+    if has_settings && !(constructors.iter().all(is_plain) && move_assignments(scan, &uses, &serving, cx)) {
+        keep_settings(scan, &uses, cx);
+    }
     for call in &constructors {
         let (http, others): (Vec<Node>, Vec<Node>) = call.keywords().partition(|keyword| is_http(keyword.name()));
         let (mount, mut unwanted): (Vec<Node>, Vec<Node>) =
@@ -70,7 +114,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         }
         cx.edit(call.code, delete_items(&call.arguments, &unwanted));
     }
-    let serves_http = serving.iter().any(|(call, _)| call.code.text().contains("http"));
+    let serves_http = serving.iter().any(|serving| matches!(serving.transport, None | Some("streamable-http")));
     if serves_http && constructors.iter().any(|call| call.keyword("lifespan").is_some()) {
         cx.draft.note("Over Streamable HTTP, `lifespan` now runs once for the process, and not for each session.");
     }
@@ -78,8 +122,11 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         cx.draft.note("The SDK's authorization server now checks client records more strictly, and no longer adds a slash to its issuer URL.");
     }
     let sets_host = constructors.iter().any(|call| call.keyword("host").is_some() || call.splat().is_some());
-    let mounted = serving.iter().find(|(call, _)| call.function.name().ends_with("_app") && !scan.in_test(call.code));
-    if let Some((call, _)) = mounted.filter(|_| scan.mcp.is_below(FIRST_HOST_CHECK) && !sets_host && !has_settings) {
+    let mounted = serving
+        .iter()
+        .map(|serving| &serving.call)
+        .find(|call| call.function.name().ends_with("_app") && !scan.in_test(call.code));
+    if let Some(call) = mounted.filter(|_| scan.mcp.is_below(FIRST_HOST_CHECK) && !sets_host && !has_settings) {
         let why = "The new SDK answers 421 here to any `Host` but localhost. The locked release did not check.";
         let remedy = "If the server has a public name, pass `transport_security` with its `allowed_hosts`.";
         cx.warn(&HTTP_ORIGIN_VALIDATED, call.code, why, remedy);
@@ -97,53 +144,42 @@ fn check_serving(call: &Call, cx: &mut Context) {
     }
 }
 
-/// Whether the source reads or writes an HTTP setting after the server is built.
-fn settings(scan: &Scan, cx: &mut Context) -> bool {
-    let mut found = false;
+/// Each `app.settings` through which the source reads or writes an HTTP setting.
+fn settings<'a>(scan: &Scan<'a>, cx: &mut Context) -> Vec<Node<'a>> {
+    let mut uses = Vec::new();
     for (settings, kind) in scan.members(&["settings"]) {
-        let name = settings.member().map(Node::name);
-        match (kind, name) {
+        match (kind, settings.member().map(Node::name)) {
             (Kind::App(Sdk::Mcp), Some("mount_path")) => hold_mount_path(settings, cx),
-            (Kind::App(Sdk::Mcp), name) if !name.is_some_and(is_still_taken) => found = true,
-            (Kind::Unknown, Some(name)) if is_http(name) => found = true,
-            _ => continue,
+            (Kind::App(Sdk::Mcp), name) if !name.is_some_and(is_still_taken) => uses.push(settings),
+            (Kind::Unknown, Some(name)) if is_http(name) => uses.push(settings),
+            _ => {}
         }
-        let is_assigned = settings.member().is_some_and(|member| member.is_assigned());
-        let changes_check = (name == Some("host") && is_assigned) || name.is_none();
-        if name == Some("transport_security") || (changes_check && !scan.mcp.is_below(FIRST_HOST_CHECK)) {
+    }
+    uses
+}
+
+fn keep_settings(scan: &Scan, uses: &[Node], cx: &mut Context) {
+    cx.need(&["http"]);
+    for member in uses.iter().map(|settings| settings.member()) {
+        let may_change_host = member.is_none_or(|member| member.name() == "host" && member.is_assigned());
+        if member.is_some_and(|member| member.name() == "transport_security")
+            || (may_change_host && !scan.mcp.is_below(FIRST_HOST_CHECK))
+        {
             cx.need(&["host_check"]);
         }
     }
-    cx.need(if found { &["http"] } else { &[] });
-    found
 }
 
-fn move_settings<'a>(scan: &Scan<'a>, keywords: &[Node<'a>], serving: &[(Call<'a>, Kind)], cx: &mut Context) -> bool {
+fn move_settings<'a>(scan: &Scan<'a>, keywords: &[Node<'a>], serving: &[Serving<'a>], cx: &mut Context) -> bool {
     let mut edits = Vec::new();
-    for (call, kind) in serving {
-        let transport = call.argument(0, "transport").map(|it| scan.project.constant(it).string().map(Node::text));
-        let own = match (call.function.name(), transport) {
-            ("run", None | Some(Some("stdio"))) if call.splat().is_none() => continue,
-            ("run", Some(Some("sse"))) | ("run_sse_async" | "sse_app", _) => FOR_SSE,
-            ("run", Some(Some("streamable-http"))) | ("run_streamable_http_async" | "streamable_http_app", _) => {
-                FOR_STREAMABLE
-            }
-            // Every transport accepts these, and stdio ignores them.
-            ("run", Some(None)) if keywords.iter().all(|keyword| FOR_BOTH.contains(&keyword.name())) => FOR_BOTH,
-            _ => return false,
-        };
-        let is_taken = |name: &str| {
-            (own.contains(&name) || FOR_BOTH.contains(&name))
-                && !(name == "port" && call.function.name().ends_with("_app"))
-        };
-        let moved: Vec<&Node> = keywords.iter().filter(|keyword| is_taken(keyword.name())).collect();
-        if *kind == Kind::Unknown
-            || call.code.file() != keywords[0].file()
-            || !moved.iter().all(|it| is_fixed(scan, **it, call.code))
-        {
+    for serving in serving.iter().filter(|serving| !serving.is_stdio()) {
+        let (call, moved) = (&serving.call, keywords.iter().filter(|keyword| serving.takes(keyword.name())));
+        let may_need_others = serving.transport.is_none() && moved.clone().count() < keywords.len();
+        let is_reachable = serving.is_traced && call.splat().is_none() && call.code.file() == keywords[0].file();
+        if may_need_others || !is_reachable || !moved.clone().all(|keyword| is_fixed(scan, *keyword, call.code)) {
             return false;
         }
-        let moved: Vec<String> = moved.iter().map(|keyword| keyword.text().to_owned()).collect();
+        let moved: Vec<String> = moved.map(|keyword| keyword.text().to_owned()).collect();
         edits.extend((!moved.is_empty()).then(|| call.append(&moved)));
     }
     let is_moved = !edits.is_empty();

@@ -1,6 +1,8 @@
 //! Reaches into the servers and sessions: the few that have a counterpart, and those that hold the package.
+//!
+//! `app._mcp_server` becomes `app._lowlevel_server`, and `server.request_handlers` becomes `RequestHandlers(server)`.
 
-use super::decorators::DECORATORS;
+use crate::edit::Edit;
 use crate::lang::python::{Call, Node};
 use crate::patch::model::rules::SDK_PRIVATE_API;
 use crate::patch::python::context::Context;
@@ -8,9 +10,6 @@ use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
 const HANDLER_TABLES: &[&str] = &["request_handlers", "notification_handlers"];
-
-/// On the inner server these would take the place of the app's own, which now need a context.
-const NEED_THE_APP: &[&str] = &["call_tool", "read_resource", "get_prompt", "progress_notification"];
 
 /// Methods of the managers that now need a context, each with the position that it has.
 const NEED_CONTEXT: &[(&str, &str, usize)] = &[
@@ -26,13 +25,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     if cx.features.contains("sync_tools") {
         registered_functions(scan, cx);
     }
-    let is_sdk_object = |kind: &Kind| !matches!(kind, Kind::Foreign | Kind::Unknown);
-    for (member, kind) in scan.members(HANDLER_TABLES) {
-        if is_sdk_object(&kind) || (kind == Kind::Unknown && !scan.project_defines(member.name())) {
-            let remedy = "Register the handler with the server's decorator, or move to `add_request_handler` by hand.";
-            cx.hold(member, format!("The server no longer has `{}`.", member.name()), remedy);
-        }
-    }
+    handler_tables(scan, cx);
     for (call, _) in scan.methods(&["run"]).iter().filter(|(_, kind)| matches!(kind, Kind::Lowlevel | Kind::Inner(_))) {
         if let Some(flag) = call.argument(4, "stateless") {
             let remedy = "Serve HTTP through `StreamableHTTPSessionManager(stateless=True)`.";
@@ -49,6 +42,45 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
 }
 
+/// The table of request handlers can still be read and written through the helper, a request class at a time.
+fn handler_tables<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    for (name, _) in scan.dynamic_members(HANDLER_TABLES).filter(|(_, kind)| *kind != Kind::Foreign) {
+        cx.hold(name, format!("The server no longer has `{}`.", name.text()), "Use it without looking it up by name.");
+    }
+    for (table, kind) in scan.members(HANDLER_TABLES) {
+        if kind == Kind::Foreign || (kind == Kind::Unknown && scan.project_defines(table.name())) {
+            continue;
+        }
+        let why = format!("The server no longer has `{}`.", table.name());
+        let key = match (table.subscript(), table.member().and_then(Call::of), table.inside("comparison_operator")) {
+            (Some(lookup), ..) if lookup.inside("delete_statement").is_none() => lookup.field("subscript"),
+            (_, Some(lookup), _) if lookup.function.name() == "get" => lookup.arguments.first().copied(),
+            (.., Some(test)) => test.first(),
+            _ => None,
+        };
+        let is_request = |key: Node<'a>| {
+            scan.origin(key).is_some_and(|(_, class)| class.ends_with("Request") && class != "InitializeRequest")
+        };
+        // An app's own handlers need a real request, which a test that calls one directly does not have.
+        let is_usable = kind == Kind::Lowlevel || (kind == Kind::Inner(Sdk::Mcp) && !scan.in_test(table));
+        let Some(server) =
+            table.object().filter(|_| is_usable && table.name() == "request_handlers" && key.is_some_and(is_request))
+        else {
+            cx.hold(
+                table,
+                why,
+                "Register the handler with the server's decorator, or move to `add_request_handler` by hand.",
+            );
+            continue;
+        };
+        if !scan.in_test(table) {
+            cx.need(&["handler_table"]);
+        }
+        let opening = cx.spell(table, "<compat.RequestHandlers>(");
+        cx.fix(table, why, [Edit::insert(table.start(), opening), Edit::replace(server.end()..table.end(), ")")]);
+    }
+}
+
 /// The context was optional. `None` means what leaving it out did.
 fn add_context(call: &Call, cx: &mut Context) {
     let why = format!("`{}` now requires `context`.", call.function.name());
@@ -58,7 +90,7 @@ fn add_context(call: &Call, cx: &mut Context) {
     }
 }
 
-/// `app._mcp_server` is the SDK's own low-level server, without the helper's decorators.
+/// `app._mcp_server` is the SDK's own low-level server.
 fn inner_server<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let has_app = |sdk| scan.uses(sdk, &["FastMCP"]).next().is_some();
     let may_be_app = has_app(Sdk::Mcp) && !has_app(Sdk::Fastmcp) && !scan.project_defines("_mcp_server");
@@ -66,28 +98,21 @@ fn inner_server<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let why = "`_mcp_server` is now `_lowlevel_server`.";
     let mut rewritten = Vec::new();
     for (member, _) in scan.members(&["_mcp_server"]).into_iter().filter(|(_, kind)| is_app(*kind)) {
-        let next = member.member().map_or("", Node::name);
-        let name = match DECORATORS.iter().find(|name| **name == next) {
-            Some(decorator) if !NEED_THE_APP.contains(decorator) => {
-                cx.need(&["inner_handlers", decorator]);
-                "lowlevel_handlers"
-            }
-            None if next == "request_context" => {
-                cx.need(&["context", "get_context"]);
-                "get_context()"
-            }
-            _ => "_lowlevel_server",
-        };
-        cx.uses_unstable_api |= !scan.in_test(member);
-        rewritten.extend(member.member().filter(|_| name != "_lowlevel_server"));
+        let context = member.member().filter(|next| next.name() == "request_context");
+        let name = if context.is_some() { "get_context()" } else { "_lowlevel_server" };
+        cx.need(if context.is_some() { &["context", "get_context"] } else { &[] });
+        cx.unstable.extend((!scan.in_test(member)).then_some(Sdk::Mcp));
+        rewritten.extend(context);
         cx.fix(member, "The server no longer has `_mcp_server`.", [member.name_part().replace(name)]);
     }
     for (name, _) in scan.dynamic_members(&["_mcp_server"]).filter(|(_, kind)| is_app(*kind)) {
         cx.fix(name, why, [name.replace("_lowlevel_server")]);
     }
-    for (member, kind) in scan.members(&[DECORATORS, &["request_context"]].concat()) {
+    for (member, kind) in scan.members(&["request_context"]) {
         let is_inner = matches!(kind, Kind::Inner(_))
-            || (kind == Kind::Unknown && may_be_app && member.text().contains("._mcp_server."));
+            || (kind == Kind::Unknown
+                && may_be_app
+                && member.object().is_some_and(|server| server.name() == "_mcp_server"));
         if is_inner && !rewritten.contains(&member) {
             let why = format!("The inner server no longer has `{}`.", member.name());
             cx.hold_for(&SDK_PRIVATE_API, member, why, "Use the outer server's own methods, and its `Context`.");

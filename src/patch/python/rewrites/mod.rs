@@ -1,12 +1,12 @@
 //! The rewrites of calls and members. Each file covers one area of the SDKs' migration guides.
 
+mod allow_lists;
 mod client;
 mod constructors;
 mod context;
-mod cors;
-mod decorators;
 mod errors;
 mod fastmcp;
+mod fastmcp_client;
 mod fastmcp_context;
 mod fastmcp_handlers;
 mod fastmcp_results;
@@ -14,23 +14,34 @@ mod fields;
 mod handlers;
 mod http;
 mod internals;
+mod lowlevel;
+mod members;
 mod models;
 mod names;
+mod notifications;
 mod overrides;
+mod questions;
+mod registrations;
+mod sessions;
+mod settings;
 
-pub(super) use decorators::uses_decorators;
 pub(super) use fastmcp::uses_old_arguments;
+pub(super) use lowlevel::uses_decorators;
 
 use super::context::Context;
 use super::scan::Scan;
 use super::sdk::Sdk;
+
+const ERROR_TEXT_KEPT: &str =
+    "The text of an exception still reaches the client. `mcp` 2 hides it by default, since it may hold secrets.";
+const ON_EVENT_LOOP: &str =
+    "Plain `def` handlers still run on the event loop, one at a time, and not on worker threads.";
 
 type Rewrite = for<'a> fn(&Scan<'a>, &mut Context<'a>);
 
 /// Each rewrite, and the SDK whose upgrade needs it.
 const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Mcp, constructors::rewrite),
-    (Sdk::Mcp, decorators::rewrite),
     (Sdk::Mcp, handlers::rewrite),
     (Sdk::Mcp, http::rewrite),
     (Sdk::Mcp, overrides::rewrite),
@@ -40,14 +51,21 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Mcp, models::rewrite),
     (Sdk::Mcp, fields::rewrite),
     (Sdk::Mcp, client::rewrite),
-    (Sdk::Mcp, cors::rewrite),
+    (Sdk::Mcp, allow_lists::rewrite),
     (Sdk::Fastmcp, fastmcp::rewrite),
     (Sdk::Fastmcp, fastmcp_results::rewrite),
+    (Sdk::Fastmcp, fastmcp_client::rewrite),
     (Sdk::Fastmcp, fastmcp_context::rewrite),
     (Sdk::Fastmcp, fastmcp_handlers::rewrite),
+    (Sdk::Mcp, sessions::rewrite),
+    (Sdk::Mcp, notifications::rewrite),
+    (Sdk::Mcp, questions::rewrite),
+    // This may move the server's constructor, and takes along what the others have made of it.
+    (Sdk::Mcp, lowlevel::rewrite),
 ];
 
 pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
+    moving.iter().for_each(|&sdk| members::rewrite(scan, sdk, cx));
     for (_, rewrite) in ALL.iter().filter(|(sdk, _)| moving.contains(sdk)) {
         rewrite(scan, cx);
     }

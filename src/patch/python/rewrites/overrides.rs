@@ -1,4 +1,6 @@
 //! Subclasses of the servers, whose overrides the SDK now calls with other arguments.
+//!
+//! `def call_tool(self, name, arguments)` becomes `def call_tool(self, name, arguments, context=None)`.
 
 use crate::edit::Edit;
 use crate::lang::python::{Call, Node, parameters};
@@ -25,7 +27,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
     for (call, kind) in scan.methods(&["call_tool"]) {
         let is_discarded = call.code.outer().parent().is_some_and(|it| it.is("expression_statement"));
-        let is_sdk_method = kind == Kind::App(Sdk::Mcp) && !is_super(&call);
+        let is_sdk_method = kind == Kind::App(Sdk::Mcp) && !call.is_super();
         if is_sdk_method && !is_discarded {
             cx.hold(call.code, CALL_TOOL_RESULT, "Read `.content` and `.structured_content` from it, on `mcp` 2.");
         }
@@ -34,13 +36,9 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
 
 const CALL_TOOL_RESULT: &str = "`call_tool` now returns a `CallToolResult`, not a list or a pair.";
 
-fn is_super(call: &Call) -> bool {
-    call.function.text().starts_with("super(")
-}
-
 fn extend<'a>(scan: &Scan<'a>, method: Node<'a>, parameter: &str, argument: &str, cx: &mut Context) {
     let calls = method.descendants().filter_map(Call::new);
-    let inherited: Vec<Call> = calls.filter(|call| is_super(call) && call.function.name() == method.name()).collect();
+    let inherited: Vec<Call> = calls.filter(|call| call.is_super() && call.function.name() == method.name()).collect();
     if method.name() == "call_tool" && !only_passes_on(scan, method, &inherited) {
         return cx.hold(method.name_part(), CALL_TOOL_RESULT, "Port this override by hand, along with the SDK.");
     }

@@ -104,7 +104,7 @@ fn moved_module(old: &str) -> String {
     rows.find_map(|row| Some(format!("{}{}", row.to, below(old, &row.from)?))).unwrap_or_else(|| old.to_owned())
 }
 
-fn has_name(path: &str) -> bool {
+pub(crate) fn has_name(path: &str) -> bool {
     let Some((module, name)) = path.rsplit_once('.') else { return false };
     // The modules marked `*` need an extra to be installed, so their names are not listed.
     MODULES.get(module).is_some_and(|names| *names == "*" || names.split(' ').any(|listed| listed == name))

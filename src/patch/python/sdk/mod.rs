@@ -45,6 +45,8 @@ pub(crate) struct Facts {
     pub(crate) common_fields: Vec<String>,
     pub(crate) dropped: Vec<Dropped>,
     pub(crate) requires: BTreeMap<String, Version>,
+    #[serde(rename = "change")]
+    pub(crate) changes: Vec<Change>,
     #[serde(rename = "use")]
     pub(crate) uses: Vec<Use>,
 }
@@ -62,6 +64,19 @@ pub(crate) struct Moved {
     /// An old path that the row applies to.
     #[cfg(test)]
     pub(crate) example: String,
+}
+
+/// A name or a member that is now written another way.
+#[derive(Deserialize)]
+pub(crate) struct Change {
+    pub(crate) api: String,
+    pub(crate) to: String,
+    pub(crate) before: Option<(u64, u64)>,
+    #[cfg(test)]
+    pub(crate) example: String,
+    /// What the example becomes.
+    #[cfg(test)]
+    pub(crate) result: String,
 }
 
 /// A package that was installed along with the old SDK, and no longer is.

@@ -60,6 +60,10 @@ fn what_fastmcp_4_lost_holds_the_package() {
         ("async def f(ctx: Context): await ctx.sample('q')", "request-scoped-server-requests-only breaking"),
         ("def f(ctx: Context): ctx.set_state('k', 1)", "sdk-api-changed breaking"),
         (
+            "from fastmcp.server.middleware import Middleware\nclass Gate(Middleware):\n    async def on_initialize(self, c, n): raise Refused",
+            "safeguard-opens breaking",
+        ),
+        (
             "@app.tool\nasync def f() -> list[Row]: ...\nclass Row(Base):\n    id: int = Field(alias='ID')",
             "sdk-api-changed breaking",
         ),
@@ -73,14 +77,9 @@ fn what_fastmcp_4_lost_holds_the_package() {
 #[test]
 fn what_fails_only_for_new_clients_makes_it_partial() {
     let cases = [
-        ("async def f(ctx: Context): await ctx.elicit('q', A)", "request-scoped-server-requests-only breaking"),
-        ("async def f(ctx: Context): await ctx.session.list_roots()", "roots-deprecated"),
-        ("async def f(ctx): await ctx.session.create_message([])", "sampling-deprecated"),
-        (
-            "async def f(ctx): await ctx.session.create_message([], include_context='allServers')",
-            "includecontext-values",
-        ),
-        ("async def f(ctx: Context): await ctx.session.send_tool_list_changed()", "list-changed-delivered breaking"),
+        ("async def f(ctx: Context): await ctx.session.send_ping()", "request-scoped-server-requests-only breaking"),
+        ("def f(ctx: Context): start(ctx.session.send_tool_list_changed())", "list-changed-delivered breaking"),
+        ("PUBLIC = {'initialize', 'tools/list'}", "allow-list-outdated breaking"),
         (
             "def f(ctx: Context): return ctx.request_context.request.headers.get('mcp-session-id')",
             "explicit-state-handles",
@@ -94,9 +93,27 @@ fn what_fails_only_for_new_clients_makes_it_partial() {
 fn deprecated_features_do_not_stop_a_migration() {
     let cases = [
         ("async def f(ctx: Context): await ctx.info('m')", "logging-deprecated deprecated"),
+        ("async def f(ctx: Context): await ctx.session.list_roots()", "roots-deprecated"),
+        (
+            "async def f(ctx): await ctx.session.create_message([], include_context='allServers')",
+            "includecontext-values",
+        ),
         ("app.run()\napp.run('sse')", "http-sse-transport-deprecated deprecated"),
     ];
     assert_reports(OLD_MCP, APP, Status::Migrated, &cases);
+}
+
+#[test]
+fn what_would_change_in_silence_is_a_warning() {
+    let cases = [
+        ("app.tool(annotations={'readOnlyHint': True, 'room': 1})(f)", "sdk-default-changed warning"),
+        ("from mangum import Mangum\nFastMCP('b', stateless_http=True)", "sdk-default-changed warning"),
+        ("FORWARDED = ['accept', 'mcp-session-id']", "allow-list-outdated warning"),
+        ("if hasattr(app, '_session_manager'):\n    print(app._session_manager)", "sdk-private-api warning"),
+    ];
+    assert_reports(OLD_MCP, APP, Status::Migrated, &cases);
+    let template = [("app.resource('a://{route*}')(f)", "sdk-default-changed warning")];
+    assert_reports(OLD_FASTMCP, "from fastmcp import FastMCP\napp = FastMCP('a')\n", Status::Migrated, &template);
 }
 
 #[test]
@@ -120,7 +137,7 @@ fn a_test_that_cannot_be_rewritten_is_reported_and_holds_nothing() {
 #[test]
 fn manual_work_is_still_reported_after_the_migration() {
     let first =
-        patch(&[OLD_MCP, ("server.py", &format!("{APP}async def f(ctx: Context): await ctx.elicit('q', A)\n"))]);
+        patch(&[OLD_MCP, ("server.py", &format!("{APP}async def f(ctx: Context): await ctx.session.send_ping()\n"))]);
     let again = patch(&[("requirements.txt", first.file("requirements.txt")), ("server.py", first.file("server.py"))]);
     assert_eq!((again.statuses(), again.open().len()), (vec![("", Status::Partial)], 1));
 }

@@ -1,8 +1,10 @@
 //! What each shape of project and of source becomes. `e2e/python.rs` runs such output on the real SDKs.
 
 mod findings;
+mod native;
 mod packages;
 mod placement;
+mod questions;
 mod rewrites;
 mod rows;
 

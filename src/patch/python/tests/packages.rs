@@ -61,7 +61,7 @@ fn what_would_block_or_undo_the_upgrade_holds_the_package() {
             "dependency-blocks",
         ),
         ("pyproject.toml", "[project]\ndependencies = ['mcp<2'\n", "source-unreadable"),
-        ("Dockerfile", "RUN pip install 'mcp[cli]==1.9.0'\n", "dependency-blocks-upgrade"),
+        ("start.sh", "pip install 'mcp[cli]==1.9.0'\n", "dependency-blocks-upgrade"),
     ];
     for (path, text, rule) in cases {
         let result = patch(&[(path, text), ("a.py", &format!("import sse_starlette\n{APP}"))]);
@@ -102,6 +102,37 @@ fn a_framework_that_only_an_example_needs_is_a_warning() {
         patch(&[("pyproject.toml", &root), ("a.py", &imported), ("requirements.txt", "crewai\n")]).status(),
         Held
     );
+}
+
+#[test]
+fn pins_around_the_package_are_raised() {
+    let cases = [
+        ("Dockerfile", "FROM python:3.9\nRUN pip install mcp==1.9.0\n", "FROM python:3.10\nRUN pip install mcp~=2.1\n"),
+        ("tox.ini", "deps =\n    mcp>=1.20,<2\n", "deps =\n    mcp>=2.1,<3\n"),
+        (".mcp.json", r#"{"args": ["--with", "mcp[cli]<2"]}"#, r#"{"args": ["--with", "mcp[cli]>=2.1,<3"]}"#),
+        (
+            "a.spec",
+            "Analysis(hiddenimports=['mcp.server.fastmcp'])",
+            "Analysis(hiddenimports=['mcp.server.mcpserver'])",
+        ),
+    ];
+    for (path, before, after) in cases {
+        assert_eq!(patch(&[OLD_MCP, ("a.py", APP), (path, before)]).file(path), after);
+    }
+    let other_server =
+        patch(&[OLD_MCP, ("a.py", APP), (".mcp.json", r#"{"run": ["uvx", "--with", "mcp<2", "other"]}"#)]);
+    assert_eq!(other_server.open(), ["dependency-blocks-upgrade warning .mcp.json:1"]);
+}
+
+#[test]
+fn an_example_holds_the_package_only_when_the_server_needs_it() {
+    let example = ("examples/keyed.py", KEYED_ON_SESSION);
+    assert_eq!(
+        patch(&[OLD_MCP, ("a.py", APP), example]).open(),
+        ["explicit-state-handles warning examples/keyed.py:2"]
+    );
+    assert_eq!(patch(&[OLD_MCP, ("a.py", &format!("import examples.keyed\n{APP}")), example]).status(), Held);
+    assert_eq!(patch(&[OLD_MCP, example]).status(), Held);
 }
 
 #[test]

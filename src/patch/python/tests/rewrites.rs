@@ -14,27 +14,24 @@ fn assert_rewrites(manifest: (&str, &str), prelude: &str, cases: &[(&str, &str)]
 #[test]
 fn names_are_followed_through_every_form_of_import() {
     let cases = [
-        ("import mcp.server.fastmcp\napp = mcp.server.fastmcp.FastMCP('a')", "app = MCPServer('a')"),
+        ("import mcp.server.fastmcp\napp = mcp.server.fastmcp.FastMCP('a')", "app = CompatServer('a')"),
         ("from mcp.server import fastmcp\ndef f(c: fastmcp.Context): ...", "import mcpserver as fastmcp\n"),
         ("import mcp\ntry: ...\nexcept mcp.McpError: ...", "except mcp.MCPError:"),
         ("import mcp.types as t\nx: t.Content", "x: t.ContentBlock"),
-        ("from mcp.server.fastmcp import *\napp = FastMCP('a')", "app = MCPServer('a')"),
+        ("from mcp.server.fastmcp import *\napp = FastMCP('a')", "app = CompatServer('a')"),
         (
             "from mcp.types import AnyUrl, Tool\nAnyUrl, Tool",
             "from mcp.types import Tool\nfrom pydantic import AnyUrl\n",
         ),
         ("from mcp.types import Cursor, Tool\nTool", "from mcp.types import Tool\n"),
         ("from mcp.server import FastMCP\ndef f(app: 'FastMCP'): ...", "def f(app: 'MCPServer')"),
-        (
-            "from mcp.server import FastMCP\nclass MCPServer:\n    app = FastMCP('a')",
-            "class FastMCP(mcpserver.MCPServer[",
-        ),
+        ("from mcp.server import FastMCP\nclass CompatServer:\n    app = FastMCP('a')", "class FastMCP(MCPServer["),
         ("from mcp import McpError\n__all__ = ['McpError']", "from mcp import MCPError as McpError\n"),
         ("from mcp import McpError\ndef f(McpError): McpError(1)\nMcpError", "def f(McpError): McpError(1)\nMCPError"),
         ("from mcp.types import LATEST_PROTOCOL_VERSION as V\nV", "import LATEST_HANDSHAKE_VERSION as V"),
         (
             "try:\n    from mcp.server import FastMCP\nexcept ImportError:\n    FastMCP = None\nFastMCP('a')",
-            "    MCPServer = None\nMCPServer('a')",
+            "    CompatServer = None\nCompatServer('a')",
         ),
         (
             "import mcp.server.stdio\nfrom mcp.server import FastMCP\nmcp = FastMCP('a')\nmcp.settings.port = 1",
@@ -78,6 +75,8 @@ fn only_the_sdks_models_are_respelled() {
         ("Resource(uri='a://b', name='n'), Resource(uri=u, name='n')", "uri='a://b', name='n'), Resource(uri=str(u),"),
         ("TextContent(type='text', text='t', error=True, n=1)", "text='t', _meta={'error': True, 'n': 1})"),
         ("x = ServerResult(Tool())", "x = Tool()"),
+        ("Tool(name='n', inputSchema={}), dict(inputSchema={})", "input_schema={}), dict(inputSchema={})"),
+        ("x = ServerResult.model_validate_json(line)", "x = server_result_adapter.validate_json(line, by_name=False)"),
         ("def f(ctx): return getattr(ctx.meta, 'progressToken', None)", "(ctx.meta or {}).get('progress_token', None)"),
     ];
     assert_rewrites(OLD_MCP, "from mcp.types import Resource, ServerResult, TextContent, Tool\n", &cases);
@@ -88,7 +87,7 @@ fn http_settings_move_only_when_that_is_plainly_the_same() {
     let cases = [
         (
             "PORT = 81\napp = FastMCP('a', host='0.0.0.0', port=PORT, sse_path='/s')\napp.run('streamable-http')",
-            "app = MCPServer('a')\napp.run('streamable-http', host='0.0.0.0', port=PORT)",
+            "app = CompatServer('a')\napp.run('streamable-http', host='0.0.0.0', port=PORT)",
         ),
         (
             "app = FastMCP('a', host='0.0.0.0', port=81)\nweb = app.streamable_http_app()",
@@ -100,15 +99,15 @@ fn http_settings_move_only_when_that_is_plainly_the_same() {
         ),
         ("app = FastMCP('a', port=int(os.getenv('P')))\nload_dotenv()\napp.run(transport)", "app.run(transport)"),
         ("app = FastMCP('a', port=free_port())\napp.run(transport)", "app.run(transport)"),
-        ("app = FastMCP('a', json_response=True)\napp.run(transport)", "MCPServer('a', json_response=True)"),
-        ("app = FastMCP('a', port='81')\napp.run('streamable-http')", "MCPServer('a', port='81')"),
+        ("app = FastMCP('a', json_response=True)\napp.run(transport)", "CompatServer('a', json_response=True)"),
+        ("app = FastMCP('a', port='81')\napp.run('streamable-http')", "CompatServer('a', port='81')"),
         (
             "PORT = 81\napp = FastMCP('a', port=PORT)\ndef f(PORT): app.run('streamable-http')",
-            "MCPServer('a', port=PORT)",
+            "CompatServer('a', port=PORT)",
         ),
         ("app = FastMCP('a', **options)", "class _HttpSettings"),
-        ("app = FastMCP('a', timeout=5)", "MCPServer('a')"),
-        ("app = FastMCP()", "MCPServer(\"FastMCP\")"),
+        ("app = FastMCP('a', timeout=5)", "CompatServer('a')"),
+        ("app = FastMCP()", "CompatServer(\"FastMCP\")"),
     ];
     assert_rewrites(OLD_MCP, "from mcp.server.fastmcp import FastMCP\n", &cases);
 }
@@ -132,7 +131,8 @@ fn contexts_and_overrides_take_their_new_shape() {
 
 #[test]
 fn the_helper_holds_only_what_is_needed() {
-    let result = patch(&[OLD_MCP, ("server.py", &format!("{APP}@app.tool()\nasync def f() -> dict[str, int]: ...\n"))]);
+    let result =
+        patch(&[OLD_MCP, ("server.py", &format!("{APP}@app.tool()\nasync def f() -> dict[str, int]: return g()\n"))]);
     let source = result.file("server.py");
     for unneeded in ["def add_tool", "Settings", "read_resource", "jsonschema", "MCPError", "ContextVar"] {
         assert!(!source.contains(unneeded), "{unneeded} in {source}");
@@ -142,9 +142,9 @@ fn the_helper_holds_only_what_is_needed() {
 
 #[test]
 fn an_early_pin_keeps_its_lack_of_checks() {
-    let lowlevel = "from mcp.server import Server\ns = Server('a')\n@s.call_tool()\nasync def f(n, a): ...\n";
+    let lowlevel = "from mcp.server import Server\ns = Server('a')\n@s.list_tools()\nasync def g(): ...\n@s.call_tool()\nasync def f(n, a): ...\n";
     let result = patch(&[("requirements.txt", "mcp==1.6.0\n"), ("a.py", lowlevel), ("b.py", APP)]);
-    result.assert_has("a.py", "@s.call_tool(validate_input=False)");
+    assert!(!result.file("a.py").contains("jsonschema"));
     result.assert_has("b.py", "kwargs[\"structured_output\"] =");
 }
 
@@ -153,12 +153,21 @@ fn clients_are_rewritten() {
     let cases = [
         ("async def f(s: ClientSession, u): await s.read_resource(u)", "read_resource(str(u))"),
         (
+            "from datetime import timedelta\nClientSession(r, w, timedelta(seconds=n))",
+            "ClientSession\nClientSession(r, w, n)",
+        ),
+        (
+            "from mcp.client.sse import sse_client\nfrom mcp.shared._httpx_utils import create_mcp_http_client\n\
+             sse_client('u', httpx_client_factory=create_mcp_http_client)",
+            "factory=create_mcp_http_client)",
+        ),
+        (
             "from mcp.client.streamable_http import streamable_http_client as c\nasync def f():\n    async with c('u') as (r, w, _): ...",
             "as (r, w):",
         ),
         (
             "from mcp.shared.memory import create_connected_server_and_client_session\ncreate_connected_server_and_client_session(s)",
-            "from mcp import Client\nClient(s, mode=\"legacy\")",
+            "from mcp import Client, ClientSession\nClient(s, mode=\"legacy\")",
         ),
     ];
     assert_rewrites(OLD_MCP, "from mcp import ClientSession\n", &cases);
@@ -174,6 +183,18 @@ fn fastmcp_2_source_is_rewritten() {
         ("app = FastMCP('a', dependencies=['x'])\napp.settings.port = 1", "FastMCP('a')\nfastmcp.settings.port = 1"),
         ("app = FastMCP('a')\n@app.tool\nasync def f() -> list: ...", "-> list[object]:"),
         ("app = FastMCP('a')\napp.mount('x', other)", "app.mount(other, 'x')"),
+        (
+            "async def f(ctx): ctx.set_state('k', ctx.get_state('j').id)",
+            "await ctx.set_state('k', (await ctx.get_state('j')).id, serializable=False)",
+        ),
+        (
+            "app = FastMCP('a')\n@app.tool(exclude_args=['user'])\ndef f(user: str = 'me'): ...",
+            "@app.tool(run_in_thread=False)\ndef f(user: str = Depends(lambda: 'me'))",
+        ),
+        (
+            "from fastmcp import Client, settings\nClient(settings.sse_path)",
+            "Client(settings.sse_path, mode=\"legacy\")",
+        ),
         ("app = FastMCP('a')\ndef f(): ...\napp.tool(name='n')(f)", "app.tool(name='n', run_in_thread=False)(f)"),
         ("app = FastMCP('a')\ndef f(): ...\napp.add_tool(f, name='n')", "app.tool(f, name='n', run_in_thread=False)"),
         ("app = FastMCP('a')\n@app.tool\nasync def f(): ...", "@app.tool\nasync"),
@@ -200,8 +221,8 @@ fn patch_targets_in_tests_follow_the_rename() {
     let result = patch(&[OLD_MCP, ("app/__init__.py", ""), ("app/server.py", &server), ("tests/test_a.py", test)]);
     result.assert_has(
         "tests/test_a.py",
-        "patch('app.server.MCPServer')\npatch.object(server, 'MCPServer')\n\
-         patch('app._mcp_compat.MCPServer')\npatch('mcp.server.mcpserver.MCPServer.run')",
+        "patch('app.server.CompatServer')\npatch.object(server, 'CompatServer')\n\
+         patch('app._mcp_compat.CompatServer')\npatch('mcp.server.mcpserver.MCPServer.run')",
     );
 }
 
@@ -214,6 +235,6 @@ fn a_re_export_keeps_its_name_and_its_users_are_rewritten() {
         ("app/server.py", "from .sdk import FastMCP\napp = FastMCP('a', 'text')\n"),
     ];
     let result = patch(&files);
-    result.assert_has("app/sdk.py", "from ._mcp_compat import MCPServer as FastMCP");
+    result.assert_has("app/sdk.py", "from ._mcp_compat import CompatServer as FastMCP");
     result.assert_has("app/server.py", "FastMCP('a', instructions='text')");
 }

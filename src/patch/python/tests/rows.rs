@@ -21,13 +21,17 @@ fn manifest(sdk: Sdk) -> (&'static str, &'static str) {
 }
 
 #[test]
-fn each_use_is_found_in_its_example() {
+fn each_use_and_each_change_is_found_in_its_example() {
     for (sdk, prelude) in [(Sdk::Mcp, MCP_PRELUDE), (Sdk::Fastmcp, FASTMCP_PRELUDE)] {
         for row in &sdk.facts().uses {
             // The example's own file does not name the SDK, so only the row gets it past the prefilter.
             let example = format!("from server import *\n{}\n", row.example);
             let result = patch(&[manifest(sdk), ("server.py", prelude), ("example.py", &example)]);
             assert!(result.open_findings().any(|finding| row.diagnosis.made(finding)), "{example}");
+        }
+        for row in &sdk.facts().changes {
+            patch(&[manifest(sdk), ("server.py", &format!("{prelude}{}\n", row.example))])
+                .assert_has("server.py", &row.result);
         }
     }
 }

@@ -1,17 +1,18 @@
-//! Points every import and use of an SDK name at its new home: the new SDK, or the helper.
+//! Points every import and use of an SDK name at its new home, and imports what the new code uses.
 //!
+//! `from mcp.server.fastmcp import FastMCP` becomes `from mcp.server.mcpserver import MCPServer`.
 //! It runs after the other rewrites, which decide what the helper holds and which imports fall out of use.
 
+mod exports;
 mod plan;
-mod statements;
 mod strings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use plan::{Exports, FilePlan, Home};
+use exports::Exports;
+use plan::FilePlan;
 
-use crate::edit::{Edit, lines};
-use crate::lang::python::{Module, Node, from_import};
+use crate::lang::python::{Module, NewImport, Node, import_edits};
 use crate::patch::python::compat::{self, Host, Placement};
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::Scan;
@@ -19,70 +20,91 @@ use crate::patch::python::sdk::Sdk;
 
 pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
     let exports = Exports::new(scan);
-    let by_file = |module: &&'a Module<'a>| FilePlan::new(scan, module, moving, &exports, cx);
-    let mut plans: Vec<FilePlan> = scan.modules.iter().map(by_file).collect();
-    let users: Vec<&Module> = plans.iter().filter(|plan| plan.needs_helper()).map(|plan| plan.module).collect();
+    let users: Vec<&Module> =
+        scan.modules.iter().copied().filter(|module| plan::needs_helper(scan, module, &exports, cx)).collect();
     let placement = Placement::new(scan, &users);
     let only_tests = users.iter().all(|module| scan.in_test(module.root));
 
-    // For each helper module, one file that imports it, and every name that is imported.
-    let mut modules: BTreeMap<&str, (usize, BTreeSet<&str>)> = BTreeMap::new();
-    let mut copies = 0;
-    for plan in &mut plans {
-        let (file, first_use) = (plan.module.root.file(), plan.first_use);
-        let access = placement.access(scan, plan.module).filter(|access| {
-            let follows_anchor = |site: &Node| {
-                access.beside.is_some_and(|it| it.start() < if site.is_top_level() { first_use } else { site.start() })
-            };
-            access.works_earlier || plan.helper_sites().iter().all(follows_anchor)
-        });
-        if access.is_none() {
-            plan.do_without_helper(scan.in_test(plan.module.root) && !only_tests);
-        }
-        for site in plan.helper_sites() {
-            let names = plan.helper_names(site);
-            let Some(access) = &access else {
-                copies += usize::from(!scan.in_test(site));
-                compat::inline(&Host { module: plan.module, site, first_use, names, imported: &plan.imported() }, cx);
-                continue;
-            };
-            modules.entry(access.folder).or_insert((file, BTreeSet::new())).1.extend(names.keys());
-            let listed: Vec<String> = names.iter().map(|(name, local)| statements::item(name, local)).collect();
-            let line = from_import(&access.module, &listed, "") + "\n";
-            match top_level_place(plan, site, access.beside) {
-                Some((offset, gap)) => cx.edit(site, [Edit::insert(offset, format!("{gap}{line}"))]),
-                None => plan.import_helper_at(site, Home::Module(access.module.clone())),
+    // For each folder that gets a helper module, one file that imports it and every name that is imported.
+    let mut helpers: BTreeMap<&str, (&Module, BTreeSet<String>)> = BTreeMap::new();
+    let (mut plans, mut copies_with_state) = (Vec::new(), Vec::new());
+    for (module, moving) in modules_to_edit(scan, moving, cx) {
+        let access = placement.access(scan, module);
+        let may_copy = only_tests || !scan.in_test(module.root);
+        let mut plan = FilePlan::new(scan, module, moving, &exports, (access.is_some(), may_copy), cx);
+        let mut replaced = Vec::new();
+        for (site, names) in plan.helper_names() {
+            match access.as_ref().and_then(|access| Some((access, place_of_import(&plan, site, access)?))) {
+                Some((access, (near, starts_paragraph))) => {
+                    helpers.entry(access.folder).or_insert((module, BTreeSet::new())).1.extend(names.keys().cloned());
+                    for (name, local) in names {
+                        plan.added.push(NewImport {
+                            module: access.module.clone(),
+                            name: Some(name),
+                            local,
+                            near,
+                            starts_paragraph,
+                        });
+                    }
+                }
+                None if site.starts_line() => {
+                    copies_with_state
+                        .extend(has_state(names.keys(), cx).then_some(site).filter(|site| !scan.in_test(*site)));
+                    compat::inline(&Host { module, site, first_use: plan.first_use, names }, cx);
+                    replaced.push(site);
+                }
+                None => cx.hold(site, "This import shares its line with other code.", "Give it a line of its own."),
             }
         }
-        statements::rewrite(plan, cx);
-        statements::close_gaps(plan, cx);
+        plan.add_wanted(cx);
+        let edits = import_edits(module, &plan.removed, &plan.added, &replaced, cx.style.width);
+        cx.edit(module.root, edits);
+        for (site, edit) in std::mem::take(&mut cx.below_imports) {
+            cx.edit(site, [edit]);
+        }
+        plans.push(plan);
     }
-    if copies + modules.len() > 1 {
+    let modules_with_state = helpers.values().filter(|(_, names)| has_state(names.iter(), cx)).count();
+    if copies_with_state.len() + modules_with_state > 1 {
         for reference in scan.uses(Sdk::Mcp, &["request_ctx"]) {
             let why = "`request_ctx` is gone, and this file cannot share its replacement with the server.";
             cx.hold(reference.code, why, "Read `server.request_context` instead.");
         }
     }
-    for (folder, (user, names)) in modules {
-        compat::write_module(folder, user, &names, cx);
+    for (folder, (user, names)) in helpers {
+        compat::write_module(folder, user, &names.iter().map(String::as_str).collect(), cx);
     }
     strings::rewrite(scan, &plans, placement.only_module().as_deref(), cx);
+    plans.iter().for_each(|plan| cx.wrap_long_lines(plan.module.root));
 }
 
-/// Where the helper's import belongs: with the package's own, or else in a paragraph after the others.
-fn top_level_place(plan: &FilePlan, site: Node, beside: Option<Node>) -> Option<(usize, &'static str)> {
-    let is_early =
-        |statement: &Node| site.is_top_level() && statement.is_top_level() && statement.end() < plan.first_use;
-    if let Some(beside) = beside.filter(is_early) {
-        // isort puts `from . import x` first.
-        let after = lines::line_end(site.source.text, beside.end()) + 1;
-        let comes_first =
-            beside.field("module_name").is_some_and(|it| it.text() == ".") && after <= site.source.text.len();
-        return Some((if comes_first { after } else { lines::line_start(site.source.text, beside.start()) }, ""));
+/// Each file with the SDKs whose names move in it. One that was not searched may still hold a tool that was edited.
+fn modules_to_edit<'a, 'm>(scan: &Scan<'a>, moving: &'m [Sdk], cx: &Context<'a>) -> Vec<(&'a Module<'a>, &'m [Sdk])> {
+    let searched: BTreeSet<usize> = scan.modules.iter().map(|module| module.root.file()).collect();
+    let is_edited = |file: &usize| !cx.draft.edits_of(scan.project.files()[*file].path()).is_empty();
+    let others = (0..scan.project.files().len()).filter(|file| !searched.contains(file)).filter(is_edited);
+    let others = others.filter_map(|file| scan.project.module(file).ok()).map(|module| (module, &moving[..0]));
+    scan.modules.iter().map(|&module| (module, moving)).chain(others).collect()
+}
+
+/// Whether these parts of the helper keep the current request, so that two copies would not see the same one.
+fn has_state<'n>(mut names: impl Iterator<Item = &'n String>, cx: &Context) -> bool {
+    let is_server = |name: &str| [compat::APP, compat::DECORATED].contains(&name);
+    names.any(|name| name == "request_ctx" || (is_server(name) && cx.features.contains("context")))
+}
+
+/// The import that the helper's goes beside, and whether it starts a paragraph. `None` when it would come too late.
+fn place_of_import<'a>(plan: &FilePlan<'a>, site: Node<'a>, access: &compat::Access<'a>) -> Option<(Node<'a>, bool)> {
+    let is_early = |statement: &Node| statement.is_top_level() && statement.end() < plan.first_use;
+    if !site.is_top_level() {
+        let follows_neighbour = access.beside.is_some_and(|beside| beside.start() < site.start());
+        return (access.works_earlier || follows_neighbour).then_some((site, false));
     }
-    let siblings = site.parent().map(Node::parts).unwrap_or_default().into_iter().skip_while(|it| *it != site);
-    let last = siblings.take_while(|it| it.kind().starts_with("import") && is_early(it)).last()?;
-    let is_alone = last == site && plan.module.imports.iter().filter(|it| it.statement == site).count() == 1;
-    let end = lines::line_end(site.source.text, last.end()) + 1;
-    (!is_alone && end <= site.source.text.len()).then_some((end, "\n"))
+    if let Some(beside) = access.beside.filter(is_early) {
+        return Some((beside, false));
+    }
+    let following = plan.module.root.children().skip_while(|statement| *statement != site);
+    let last = following.take_while(|statement| statement.kind().starts_with("import") && is_early(statement)).last();
+    let place = last.map_or((site, false), |last| (last, !plan.empties_paragraph(last)));
+    access.works_earlier.then_some(place)
 }

@@ -1,6 +1,6 @@
 //! Names that are given as strings: the targets that tests patch, and dynamic imports.
 
-use super::plan::FilePlan;
+use super::plan::{FilePlan, adapter};
 use crate::edit::Edit;
 use crate::lang::python::{Call, Node, Value};
 use crate::patch::python::context::Context;
@@ -16,9 +16,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, plans: &[FilePlan<'a>], helper: Optio
     let renamed = |module: Value, name: &str| {
         let Value::Module(path) = module else { return None };
         let file = scan.project.file_at(&path)?;
-        let mut moves = plans.iter().find(|plan| plan.module.root.file() == file)?.moves.iter();
-        let entry = moves.find(|entry| entry.import.is_some_and(|import| import.local() == name))?;
-        (entry.local != name).then(|| entry.local.clone())
+        plans.iter().find(|plan| plan.module.root.file() == file)?.renamed.get(name).cloned()
     };
     for call in scan.functions(TAKES_TARGET) {
         let arguments = call.positional();
@@ -53,11 +51,7 @@ fn sdk_target(target: Node, helper: Option<&str>, cx: &mut Context) -> Option<Ed
     let text = target.text();
     let mut ends = text.match_indices('.').map(|(dot, _)| dot);
     let symbol = &text[..ends.find(|&dot| !api::is_module(&text[..dot])).unwrap_or(text.len())];
-    let stand_in = match (Sdk::of_path(text)?, api::last_name(text)) {
-        (Sdk::Mcp, "FastMCP") => Some("MCPServer"),
-        (Sdk::Mcp, "Server") if cx.features.contains("lowlevel") => Some("Server"),
-        _ => None,
-    };
+    let stand_in = adapter(text, cx).filter(|name| name.starts_with(char::is_uppercase));
     let new = match (stand_in.zip(helper), api::fate(symbol)) {
         (Some((name, helper)), _) => format!("{helper}.{name}"),
         (_, Fate::Moved(new)) if stand_in.is_none() => new,

@@ -3,9 +3,9 @@ import sqlite3
 
 import fastmcp
 from fastmcp import FastMCP
+from fastmcp.prompts import Message
 from fastmcp.tools.base import ToolResult
 from mcp.types import TextContent
-from fastmcp.prompts import Message
 
 fastmcp.settings.port = int(os.environ.get("PORT", "8000"))
 app = FastMCP(

@@ -1,25 +1,85 @@
-"""What this project relied on in version 1 of the MCP SDK, on top of version 2.
-
-Written by mcp-migrate and yours to edit. Delete a part once nothing needs it.
-"""
+"""What this server relied on in version 1 of the MCP SDK. Yours to edit."""
 
 import base64
 import json
-from collections.abc import Awaitable, Callable
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import jsonschema
 from mcp import MCPError, UrlElicitationRequiredError, types
-from mcp.server import InitializationOptions, ServerRequestContext, lowlevel
-from mcp.server.lowlevel.server import LifespanResultT
+from mcp.server import ServerRequestContext, lowlevel
 from pydantic import AnyUrl, BaseModel
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
+
+
 request_ctx: ContextVar[ServerRequestContext[Any, Any]] = ContextVar("request_ctx")
 
 
-class Server(lowlevel.Server[LifespanResultT]):
+@contextmanager
+def shown_errors() -> Iterator[None]:
+    """Tell the client why a request failed, which the SDK hides."""
+    try:
+        yield
+    except MCPError:
+        raise
+    except ValueError as exc:
+        raise MCPError(types.INVALID_PARAMS, str(exc)) from exc
+    except Exception as exc:
+        raise MCPError(types.INTERNAL_ERROR, str(exc)) from exc
+
+
+def _validate(side: str, value: Any, schema: dict[str, Any]) -> None:
+    try:
+        jsonschema.validate(value, schema)
+    except jsonschema.ValidationError as exc:
+        raise ValueError(f"{side} validation error: {exc.message}") from exc
+
+
+def tool_result(result: Any, tool: types.Tool | None) -> types.CallToolResult:
+    """Make a result of content, of a dict, or of both as a pair."""
+    if isinstance(result, types.CallToolResult):
+        return result
+    content, data = result, None
+    if isinstance(result, dict):
+        text = json.dumps(result, indent=2)
+        content, data = [types.TextContent(type="text", text=text)], result
+    elif isinstance(result, tuple) and len(result) == 2:
+        content, data = result
+    if tool and tool.output_schema is not None:
+        _validate("Output", data, tool.output_schema)
+    wrapped = types.CallToolResult(content=list(content))
+    if data is not None:
+        wrapped.structured_content = data
+    return wrapped
+
+
+def resource_result(uri: str, found: Any) -> types.ReadResourceResult:
+    """Make a result of text, of bytes, or of a list of parts."""
+    if isinstance(found, (str, bytes)):
+        return types.ReadResourceResult(contents=[_contents(uri, found)])
+    parts = []
+    for part in found:
+        meta = getattr(part, "meta", None)
+        parts.append(_contents(uri, part.content, part.mime_type, meta))
+    return types.ReadResourceResult(contents=parts)
+
+
+def _contents(uri: str, body: Any, mime: Any = None, meta: Any = None) -> Any:
+    if isinstance(body, str):
+        mime = mime or "text/plain"
+        return types.TextResourceContents(
+            uri=uri, text=body, mime_type=mime, _meta=meta
+        )
+    blob = base64.b64encode(body).decode()
+    mime = mime or "application/octet-stream"
+    return types.BlobResourceContents(uri=uri, blob=blob, mime_type=mime, _meta=meta)
+
+
+class DecoratedServer(lowlevel.Server[Any]):
     """The low-level server, with handlers registered by decorator."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -27,21 +87,8 @@ class Server(lowlevel.Server[LifespanResultT]):
         self._tool_cache: dict[str, types.Tool] = {}
 
     @property
-    def request_context(self) -> ServerRequestContext[LifespanResultT, Any]:
+    def request_context(self) -> ServerRequestContext[Any, Any]:
         return request_ctx.get()
-
-    async def run(
-        self,
-        read_stream: Any,
-        write_stream: Any,
-        initialization_options: InitializationOptions,
-        raise_exceptions: bool = False,
-    ) -> None:
-        """Only old clients see the options. New ones get what the server holds."""
-        options = initialization_options
-        self.version = self.version or options.server_version
-        self.instructions = self.instructions or options.instructions
-        await super().run(read_stream, write_stream, options, raise_exceptions)
 
     def list_tools(self) -> Callable[[_Handler], _Handler]:
         async def respond(fn: Any, ctx: Any, params: Any) -> types.ListToolsResult:
@@ -58,7 +105,7 @@ class Server(lowlevel.Server[LifespanResultT]):
         return self._decorator("tools/list", types.PaginatedRequestParams, respond)
 
     def call_tool(self, validate_input: bool = True) -> Callable[[_Handler], _Handler]:
-        """Checks the arguments, wraps the result and reports failures to the model."""
+        """Check the arguments, wrap the result and report failures to the model."""
 
         async def respond(fn: Any, ctx: Any, params: Any) -> types.CallToolResult:
             arguments = params.arguments or {}
@@ -69,10 +116,11 @@ class Server(lowlevel.Server[LifespanResultT]):
                 tool = self._tool_cache.get(params.name)
                 if tool and validate_input:
                     _validate("Input", arguments, tool.input_schema)
-                return _tool_result(await fn(params.name, arguments), tool)
+                return tool_result(await fn(params.name, arguments), tool)
             except UrlElicitationRequiredError:
                 raise
             except Exception as exc:
+                logging.getLogger(__name__).debug("A tool failed", exc_info=True)
                 text = types.TextContent(type="text", text=str(exc))
                 return types.CallToolResult(content=[text], is_error=True)
 
@@ -106,14 +154,7 @@ class Server(lowlevel.Server[LifespanResultT]):
     def read_resource(self) -> Callable[[_Handler], _Handler]:
         async def respond(fn: Any, ctx: Any, params: Any) -> types.ReadResourceResult:
             uri = AnyUrl(params.uri)
-            found = await fn(uri)
-            if isinstance(found, (str, bytes)):
-                return types.ReadResourceResult(contents=[_contents(uri, found)])
-            parts = [
-                _contents(uri, it.content, it.mime_type, getattr(it, "meta", None))
-                for it in found
-            ]
-            return types.ReadResourceResult(contents=parts)
+            return resource_result(str(uri), await fn(uri))
 
         method = "resources/read"
         return self._decorator(method, types.ReadResourceRequestParams, respond)
@@ -143,57 +184,10 @@ class Server(lowlevel.Server[LifespanResultT]):
         def register(fn: _Handler) -> _Handler:
             async def handle(ctx: ServerRequestContext[Any], params: Any) -> Any:
                 request_ctx.set(ctx)
-                try:
+                with shown_errors():
                     return await respond(fn, ctx, params)
-                except MCPError:
-                    raise
-                # The SDK would answer "Internal server error" and hide the text.
-                except ValueError as exc:
-                    raise MCPError(types.INVALID_PARAMS, str(exc)) from exc
-                except Exception as exc:
-                    raise MCPError(types.INTERNAL_ERROR, str(exc)) from exc
 
             self.add_request_handler(method, params_type, handle)
             return fn
 
         return register
-
-
-def _validate(side: str, value: Any, schema: dict[str, Any]) -> None:
-    try:
-        jsonschema.validate(value, schema)
-    except jsonschema.ValidationError as exc:
-        raise ValueError(f"{side} validation error: {exc.message}") from exc
-
-
-def _tool_result(result: Any, tool: types.Tool | None) -> types.CallToolResult:
-    """A handler returns content, a dict, both as a pair, or a finished result."""
-    if isinstance(result, types.CallToolResult):
-        return result
-    content, data = result, None
-    if isinstance(result, dict):
-        text = json.dumps(result, indent=2)
-        content, data = [types.TextContent(type="text", text=text)], result
-    elif isinstance(result, tuple) and len(result) == 2:
-        content, data = result
-    if tool and tool.output_schema is not None:
-        _validate("Output", data, tool.output_schema)
-    wrapped = types.CallToolResult(content=list(content))
-    if data is not None:
-        wrapped.structured_content = data
-    return wrapped
-
-
-def _contents(
-    uri: AnyUrl, body: str | bytes, mime_type: str | None = None, meta: Any = None
-) -> types.TextResourceContents | types.BlobResourceContents:
-    if isinstance(body, str):
-        return types.TextResourceContents(
-            uri=str(uri), text=body, mime_type=mime_type or "text/plain", _meta=meta
-        )
-    return types.BlobResourceContents(
-        uri=str(uri),
-        blob=base64.b64encode(body).decode(),
-        mime_type=mime_type or "application/octet-stream",
-        _meta=meta,
-    )

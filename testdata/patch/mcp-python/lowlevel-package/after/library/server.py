@@ -12,7 +12,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Mount
 
 from . import shelves
-from ._mcp_compat import Server
+from ._mcp_compat import DecoratedServer
 
 LEND = {
     "type": "object",
@@ -23,10 +23,10 @@ LEND = {
 
 class Library:
     def __init__(self):
-        self.server = Server("library", version="2.0", instructions="Lend books by title.")
+        self.server = DecoratedServer("library", version="2.0", instructions="Lend books by title.")
         self.tools = {}
         for name in ("lend", "stock", "schemas", "who"):
-            self.tools[name] = types.Tool(name=name, inputSchema=LEND if name == "lend" else {"type": "object"})
+            self.tools[name] = types.Tool(name=name, input_schema=LEND if name == "lend" else {"type": "object"})
         shelves.register(self.server)
 
         @self.server.list_tools()

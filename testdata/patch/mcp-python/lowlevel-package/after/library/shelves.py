@@ -10,7 +10,7 @@ CATALOGUE = AnyUrl("shelf://catalogue/all")
 def register(server):
     @server.list_resources()
     async def resources():
-        return [Resource(uri=str(CATALOGUE), name="catalogue", mimeType="text/plain")]
+        return [Resource(uri=str(CATALOGUE), name="catalogue", mime_type="text/plain")]
 
     @server.read_resource()
     async def read(uri):

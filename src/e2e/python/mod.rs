@@ -1,5 +1,7 @@
 //! Python: the fixtures, and their output run on the real SDKs.
 
+mod questions;
+
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -142,6 +144,29 @@ fn a_lowlevel_package_keeps_validation_wrapping_and_error_text() {
     assert_eq!(after.stdio(Era::Legacy).answer("resources/subscribe", json!({ "uri": "shelf://a" })), json!({}));
 }
 
+#[test]
+fn native_handlers_answer_as_the_decorators_did() {
+    require!("python3");
+    let (case, start) = ("mcp-python/lowlevel-script", &["server.py"]);
+    let before = Installed::before(case, start, sdk::PYTHON_LEGACY);
+    let after = Installed::after(case, start, sdk::PYTHON_MODERN);
+    let rooms = [json!("hall"), json!("attic"), json!(7), json!("vault")];
+    let mut requests = Vec::from(rooms.map(|room| call("switch", json!({ "room": room }))));
+    requests.extend([
+        read("lamp://hall"),
+        read("lamp://cellar"),
+        prompt("sing", json!({})),
+        ("resources/list", json!({})),
+    ]);
+    let expected = observe(before.stdio(Era::Legacy), &requests);
+    assert_eq!(text(&expected["answers"][2]), "Input validation error: 7 is not of type 'string'");
+    assert_eq!(expected["answers"][3]["error"]["message"], "the vault is locked");
+    for era in [Era::Legacy, Era::Modern] {
+        assert_eq!(observe(after.stdio(era), &requests), expected, "{era:?}");
+    }
+    assert_eq!(after.stdio(Era::Modern).greeting["capabilities"]["tools"]["listChanged"], true);
+}
+
 fn ferry_requests() -> Vec<(&'static str, Value)> {
     vec![
         call("quote", json!({ "people": 2 })),
@@ -231,10 +256,16 @@ for module, *names in (line.split() for path in sys.argv[1:] for line in open(pa
 }
 
 #[test]
-fn rewritten_files_have_no_unused_or_undefined_names() {
+fn rewritten_files_pass_ruff() {
     require!("python3");
-    let mut ruff =
-        command(sdk::python(&["ruff"]), &["-m", "ruff", "check", "--no-cache", "--isolated", "--select", "E4,F"]);
-    let cases = ["mcp-python/lowlevel-package", "mcp-python/fastmcp-script", "mcp-python/client", "fastmcp/version-2"];
-    run(ruff.args(cases.map(|case| testdata(&format!("patch/{case}/after"))))).exits(0);
+    let ruff = |arguments: &[&str], cases: &[&str]| {
+        let mut ruff = command(sdk::python(&["ruff"]), &["-m", "ruff"]);
+        ruff.args(arguments).args(["--no-cache", "--isolated"]);
+        run(ruff.args(cases.iter().map(|case| testdata(&format!("patch/{case}/after"))))).exits(0);
+    };
+    let formatted = ["mcp-python/lowlevel-script", "mcp-python/questions", "fastmcp/questions"];
+    let others = ["mcp-python/lowlevel-package", "mcp-python/fastmcp-script", "mcp-python/client", "fastmcp/version-2"];
+    ruff(&["check", "--select", "E4,F"], &others);
+    ruff(&["check", "--select", "E,F,I"], &formatted);
+    ruff(&["format", "--diff"], &formatted);
 }

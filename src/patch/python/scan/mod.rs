@@ -1,6 +1,10 @@
 //! Finds every use of the SDK in a unit's source, and tells what kind of SDK object an expression holds.
 
+mod serving;
+
 use std::collections::HashSet;
+
+pub(crate) use serving::is_only_logged;
 
 use super::packages::InUse;
 use super::sdk::{LEGACY, Sdk, api};
@@ -11,25 +15,28 @@ use crate::workspace::File;
 const NEW_IMPORTS: &[&str] = &["mcpserver", "mcp_types", "MCPServer", "MCPError", "ServerRequestContext"];
 const NEW_MEMBERS: &[&str] = &["add_request_handler", "_lowlevel_server"];
 
-pub(super) const LOG_METHODS: &[&str] = &["log", "debug", "info", "warning", "error"];
+pub(crate) const LOG_METHODS: &[&str] = &["log", "debug", "info", "warning", "error"];
+
+/// An object, although `fastmcp` has a module of that name too.
+const SETTINGS: &str = "fastmcp.settings";
 
 /// A name of the SDK, where the source uses it.
 #[derive(Clone, Debug)]
-pub(super) struct Reference<'a> {
+pub(crate) struct Reference<'a> {
     /// The identifier, or the whole of `mcp.types.Tool`.
-    pub(super) code: Node<'a>,
-    pub(super) sdk: Sdk,
-    pub(super) path: String,
+    pub(crate) code: Node<'a>,
+    pub(crate) sdk: Sdk,
+    pub(crate) path: String,
 }
 
 impl Reference<'_> {
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         api::last_name(&self.path)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// The low-level `Server`.
     Lowlevel,
     /// A `FastMCP` of either package.
@@ -48,20 +55,20 @@ pub(super) enum Kind {
     Unknown,
 }
 
-pub(super) struct Scan<'a> {
-    pub(super) project: &'a Project<'a>,
-    pub(super) modules: Vec<&'a Module<'a>>,
-    pub(super) references: Vec<Reference<'a>>,
+pub(crate) struct Scan<'a> {
+    pub(crate) project: &'a Project<'a>,
+    pub(crate) modules: Vec<&'a Module<'a>>,
+    pub(crate) references: Vec<Reference<'a>>,
     /// For each file, whether it is a test.
-    pub(super) tests: &'a [bool],
+    pub(crate) tests: &'a [bool],
     /// The unit's files that are not Python.
-    pub(super) others: &'a [&'a File],
-    pub(super) mcp: InUse,
-    pub(super) fastmcp: InUse,
+    pub(crate) others: &'a [&'a File],
+    pub(crate) mcp: InUse,
+    pub(crate) fastmcp: InUse,
 }
 
 /// Whether a file is written for `mcp` 2, with at most a guarded fallback to the old API.
-pub(super) fn supports_new_sdk(module: &Module) -> bool {
+pub(crate) fn supports_new_sdk(module: &Module) -> bool {
     let mut from_sdk = module.imports.iter().filter(|import| Sdk::of_path(import.module()) == Some(Sdk::Mcp));
     let mut servers = module.calls_of("Server").iter().filter_map(|code| Call::new(*code));
     let uses_new_api = from_sdk.clone().any(|import| import.path().split('.').any(|name| NEW_IMPORTS.contains(&name)))
@@ -70,8 +77,13 @@ pub(super) fn supports_new_sdk(module: &Module) -> bool {
     uses_new_api && from_sdk.all(|import| !import.statement.is_top_level() || !api::is_gone(&import.path()))
 }
 
+/// Whether the result of `call` is applied to a function.
+pub(crate) fn is_registration(call: &Call) -> bool {
+    call.code.inside("decorator").is_some() || Call::of(call.code).is_some()
+}
+
 impl<'a> Scan<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         project: &'a Project<'a>,
         modules: Vec<&'a Module<'a>>,
         tests: &'a [bool],
@@ -103,7 +115,7 @@ impl<'a> Scan<'a> {
     }
 
     /// The same uses, in only the modules that `keep` accepts.
-    pub(super) fn narrowed(&self, keep: impl Fn(&Module) -> bool) -> Self {
+    pub(crate) fn narrowed(&self, keep: impl Fn(&Module) -> bool) -> Self {
         let modules: Vec<&Module> = self.modules.iter().copied().filter(|module| keep(module)).collect();
         let files: HashSet<usize> = modules.iter().map(|module| module.root.file()).collect();
         let references = self.references.iter().filter(|it| files.contains(&it.code.file())).cloned().collect();
@@ -131,14 +143,16 @@ impl<'a> Scan<'a> {
     /// Follows a use of a module outward to the name that is taken from it.
     fn reference(&self, mut code: Node<'a>) -> Option<Reference<'a>> {
         let mut path = self.reference_path(&self.project.value(code))?;
-        while let Some(member) = code.as_field("attribute", "object").filter(|_| api::is_module(&path)) {
+        while let Some(member) =
+            code.as_field("attribute", "object").filter(|_| api::is_module(&path) && path != SETTINGS)
+        {
             (code, path) = (member, format!("{path}.{}", member.name()));
         }
         Some(Reference { code, sdk: Sdk::of_path(&path)?, path })
     }
 
     /// The nodes that have one of the shapes of `legacy.scm`.
-    pub(super) fn shapes(&self, name: &str) -> Vec<Node<'a>> {
+    pub(crate) fn shapes(&self, name: &str) -> Vec<Node<'a>> {
         let mut found = Vec::new();
         for source in self.modules.iter().map(|module| module.root.source) {
             // Each of these files has been parsed already.
@@ -148,26 +162,26 @@ impl<'a> Scan<'a> {
         found
     }
 
-    pub(super) fn in_test(&self, code: Node) -> bool {
+    pub(crate) fn in_test(&self, code: Node) -> bool {
         self.tests[code.file()]
     }
 
-    pub(super) fn references_in(&self, file: usize) -> &[Reference<'a>] {
+    pub(crate) fn references_in(&self, file: usize) -> &[Reference<'a>] {
         let rest = &self.references[self.references.partition_point(|it| it.code.file() < file)..];
         &rest[..rest.partition_point(|it| it.code.file() == file)]
     }
 
     /// Uses of the names that `sdk` exports.
-    pub(super) fn uses(&self, sdk: Sdk, names: &[&str]) -> impl Iterator<Item = &Reference<'a>> {
+    pub(crate) fn uses(&self, sdk: Sdk, names: &[&str]) -> impl Iterator<Item = &Reference<'a>> {
         self.references.iter().filter(move |it| it.sdk == sdk && names.contains(&it.name()))
     }
 
-    pub(super) fn calls(&self, sdk: Sdk, names: &[&str]) -> impl Iterator<Item = Call<'a>> {
+    pub(crate) fn calls(&self, sdk: Sdk, names: &[&str]) -> impl Iterator<Item = Call<'a>> {
         self.uses(sdk, names).filter_map(|reference| Call::of(reference.code))
     }
 
     /// Every `x.NAME` for these names, with what `x` is.
-    pub(super) fn members(&self, names: &[&str]) -> Vec<(Node<'a>, Kind)> {
+    pub(crate) fn members(&self, names: &[&str]) -> Vec<(Node<'a>, Kind)> {
         let in_module = |module: &&'a Module<'a>| {
             names.iter().flat_map(|name| module.attributes_named(name)).copied().collect::<Vec<_>>()
         };
@@ -175,18 +189,18 @@ impl<'a> Scan<'a> {
     }
 
     /// Every call of a method with one of these names.
-    pub(super) fn methods(&self, names: &[&str]) -> Vec<(Call<'a>, Kind)> {
+    pub(crate) fn methods(&self, names: &[&str]) -> Vec<(Call<'a>, Kind)> {
         self.members(names).into_iter().filter_map(|(code, kind)| Some((Call::of(code)?, kind))).collect()
     }
 
     /// Every call of a function or method with one of these names, whatever it belongs to.
-    pub(super) fn functions(&self, names: &[&str]) -> impl Iterator<Item = Call<'a>> {
+    pub(crate) fn functions(&self, names: &[&str]) -> impl Iterator<Item = Call<'a>> {
         let calls = self.modules.iter().flat_map(move |module| names.iter().flat_map(|name| module.calls_of(name)));
         calls.filter_map(|code| Call::new(*code))
     }
 
     /// Each of these names where it is the string in `getattr(x, "NAME")` or its like, with what `x` is.
-    pub(super) fn dynamic_members(&self, names: &[&str]) -> impl Iterator<Item = (Node<'a>, Kind)> {
+    pub(crate) fn dynamic_members(&self, names: &[&str]) -> impl Iterator<Item = (Node<'a>, Kind)> {
         self.functions(&["getattr", "hasattr", "setattr"]).filter_map(move |call| {
             let arguments = call.positional();
             let name = arguments.get(1)?.string().filter(|name| names.contains(&name.text()))?;
@@ -195,7 +209,7 @@ impl<'a> Scan<'a> {
     }
 
     /// An expression, and the uses of the variable that it is assigned to.
-    pub(super) fn with_aliases(&self, code: Node<'a>) -> Vec<Node<'a>> {
+    pub(crate) fn with_aliases(&self, code: Node<'a>) -> Vec<Node<'a>> {
         let value =
             code.parent().filter(|it| it.is("conditional_expression") && it.start() == code.start()).unwrap_or(code);
         let variable =
@@ -210,13 +224,22 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether an attribute is one that a class of the project defines, even if the class derives from the SDK's.
-    pub(super) fn is_own(&self, attribute: Node<'a>) -> bool {
+    pub(crate) fn is_own(&self, attribute: Node<'a>) -> bool {
         let object = attribute.object().map(|object| self.project.value(object));
         matches!(object, Some(Value::Instance(class) | Value::Class(class)) if self.project.defines(class, attribute.name()))
     }
 
+    /// Whether a name is defined or imported once, and so is no variable of a loop or a function.
+    pub(crate) fn names_one_thing(&self, code: Node<'a>) -> bool {
+        match code.kind() {
+            "identifier" => matches!(self.project.bindings(code), [Binding::Definition(_) | Binding::Import(_)]),
+            "attribute" => code.object().is_some_and(|object| object.text() == "self" || self.names_one_thing(object)),
+            _ => false,
+        }
+    }
+
     /// A string literal, in the quotes that the file prefers.
-    pub(super) fn quoted(&self, at: Node, text: &str) -> String {
+    pub(crate) fn quoted(&self, at: Node, text: &str) -> String {
         // Inside an f-string, Python before 3.12 needs the other mark.
         let quote = match at.enclosing("string").and_then(|string| string.text().chars().next_back()) {
             Some('"') => '\'',
@@ -227,12 +250,12 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether a class of the project has an attribute of this name.
-    pub(super) fn project_defines(&self, name: &str) -> bool {
+    pub(crate) fn project_defines(&self, name: &str) -> bool {
         self.modules.iter().any(|module| module.defines_member(name))
     }
 
     /// The project's classes that derive from one of the SDK's.
-    pub(super) fn subclasses(&self, sdk: Sdk, name: &str) -> Vec<Node<'a>> {
+    pub(crate) fn subclasses(&self, sdk: Sdk, name: &str) -> Vec<Node<'a>> {
         let classes = self.modules.iter().flat_map(|module| &module.definitions).filter(|it| it.is("class_definition"));
         let derives = |class: &Node<'a>| {
             let base = class.field("superclasses").and_then(|_| self.project.external(&Value::Class(*class)));
@@ -243,7 +266,7 @@ impl<'a> Scan<'a> {
 
     /// The calls whose arguments go to the constructor of an SDK class: its own, a subclass's that adds no
     /// constructor, and `super().__init__` in a direct subclass.
-    pub(super) fn constructions(&self, sdk: Sdk, name: &str) -> Vec<Call<'a>> {
+    pub(crate) fn constructions(&self, sdk: Sdk, name: &str) -> Vec<Call<'a>> {
         let mut calls: Vec<Call> = self.calls(sdk, &[name]).collect();
         let reaches_sdk = |value: Value<'a>| matches!(value, Value::External(path) if Sdk::of_path(&path) == Some(sdk));
         for class in self.subclasses(sdk, name) {
@@ -254,37 +277,35 @@ impl<'a> Scan<'a> {
             }
             let inits = self.project.module(class.file()).map(|module| module.calls_of("__init__")).unwrap_or_default();
             let inits = inits.iter().filter(|code| class.contains(**code)).filter_map(|code| Call::new(*code));
-            calls.extend(inits.filter(|call| {
-                call.function.text().starts_with("super(") && reaches_sdk(self.project.value(call.function))
-            }));
+            calls.extend(inits.filter(|call| call.is_super() && reaches_sdk(self.project.value(call.function))));
         }
         calls
     }
 
     /// The way to an SDK object from the class or function that made it, as in `Context().session`.
-    pub(super) fn origin(&self, code: Node<'a>) -> Option<(Sdk, String)> {
+    pub(crate) fn origin(&self, code: Node<'a>) -> Option<(Sdk, String)> {
         short_path(&self.project.external(&self.project.value(code))?)
     }
 
     /// The kind of a method's object. One that cannot be traced counts when it is spelled as the SDK's examples do.
-    pub(super) fn likely(method: Node, kind: Kind) -> Kind {
+    pub(crate) fn likely(method: Node, kind: Kind) -> Kind {
         let is_context = |object: Node| matches!(object.name(), "ctx" | "context" | "request_context");
         let is_session = |object: Node| object.name() == "session" && object.object().is_some_and(is_context);
         if kind == Kind::Unknown && method.object().is_some_and(is_session) { Kind::ServerSession } else { kind }
     }
 
     /// The method that a class of the project defines in its own body.
-    pub(super) fn method(&self, class: Node<'a>, name: &str) -> Option<Node<'a>> {
+    pub(crate) fn method(&self, class: Node<'a>, name: &str) -> Option<Node<'a>> {
         let members = self.project.module(class.file()).ok()?.members(class, name);
         members.iter().map(Binding::code).find(|member| member.is("function_definition"))
     }
 
     /// What the object of an attribute is.
-    pub(super) fn receiver(&self, attribute: Node<'a>) -> Kind {
+    pub(crate) fn receiver(&self, attribute: Node<'a>) -> Kind {
         attribute.object().map_or(Kind::Unknown, |object| self.kind(object))
     }
 
-    pub(super) fn kind(&self, code: Node<'a>) -> Kind {
+    pub(crate) fn kind(&self, code: Node<'a>) -> Kind {
         let value = self.project.value(code);
         let external = self.project.external(&value);
         if let Some((sdk, path)) = external.as_deref().and_then(short_path) {

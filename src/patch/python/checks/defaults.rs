@@ -1,0 +1,75 @@
+//! What the new SDKs do unasked. Nothing fails at start-up, so each is said.
+
+use crate::lang::python::{Call, Node};
+use crate::patch::model::rules::SDK_DEFAULT_CHANGED;
+use crate::patch::python::context::Context;
+use crate::patch::python::scan::{Kind, Scan};
+use crate::patch::python::sdk::Sdk;
+
+const ANNOTATIONS: &[&str] = &["title", "readonlyhint", "destructivehint", "idempotenthint", "openworldhint"];
+
+pub(super) fn check<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
+    extra_annotations(scan, cx);
+    listen_streams(scan, cx);
+    if moving.contains(&Sdk::Fastmcp) {
+        template_values(scan, cx);
+    }
+    let servers = ["Server", "FastMCP"].into_iter().flat_map(|class| scan.constructions(Sdk::Mcp, class));
+    let has_no_version = |server: Call| {
+        let by_position = server.function.name() == "Server" && server.positional().len() > 1;
+        server.keyword("version").is_none() && !by_position
+    };
+    if servers.into_iter().any(has_no_version) && scan.uses(Sdk::Mcp, &["InitializationOptions"]).next().is_none() {
+        cx.draft.note("`serverInfo.version` was the SDK's version, and is now empty. Pass `version=` to the server to set your own.");
+    }
+}
+
+/// Keys of a tool's annotations that the protocol does not have.
+fn extra_annotations<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    let tools = scan.methods(&["tool", "add_tool"]).into_iter().filter(|(_, kind)| *kind != Kind::Foreign);
+    for annotations in tools.filter_map(|(tool, _)| tool.keyword_value("annotations")) {
+        let keys = scan.project.constant(annotations).children().filter_map(|pair| pair.field("key")?.string());
+        for key in keys.filter(|key| !ANNOTATIONS.contains(&key.text().replace('_', "").to_lowercase().as_str())) {
+            let why = format!(
+                "Annotations have no field `{}`. The old SDK sent it anyway, and the new one drops it.",
+                key.text()
+            );
+            cx.warn(&SDK_DEFAULT_CHANGED, key, why, "If a client reads it, pass it in the tool's `meta`.");
+        }
+    }
+}
+
+fn listen_streams<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    let has_app = Sdk::ALL.into_iter().any(|sdk| scan.uses(sdk, &["FastMCP"]).next().is_some());
+    let stateless: Vec<Node> = scan.shapes("stateless");
+    if let (Some(&site), true) = (stateless.first(), has_app) {
+        let why =
+            "A new client can hold `subscriptions/listen` open, which on a serverless host lasts until the time limit.";
+        if scan.is_serverless() {
+            let remedy = "Pass `subscriptions=False` to `MCPServer`, which needs `mcp` 2.4; or refuse that method in front of the server.";
+            cx.warn(&SDK_DEFAULT_CHANGED, site, why, remedy);
+        } else {
+            cx.draft
+                .note("The server is stateless, but a new client can now hold a `subscriptions/listen` stream open.");
+        }
+    }
+}
+
+/// `fastmcp` 4 screens the values of a template as if they were paths.
+fn template_values<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    let resources = scan.methods(&["resource"]).into_iter().filter(|(_, kind)| *kind == Kind::App(Sdk::Fastmcp));
+    let uris = resources.filter_map(|(resource, _)| scan.project.constant(resource.argument(0, "uri")?).string());
+    for uri in uris.filter(|uri| uri.text().contains('{')) {
+        let why = "A template value that looks like an absolute path, such as `/a` or `q:a`, or like traversal, is now refused.";
+        if uri.text().contains("*}") {
+            cx.warn(
+                &SDK_DEFAULT_CHANGED,
+                uri,
+                why,
+                "If such values are meant, exempt the parameter with `security=ResourceSecurity(...)`.",
+            );
+        } else {
+            cx.draft.note(format!("{why} `resource_security` turns that off."));
+        }
+    }
+}

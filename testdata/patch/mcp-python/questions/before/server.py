@@ -1,0 +1,33 @@
+import os
+
+from mcp.server.fastmcp import Context, FastMCP
+from pydantic import BaseModel
+
+app = FastMCP("shop")
+orders: list[str] = []
+
+
+class Sure(BaseModel):
+    sure: bool
+
+
+async def confirm(ctx: Context, question: str) -> str:
+    try:
+        return (await ctx.elicit(question, Sure)).action
+    except Exception:
+        return "failed"
+
+
+@app.tool()
+async def buy(item: str, ctx: Context) -> str:
+    orders.append(item)
+    first = await confirm(ctx, f"Buy {item}?")
+    second = await confirm(ctx, "Wrap it?") if first == "accept" else "unasked"
+    return f"{orders.count(item)} {first} {second}"
+
+
+if "PORT" in os.environ:
+    app.settings.port = int(os.environ["PORT"])
+    app.run("streamable-http")
+else:
+    app.run()
