@@ -15,7 +15,8 @@ use super::client::{CONNECT_PATIENCE, read_body, root_cause, set};
 use super::events::Events;
 use super::{Inbound, Inbox, MAX_MESSAGE_BYTES, Outbound, parse};
 use crate::bridge::task::Task;
-use crate::bridge::translate::{internal_error, lost};
+use crate::bridge::translate::results::says_unknown_method;
+use crate::bridge::translate::{internal_error, lost, method_not_found};
 use crate::protocol::header;
 use crate::protocol::message::{self, Kind};
 
@@ -142,6 +143,7 @@ impl Http {
                 Ok(())
             }
             _ if self.is_sse && status.is_success() => Ok(()),
+            _ if says_unknown_method(&String::from_utf8_lossy(&body)) => Err(method_not_found()),
             _ if status.is_client_error() => {
                 Err(internal_error(&format!("The server refused: {}.", describe_status(status))))
             }

@@ -86,8 +86,7 @@ pub(in crate::bridge) fn error_for_modern(method: &str, mut error: Value) -> Val
     match error["code"].as_i64() {
         Some(code::OLD_RESOURCE_NOT_FOUND) => error["code"] = json!(code::INVALID_PARAMS),
         Some(0 | code::INTERNAL_ERROR) if says_not_found => error["code"] = json!(code::INVALID_PARAMS),
-        // This is how the Python SDK refuses a method that it does not know.
-        Some(code::INVALID_PARAMS) if !is_common(method) && text == "invalid request parameters" => {
+        Some(0 | code::INVALID_PARAMS) if !is_common(method) && says_unknown_method(&text) => {
             return method_not_found();
         }
         // These codes now have meanings that the server did not intend.
@@ -99,6 +98,12 @@ pub(in crate::bridge) fn error_for_modern(method: &str, mut error: Value) -> Val
         Some(_) => {}
     }
     error
+}
+
+/// Whether these are the words with which the Python or the Go SDK refuses a method that it does not know.
+pub(in crate::bridge) fn says_unknown_method(text: &str) -> bool {
+    let text = text.to_lowercase();
+    text == "invalid request parameters" || text.starts_with("json rpc not handled")
 }
 
 /// A 2026-07-28 server's error, in words for an old client that does not know its code.

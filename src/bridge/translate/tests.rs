@@ -23,6 +23,7 @@ fn old_error_codes_get_their_new_meaning() {
         ("tools/call", -32021, "The server's own meaning", -32603),
         ("tools/call", -32602, "Invalid request parameters", -32602),
         ("vendor/x", -32602, "Invalid request parameters", -32601),
+        ("vendor/x", 0, "JSON RPC not handled: \"vendor/x\" unsupported", -32601),
         ("tools/call", 7, "Out of stock", 7),
     ] {
         let error = results::error_for_modern(method, json!({"code": code, "message": message}));
