@@ -2,7 +2,8 @@
 
 use super::evidence::NEEDS_CALLS;
 use super::{Analysis, Era, Verdict};
-use crate::finding::{SPEC_TARGET, count};
+use crate::finding::{SPEC_TARGET, count, shell_word};
+use crate::transcript::Transport;
 
 impl Analysis {
     pub(crate) fn headline(&self) -> String {
@@ -41,6 +42,18 @@ impl Analysis {
             }
             _ => return Vec::new(),
         };
-        vec![step.to_owned()]
+        std::iter::once(step.to_owned()).chain(self.bridge_advice()).collect()
+    }
+
+    /// For a legacy server, the command that serves new clients with no change to it.
+    pub(crate) fn bridge_advice(&self) -> Option<String> {
+        if self.era != Some(Era::Legacy) {
+            return None;
+        }
+        let server = match self.transcript.transport {
+            Transport::Stdio => format!("-- {}", self.target),
+            Transport::Http => format!("--listen 8080 --url {}", shell_word(&self.target)),
+        };
+        Some(format!("If it cannot be changed, serve new clients through a bridge: mcp-migrate bridge {server}"))
     }
 }

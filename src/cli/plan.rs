@@ -2,7 +2,7 @@
 
 use super::Exit;
 use super::survey::{Survey, SurveyArgs};
-use crate::planning::{self, Evidence, Hours, Progress, State};
+use crate::planning::{self, Hours, Progress, State};
 use crate::report::{Conclusion, Section, count, nonzero};
 
 const EXAMPLES: &str = "\
@@ -40,7 +40,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     report.sections.push(without_sites(&steps, State::Manual, "Waiting"));
     report.sections.push(without_sites(&steps, State::NotCheckable, "Not checkable from here"));
-    report.sections.push(notes(&steps, survey.evidence(), hours));
+    report.sections.push(notes(&steps, &survey, hours));
     survey.deliver(report)
 }
 
@@ -102,7 +102,8 @@ fn without_sites(steps: &[Progress], state: State, title: &str) -> Section {
     Section::Notes { title: title.to_owned(), lines: reasons.into_iter().map(line).collect() }
 }
 
-fn notes(steps: &[Progress], evidence: Evidence, hours: Hours) -> Section {
+fn notes(steps: &[Progress], survey: &Survey, hours: Hours) -> Section {
+    let evidence = survey.evidence();
     let notes = [
         (
             having(steps, State::FixedByPatch) > 0,
@@ -118,6 +119,6 @@ fn notes(steps: &[Progress], evidence: Evidence, hours: Hours) -> Section {
         ),
         (hours.high > 0.0, BASIS),
     ];
-    let lines = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect();
-    Section::Notes { title: "Notes".to_owned(), lines }
+    let lines = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
+    Section::Notes { title: "Notes".to_owned(), lines: survey.bridge_advice().into_iter().chain(lines).collect() }
 }

@@ -10,6 +10,7 @@ use super::patch::{self, DryRun};
 use super::target::TargetArgs;
 use crate::analyze::{self, Analysis, Era};
 use crate::finding::RuleOutcome;
+use crate::patch::Status;
 use crate::planning::{Evidence, Look, Site};
 use crate::process::block_on;
 use crate::report::{Conclusion, Format, Report, Section};
@@ -68,6 +69,15 @@ impl Survey {
             source: source.map(|source| Look { findings: &source.report.findings, outcomes: &source.report.rules }),
             packages: source.map_or(&[], |source| &source.statuses),
         }
+    }
+
+    /// The `bridge` command, for a server that is legacy or that `patch` cannot move.
+    pub(super) fn bridge_advice(&self) -> Option<String> {
+        if let Some(live) = &self.live {
+            return live.bridge_advice();
+        }
+        let stays = self.evidence().packages.iter().any(|status| matches!(status, Status::Held | Status::Unsupported));
+        stays.then(|| "Serve new clients from a server that does not move: mcp-migrate bridge -- START_COMMAND".into())
     }
 
     /// A report with everything that was found, for the command to add its sections to.

@@ -1,4 +1,4 @@
-//! Serves Streamable HTTP: without sessions for new clients, and with them for old ones.
+//! The Streamable HTTP endpoint: its connections, its guard, and who is calling.
 
 use std::net::SocketAddr;
 use std::rc::Rc;
@@ -7,26 +7,20 @@ use std::time::Duration;
 use anyhow::Context;
 use hyper::Method;
 use hyper::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue, WWW_AUTHENTICATE};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::net::TcpListener;
-use tokio::sync::mpsc;
 use tokio::time::sleep;
 use url::Url;
 
-use super::BACKLOG;
-use super::stdio::too_large;
-use super::streams::Messages;
+use super::{streams, too_large};
+use crate::bridge::Log;
 use crate::bridge::access::{Authorization, Authorizer, Caller, Rejection};
-use crate::bridge::serve::{Bridge, Client, Request, Session};
-use crate::bridge::task::{Tally, Task};
-use crate::bridge::translate::incoming::{self, Incoming, Mirrors};
-use crate::bridge::translate::{Era, error, own_code, response, set_meta};
-use crate::bridge::upstream::Owner;
-use crate::bridge::{Log, now};
+use crate::bridge::serve::{Bridge, Session};
+use crate::bridge::task::Tally;
+use crate::bridge::translate::{error, own_code, response};
 use crate::listener::reply::{self, Reply};
 use crate::listener::{self, BodyError, ENDPOINT, Guard};
-use crate::protocol::json::elements;
-use crate::protocol::{Call, REVISION, code, header, method};
+use crate::protocol::{REVISION, code, header};
 
 pub(crate) struct Listen {
     pub(crate) address: SocketAddr,
@@ -40,15 +34,15 @@ pub(in crate::bridge) struct HttpFront {
     site: Rc<Site>,
 }
 
-struct Site {
-    bridge: Rc<Bridge>,
+pub(super) struct Site {
+    pub(super) bridge: Rc<Bridge>,
     guard: Guard,
-    authorizer: Option<Authorizer>,
+    pub(super) authorizer: Option<Authorizer>,
     connections: Tally,
 }
 
 /// A reply that ends a request early is an error, so that `?` can send it.
-type Handled = Result<Reply, Reply>;
+pub(super) type Handled = Result<Reply, Reply>;
 
 impl HttpFront {
     pub(in crate::bridge) async fn bind(listen: Listen, bridge: Rc<Bridge>, log: &Log) -> anyhow::Result<Self> {
@@ -129,7 +123,7 @@ impl Site {
             };
         }
         match (head.method, self.session(&head.headers, &caller)?) {
-            (Method::GET, Some(session)) => Ok(self.session_stream(session, &caller)),
+            (Method::GET, Some(session)) => Ok(streams::of_session(Rc::clone(&self.bridge), session, &caller)),
             (Method::DELETE, Some(session)) => {
                 self.bridge.pool.end_session(&session);
                 Ok(reply::empty(200))
@@ -151,7 +145,7 @@ impl Site {
     }
 
     /// The session that an old client's request names. A new client's session id is ignored.
-    fn session(&self, headers: &HeaderMap, caller: &Caller) -> Result<Option<Rc<Session>>, Reply> {
+    pub(super) fn session(&self, headers: &HeaderMap, caller: &Caller) -> Result<Option<Rc<Session>>, Reply> {
         let Some(id) = text(headers, header::SESSION_ID) else { return Ok(None) };
         if text(headers, header::PROTOCOL_VERSION) == Some(REVISION) {
             return Ok(None);
@@ -161,139 +155,9 @@ impl Site {
             None => Err(refusal(404, code::INVALID_REQUEST, "Session not found. Send `initialize` again.")),
         }
     }
-
-    async fn post(&self, bytes: &[u8], headers: &HeaderMap, caller: Caller) -> Handled {
-        let (id, mut call) = match incoming::read(bytes).map_err(|refusal| reply::json(400, refusal.to_string()))? {
-            Incoming::Request(id, call) => (id, call),
-            Incoming::Notification(call) => {
-                self.session(headers, &caller)?.inspect(|session| session.take_notification(call));
-                return Ok(reply::empty(202));
-            }
-            Incoming::Response(answer) => {
-                self.session(headers, &caller)?.ok_or_else(|| reply::empty(400))?.take_answer(answer);
-                return Ok(reply::empty(202));
-            }
-        };
-        adopt_trace_headers(&mut call, headers);
-        let is_old = !incoming::has_envelope(&call);
-        if is_old && call.method == method::INITIALIZE {
-            return self.initialize(id, call, caller).await;
-        }
-        if is_old && let Some(session) = self.session(headers, &caller)? {
-            return self
-                .answer(Request { id, call, caller, client: Client::Old(session) })
-                .await
-                .map(|response| self.reply(&response, Era::Legacy));
-        }
-        let mirrors = mirrors(headers);
-        if let Err(error) = incoming::check_modern(&call, Some(&mirrors)) {
-            let status = if error["code"] == code::METHOD_NOT_FOUND { 404 } else { 400 };
-            return Err(reply::json(status, response(&id, Err(error)).to_string()));
-        }
-        let response = self.answer(Request { id, call, caller, client: Client::Modern(Some(mirrors)) }).await?;
-        Ok(self.reply(&response, Era::Modern))
-    }
-
-    async fn initialize(&self, id: Value, call: Call, caller: Caller) -> Handled {
-        let (outlet, backlog) = mpsc::channel(BACKLOG);
-        let opened = self.bridge.pool.open_session(&caller.principal, Owner { hello: call.params.clone(), outlet });
-        let session = opened.map_err(|error| self.reply(&response(&id, Err(error)), Era::Legacy))?;
-        *session.backlog.lock().await = Some(backlog);
-        let reply = match self.answer(Request { id, call, caller, client: Client::Old(Rc::clone(&session)) }).await {
-            Ok(response) if response.get("error").is_some() => {
-                self.bridge.pool.end_session(&session);
-                return Err(self.reply(&response, Era::Legacy));
-            }
-            Ok(response) => self.reply(&response, Era::Legacy),
-            Err(stream) => stream,
-        };
-        Ok(with_header(reply, header::SESSION_ID, &session.id))
-    }
-
-    /// The response, or a stream that will end with it.
-    async fn answer(&self, request: Request) -> Result<Value, Reply> {
-        let (sink, receiver) = mpsc::channel(BACKLOG);
-        let work = match &request.client {
-            // An old client cancels by notification. A dropped stream does not mean that it has.
-            Client::Old(session) => {
-                let (session, id) = (Rc::clone(session), request.id.clone());
-                session.running.spawn(&id, self.bridge.answer(request, sink));
-                None
-            }
-            Client::Modern(_) if request.call.method == method::LISTEN => {
-                Some(until_expiry(request.caller.expires, self.bridge.answer(request, sink)))
-            }
-            Client::Modern(_) => Some(Task::spawn(self.bridge.answer(request, sink))),
-        };
-        Messages { receiver, _work: work }.response_or_stream().await
-    }
-
-    fn reply(&self, response: &Value, era: Era) -> Reply {
-        let status = match (response["error"]["code"].as_i64(), era) {
-            (Some(own_code::FORBIDDEN), _) => 403,
-            (Some(own_code::BUSY), _) => 503,
-            (Some(code::METHOD_NOT_FOUND), Era::Modern) => 404,
-            (Some(code::HEADER_MISMATCH | code::MISSING_CAPABILITY | code::UNSUPPORTED_VERSION), Era::Modern) => 400,
-            _ => 200,
-        };
-        let reply = reply::json(status, response.to_string());
-        let scopes = elements(&response["error"]["data"]["requiredScopes"]);
-        match &self.authorizer {
-            Some(authorizer) if status == 403 && !scopes.is_empty() => {
-                let needed = Rejection::Scopes(scopes.iter().filter_map(Value::as_str).map(str::to_owned).collect());
-                with_header(reply, WWW_AUTHENTICATE.as_str(), &authorizer.challenge(&needed))
-            }
-            _ => reply,
-        }
-    }
-
-    /// The GET stream of an old client, for what belongs to none of its requests.
-    fn session_stream(&self, session: Rc<Session>, caller: &Caller) -> Reply {
-        let (bridge, (sink, receiver)) = (Rc::clone(&self.bridge), mpsc::channel(1));
-        let work = until_expiry(caller.expires, async move {
-            let passing_on = async {
-                let mut backlog = session.backlog.lock().await;
-                let Some(backlog) = backlog.as_mut() else { return };
-                while let Some(message) = backlog.recv().await {
-                    let _ = sink.send(message).await;
-                }
-            };
-            tokio::select! {
-                () = passing_on => {}
-                () = session.ended.wait() => {}
-                () = bridge.stopping.wait() => {}
-            }
-        });
-        Messages { receiver, _work: Some(work) }.stream()
-    }
 }
 
-/// A stream with no end of its own must not outlast the token that opened it.
-fn until_expiry(expires: Option<u64>, work: impl Future<Output = ()> + 'static) -> Task {
-    let left = expires.map_or(Duration::MAX, |expires| Duration::from_secs(expires.saturating_sub(now())));
-    Task::spawn(async move { drop(tokio::time::timeout(left, work).await) })
-}
-
-fn mirrors(headers: &HeaderMap) -> Mirrors {
-    let own = headers.iter().filter(|(name, _)| name.as_str().starts_with("mcp-"));
-    Mirrors(
-        own.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())).collect(),
-    )
-}
-
-/// The trace context in a request's `_meta` comes first. That of its headers stands in for it.
-fn adopt_trace_headers(call: &mut Call, headers: &HeaderMap) {
-    if call.params["_meta"].get("traceparent").is_some() {
-        return;
-    }
-    for name in ["traceparent", "tracestate"] {
-        if let Some(value) = text(headers, name) {
-            set_meta(&mut call.params, name, json!(value));
-        }
-    }
-}
-
-fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(super) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
@@ -301,7 +165,7 @@ fn refusal(status: u16, code: i64, text: &str) -> Reply {
     reply::json(status, response(&Value::Null, Err(error(code, text))).to_string())
 }
 
-fn with_header(mut reply: Reply, name: &str, value: &str) -> Reply {
+pub(super) fn with_header(mut reply: Reply, name: &str, value: &str) -> Reply {
     if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
         reply.headers_mut().insert(name, value);
     }

@@ -7,16 +7,16 @@ use serde_json::Value;
 use tokio::io::{AsyncWriteExt, BufReader, BufWriter};
 use tokio::sync::{mpsc, oneshot};
 
-use super::BACKLOG;
+use super::{BACKLOG, too_large};
 use crate::bridge::Sink;
 use crate::bridge::access::Caller;
 use crate::bridge::link::read_line;
 use crate::bridge::serve::{Bridge, Client, Request, Session};
 use crate::bridge::task::{Running, Task};
 use crate::bridge::translate::incoming::{self, Incoming};
-use crate::bridge::translate::{error, response};
+use crate::bridge::translate::response;
 use crate::bridge::upstream::Owner;
-use crate::protocol::{Call, code, method};
+use crate::protocol::{Call, method};
 
 pub(in crate::bridge) struct StdioFront {
     bridge: Rc<Bridge>,
@@ -103,11 +103,6 @@ impl StdioFront {
         self.session.replace(Some(self.bridge.pool.open_session(&Caller::default().principal, owner)?));
         Ok(())
     }
-}
-
-pub(super) fn too_large(limit: usize) -> Value {
-    let text = format!("The message is larger than {} MB; see the bridge's --max-message-mb.", limit >> 20);
-    response(&Value::Null, Err(error(code::INVALID_REQUEST, &text)))
 }
 
 async fn write_messages(mut messages: mpsc::Receiver<Value>, mut finished: oneshot::Receiver<()>) {

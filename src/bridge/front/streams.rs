@@ -1,5 +1,6 @@
 //! Turns the messages for one HTTP request into its reply.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -7,6 +8,9 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use crate::bridge::access::Caller;
+use crate::bridge::now;
+use crate::bridge::serve::{Bridge, Session};
 use crate::bridge::task::Task;
 use crate::listener::reply::{self, Reply};
 
@@ -47,6 +51,32 @@ impl Messages {
         });
         reply::event_stream(stream::iter([Ok(opening)]).chain(rest))
     }
+}
+
+/// The GET stream of an old client, for what belongs to none of its requests.
+pub(super) fn of_session(bridge: Rc<Bridge>, session: Rc<Session>, caller: &Caller) -> Reply {
+    let (sink, receiver) = mpsc::channel(1);
+    let work = until_expiry(caller.expires, async move {
+        let passing_on = async {
+            let mut backlog = session.backlog.lock().await;
+            let Some(backlog) = backlog.as_mut() else { return };
+            while let Some(message) = backlog.recv().await {
+                let _ = sink.send(message).await;
+            }
+        };
+        tokio::select! {
+            () = passing_on => {}
+            () = session.ended.wait() => {}
+            () = bridge.stopping.wait() => {}
+        }
+    });
+    Messages { receiver, _work: Some(work) }.stream()
+}
+
+/// A stream with no end of its own must not outlast the token that opened it.
+pub(super) fn until_expiry(expires: Option<u64>, work: impl Future<Output = ()> + 'static) -> Task {
+    let left = expires.map_or(Duration::MAX, |expires| Duration::from_secs(expires.saturating_sub(now())));
+    Task::spawn(async move { drop(timeout(left, work).await) })
 }
 
 fn is_response(message: &Value) -> bool {

@@ -1,8 +1,9 @@
 //! Requests on their way to the server.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{Profile, remove, remove_meta, set_meta};
+use super::{Profile, remove, set_meta};
+use crate::protocol::json::members;
 use crate::protocol::{Call, LEGACY_REVISION, List, REVISION, TASKS_EXTENSION, header, message, meta, method};
 
 const ENVELOPE: [&str; 4] = [meta::PROTOCOL_VERSION, meta::CLIENT_INFO, meta::CLIENT_CAPABILITIES, meta::LOG_LEVEL];
@@ -19,18 +20,21 @@ pub(in crate::bridge) fn is_common(method: &str) -> bool {
 
 /// `call` as it was first made, without what a retry adds.
 pub(in crate::bridge) fn first_attempt(call: &Call) -> Call {
-    let mut call = call.clone();
-    remove(&mut call.params, "requestState");
-    remove(&mut call.params, "inputResponses");
-    call
+    Call::new(&call.method, without(&call.params, &["requestState", "inputResponses"]).into())
 }
 
 /// A 2026-07-28 request as a legacy server takes it.
 pub(in crate::bridge) fn for_legacy(call: &Call) -> Call {
-    let mut call = first_attempt(call);
-    remove(&mut call.params, "task");
-    remove_meta(&mut call.params, &ENVELOPE);
-    call
+    let mut params = without(&call.params, &["_meta", "requestState", "inputResponses", "task"]);
+    let other_meta = without(&call.params["_meta"], &ENVELOPE);
+    if !other_meta.is_empty() {
+        params.insert("_meta".to_owned(), other_meta.into());
+    }
+    Call::new(&call.method, params.into())
+}
+
+fn without(object: &Value, keys: &[&str]) -> Map<String, Value> {
+    members(object).filter(|(key, _)| !keys.contains(key)).map(|(key, value)| (key.to_owned(), value.clone())).collect()
 }
 
 /// An old client's request as a 2026-07-28 server takes it. `hello` is the client's `initialize` parameters.

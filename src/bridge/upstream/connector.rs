@@ -102,7 +102,8 @@ impl Connector {
             self.uses_sse.set(true);
             opened = Ok(connection);
         }
-        if let Err(error) = &opened {
+        let is_shutting_down = self.connections.borrow().is_none();
+        if !is_shutting_down && let Err(error) = &opened {
             self.log.say(&format!("the server did not start: {}", error["message"].as_str().unwrap_or_default()));
             // The probe may have met a server that was down, or another one.
             self.nature.lock().await.take();

@@ -1,6 +1,7 @@
 //! `bridge` and `audit`, in front of a mock that journals what really happened, and of the real SDKs.
 
 mod access;
+mod advice;
 mod audit;
 mod harness;
 mod lifecycle;

@@ -5,6 +5,24 @@ use crate::finding::shell_word;
 use crate::patch::{self, Package, Plan, Status};
 
 pub(super) fn commands(summary: &Summary<'_>, plan: &Plan) -> Vec<String> {
+    let mut commands = for_the_diff(summary, plan);
+    commands.extend(for_what_stays(summary, plan));
+    commands
+}
+
+/// A package that cannot move can still serve new clients through the bridge.
+fn for_what_stays(summary: &Summary<'_>, plan: &Plan) -> Option<String> {
+    let stays = |package: &&Package| matches!(package.status(), Status::Held | Status::Unsupported);
+    let staying: Vec<&Package> = plan.packages.iter().filter(stays).collect();
+    if staying.is_empty() {
+        return None;
+    }
+    let (folder, start) = folder_and_start(summary, &staying);
+    let cwd = if folder == "." { String::new() } else { format!(" --cwd {folder}") };
+    Some(format!("Serve new clients from a server that does not move: mcp-migrate bridge{cwd} -- {start}"))
+}
+
+fn for_the_diff(summary: &Summary<'_>, plan: &Plan) -> Vec<String> {
     if plan.groups.is_empty() {
         return Vec::new();
     }
@@ -30,9 +48,9 @@ pub(super) fn commands(summary: &Summary<'_>, plan: &Plan) -> Vec<String> {
     commands
 }
 
-/// The folder and the start command of the one package that moves, or placeholders.
-fn folder_and_start(summary: &Summary<'_>, moved: &[&Package]) -> (String, String) {
-    let [package] = moved else { return ("PACKAGE".to_owned(), "START_COMMAND".to_owned()) };
+/// The folder and the start command of the one package, or placeholders if there are several.
+fn folder_and_start(summary: &Summary<'_>, packages: &[&Package]) -> (String, String) {
+    let [package] = packages else { return ("PACKAGE".to_owned(), "START_COMMAND".to_owned()) };
     let folder = summary.workspace.file(&package.path).map_or(package.path.as_str(), |script| script.folder());
     let start = match patch::start_command(summary.workspace, package) {
         Some(words) => words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
