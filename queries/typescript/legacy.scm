@@ -33,3 +33,19 @@
   arguments: (arguments [(string) (template_string) (regex)] @site)
   (#match? @check "^(to[A-Z]|includes$|startsWith$)")
   (#match? @site "MCP error -"))
+
+;; needs = ["\"initialize\"", "'initialize'"]
+;; shape = "method-list"
+;; example = "const open = ['initialize', 'tools/list']"
+((array (string (string_fragment) @method)) @site (#eq? @method "initialize") (#match? @site "[\"'](ping|[a-z]+/[a-z]+)[\"']"))
+
+;; needs = ["zod-to-json-schema", "zod/v3", "._def", ".errors", "Zod", "_error", "errorMap", "z.record(", "z.date(", "z.function(", ".deepPartial(", ".ip("]
+;; shape = "zod-3-only"
+;; example = "const labels = z.record(z.string())"
+; What zod 4 lacks, ignores or cannot turn into JSON Schema. With any of it, `--native` keeps zod 3.
+((string_fragment) @site (#any-of? @site "zod-to-json-schema" "zod/v3"))
+(member_expression property: (property_identifier) @site (#any-of? @site "_def" "errors" "deepPartial"))
+(call_expression function: (member_expression property: (property_identifier) @site) (#any-of? @site "ip" "date" "function"))
+([(identifier) (type_identifier)] @site (#any-of? @site "AnyZodObject" "ZodEffects" "ZodTypeDef" "ZodFirstPartyTypeKind"))
+(pair key: (property_identifier) @site (#any-of? @site "required_error" "invalid_type_error" "errorMap"))
+(call_expression function: (member_expression property: (property_identifier) @site) arguments: (arguments . (_) .) (#eq? @site "record"))

@@ -22,6 +22,8 @@ static AFTER: LazyLock<PathBuf> = LazyLock::new(|| {
     let project = Project::from_testdata("entry-points");
     let report = project.patch(&["--write"]).exits(0).json();
     assert_eq!(report["packages"][0]["status"], "migrated", "{report:#}");
+    assert!(project.read("src/express-fork.ts").contains("serveModern(createServer(user), "));
+    assert!(project.read("src/hono-fork.ts").contains("modernResponse(server, "));
     built(&project)
 });
 
@@ -85,7 +87,9 @@ fn stdio_still_fails_at_start_up_and_runs_close_handlers() {
 #[test]
 fn http_gives_every_client_the_old_answers() {
     require!("node", "npm");
-    for entry in ["express-sessions", "express-shared", "node-raw", "hono-fetch", "class-shared"] {
+    for entry in
+        ["express-sessions", "express-shared", "node-raw", "hono-fetch", "class-shared", "express-fork", "hono-fork"]
+    {
         let ask = |server: Server, era| observe(&mut Client::http(&server.url("/mcp"), USER, era));
         let before = ask(Server::start(|_| node(&BEFORE, entry)), Era::Legacy);
         for era in [Era::Legacy, Era::Modern] {
@@ -98,7 +102,7 @@ fn http_gives_every_client_the_old_answers() {
 fn concurrent_clients_of_both_eras_get_their_own_replies_and_share_the_state() {
     require!("node", "npm");
     let shared = ["express-shared", "class-shared", "one-transport", "one-fetch-transport"];
-    for entry in shared.into_iter().chain(["express-sessions", "node-raw", "hono-fetch"]) {
+    for entry in shared.into_iter().chain(["express-sessions", "node-raw", "hono-fetch", "express-fork", "hono-fork"]) {
         let server = start(entry);
         let url = server.url("/mcp");
         let visit = |number: usize| {
@@ -123,6 +127,7 @@ fn checks_of_credentials_host_and_origin_cover_new_clients() {
     };
     let (express, hono) = (start("express-sessions"), start("hono-fetch"));
     assert_eq!(list(&express, &[])["status"], 401);
+    assert_eq!(list(&start("express-fork"), &[])["status"], 401);
     let refusal = |server, header| list(server, &[USER[0], header])["error"]["message"].take();
     assert_eq!(refusal(&express, ("host", "other.example")), "Invalid Host header: other.example");
     for server in [&express, &hono] {
@@ -186,5 +191,32 @@ fn a_copy_has_the_tools_of_the_old_registration_methods_too() {
         let mut client = Client::http(&server.url("/mcp"), &[], era);
         let times = ["first", "last"].map(|tool| text(&client.call(tool, json!({}))).to_owned());
         assert_eq!(times, ["05:30", "23:50"], "{era:?}");
+    }
+}
+
+#[test]
+fn a_hook_and_the_body_limit_cover_new_clients() {
+    require!("node", "npm");
+    let server = start("node-hook");
+    for era in [Era::Legacy, Era::Modern] {
+        let mut client = Client::http(&server.url("/mcp"), &[], era);
+        assert_eq!(text(&client.call("echo", json!({"text": "renamed"}))), "renamed", "{era:?}");
+    }
+    let large = json!({"name": "echo", "arguments": {"word": "x".repeat(8192)}});
+    assert_eq!(Client::http_without_greeting(&server.url("/mcp"), &[]).request("tools/call", large)["status"], 413);
+}
+
+#[test]
+fn the_mended_helpers_of_an_earlier_release_serve_every_client() {
+    require!("node", "npm");
+    let project = Project::from_testdata("patch/typescript-entry/earlier-release/before");
+    project.patch(&["--write"]).exits(0);
+    project.install_npm();
+    let node = || project.command("node", &["index.js"]);
+    let server = Server::start(|_| node());
+    for era in ERAS {
+        for mut client in [Client::stdio(node(), era), Client::http(&server.url("/mcp"), &[], era)] {
+            assert_eq!(text(&client.call("next", json!({}))), "09:15", "{era:?}");
+        }
     }
 }

@@ -106,7 +106,10 @@ impl<'a> Node<'a> {
     /// The identifier that declares this one; `None` for a global.
     pub(crate) fn binding(self) -> Option<Self> {
         let file = self.file();
-        let declarations = &file.names().0.get(self.text()).filter(|_| self.is_variable())?.declarations;
+        if !self.is_variable() {
+            return None;
+        }
+        let declarations = &file.names().0.get(self.text())?.declarations;
         let wants_type = self.is("type_identifier");
         let takes_either = self.inside("export_specifier").is_some();
         self.ancestors().find_map(|scope| {

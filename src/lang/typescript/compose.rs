@@ -1,6 +1,6 @@
 //! Joins small TypeScript modules into one, in another project's language, module system and style.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::imports::new_statement;
 use super::lists::Item;
@@ -23,8 +23,10 @@ pub(crate) struct Composed {
     pub(crate) modules: Vec<String>,
 }
 
-/// The sources use named imports only; those among themselves are dropped. `None` if one of them cannot be read.
-pub(crate) fn compose(sources: &[&str], dialect: Dialect, style: &Style) -> Option<Composed> {
+/// Exports `wanted`, and keeps only what that needs. `None` if one of the sources cannot be read.
+///
+/// The sources use named imports only, and those among themselves are dropped.
+pub(crate) fn compose(sources: &[&str], wanted: &[&str], dialect: Dialect, style: &Style) -> Option<Composed> {
     let parse = |(number, source): (usize, &&str)| {
         Some(File::new(number, "", source, Language::TypeScript, syntax::parse(Language::TypeScript, source).ok()?))
     };
@@ -32,14 +34,18 @@ pub(crate) fn compose(sources: &[&str], dialect: Dialect, style: &Style) -> Opti
     if !dialect.has_types && files.iter().any(has_unclear_cast) {
         return None;
     }
-    let imports = merged_imports(&files, dialect);
+    let needed = needed_names(&files, wanted);
+    let imports = merged_imports(&files, &needed, dialect);
     let header: Vec<_> = imports.values().map(|items| new_statement(items, dialect.system, style)).collect();
     let mut sections = vec![header.join("\n")];
     for file in &files {
-        sections.push(tidy(&edit::apply(file.text(), translate(file, dialect, style)).ok()?, style));
+        let edits = translate(file, (wanted, &needed), dialect, style);
+        sections.push(tidy(&edit::apply(file.text(), edits).ok()?, style));
     }
     if dialect.system == ModuleSystem::CommonJs {
-        let names: Vec<_> = files.iter().flat_map(exported_values).collect();
+        let statements = files.iter().flat_map(|file| file.root().children());
+        let values = statements.filter(|statement| !is_type_statement(*statement)).filter_map(declared_name);
+        let names: Vec<_> = values.filter(|name| wanted.contains(name)).collect();
         sections.push(format!("module.exports = {{ {} }}{}", names.join(", "), style.semicolon));
     }
     sections.retain(|section| !section.is_empty());
@@ -47,6 +53,21 @@ pub(crate) fn compose(sources: &[&str], dialect: Dialect, style: &Style) -> Opti
         text: sections.join("\n\n") + "\n",
         modules: imports.into_keys().map(|(_, module)| module).collect(),
     })
+}
+
+/// `wanted`, and every name that their declarations lead to.
+fn needed_names<'f>(files: &'f [File], wanted: &[&'f str]) -> BTreeSet<&'f str> {
+    let mut needed = BTreeSet::new();
+    let mut pending = wanted.to_vec();
+    while let Some(name) = pending.pop() {
+        if needed.insert(name) {
+            let statements = files.iter().flat_map(|file| file.root().children());
+            let code =
+                statements.filter(|statement| declared_name(*statement) == Some(name)).flat_map(Node::descendants);
+            pending.extend(code.filter(|node| node.binding().is_some()).map(Node::text));
+        }
+    }
+    needed
 }
 
 /// The grammar reads `x as a.b.C` as `(x as a.b).C`, which would leave `x.C` once the type is gone.
@@ -57,14 +78,18 @@ fn has_unclear_cast(file: &File) -> bool {
 }
 
 /// The names to import, by module, with Node's own modules first.
-fn merged_imports(files: &[File], dialect: Dialect) -> BTreeMap<(bool, String), Vec<Item<'_>>> {
+fn merged_imports<'f>(
+    files: &'f [File],
+    needed: &BTreeSet<&str>,
+    dialect: Dialect,
+) -> BTreeMap<(bool, String), Vec<Item<'f>>> {
     let mut merged: BTreeMap<_, Vec<Item<'_>>> = BTreeMap::new();
     for entry in files.iter().flat_map(|file| file.nodes("import_specifier")) {
         let Some(statement) = entry.statement() else { continue };
         let module = statement.field("source").and_then(Node::string).unwrap_or_default();
         let mut item = Item::of(entry, module);
         item.is_type |= statement.token("type").is_some();
-        if module.starts_with('.') || (item.is_type && !dialect.has_types) {
+        if module.starts_with('.') || !needed.contains(item.local.as_str()) || (item.is_type && !dialect.has_types) {
             continue;
         }
         let items = merged.entry((!module.starts_with("node:"), module.to_owned())).or_default();
@@ -77,10 +102,10 @@ fn merged_imports(files: &[File], dialect: Dialect) -> BTreeMap<(bool, String), 
     merged
 }
 
-fn exported_values(file: &File) -> Vec<&str> {
-    let declarations = file.root().children().filter_map(|statement| statement.field("declaration"));
-    let values = declarations.filter(|node| !is_type_statement(*node));
-    values.filter_map(|node| node.key().or_else(|| node.first()?.key())).collect()
+/// The name that a statement at the top of a module declares.
+pub(crate) fn declared_name(statement: Node<'_>) -> Option<&str> {
+    let declaration = statement.field("declaration").unwrap_or(statement);
+    declaration.key().or_else(|| declaration.first()?.of_kind("variable_declarator")?.key())
 }
 
 fn is_type_statement(node: Node<'_>) -> bool {
@@ -90,16 +115,28 @@ fn is_type_statement(node: Node<'_>) -> bool {
     )
 }
 
-fn translate(file: &File, dialect: Dialect, style: &Style) -> Vec<Edit> {
+fn translate(file: &File, (wanted, needed): (&[&str], &BTreeSet<&str>), dialect: Dialect, style: &Style) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut removed: Vec<std::ops::Range<usize>> = Vec::new();
+    // A comment goes with the statement below it.
+    let is_spare = |node: Node<'_>| {
+        let statement = node.inside("program").and_then(|root| root.children().find(|next| next.end() >= node.end()));
+        statement.and_then(declared_name).is_some_and(|name| !needed.contains(name))
+    };
+    // A type stays exported, so that the compiler can name it in declarations.
+    let is_private = |statement: Node<'_>| {
+        !is_type_statement(statement) && declared_name(statement).is_some_and(|name| !wanted.contains(&name))
+    };
     for node in file.root().subtree() {
         if removed.iter().any(|range| range.contains(&node.start())) {
             continue;
         }
         let gone = match node.kind() {
             "import_statement" => Some(lines::whole_lines(file.text(), node.range())),
-            "export" if dialect.system == ModuleSystem::CommonJs => Some(node.start()..node.end() + 1),
+            _ if is_spare(node) => Some(lines::whole_lines(file.text(), node.range())),
+            "export" if dialect.system == ModuleSystem::CommonJs || node.parent().is_some_and(is_private) => {
+                Some(node.start()..node.end() + 1)
+            }
             ";" if style.semicolon.is_empty() && file.text()[node.end()..].starts_with('\n') => Some(node.range()),
             _ if dialect.has_types => None,
             _ => type_syntax(node),
@@ -149,8 +186,36 @@ fn tidy(text: &str, style: &Style) -> String {
     for line in text.trim().lines() {
         let levels = (line.len() - line.trim_start().len()) / SOURCE_INDENT;
         if !line.is_empty() || tidied.last().is_some_and(|last| !last.is_empty()) {
-            tidied.push(style.indent.repeat(levels) + &line[levels * SOURCE_INDENT..]);
+            let line = style.indent.repeat(levels) + &line[levels * SOURCE_INDENT..];
+            tidied.push(broken_signature(&line, style).unwrap_or(line));
         }
     }
     tidied.join("\n")
+}
+
+/// A function's first line with each parameter on a line of its own, if it is too long.
+fn broken_signature(line: &str, style: &Style) -> Option<String> {
+    let is_signature = line.trim_start_matches("export ").trim_start_matches("async ").starts_with("function ");
+    if !is_signature || line.len() <= style.width() {
+        return None;
+    }
+    let open = line.find('(')?;
+    let (mut depth, mut start, mut parameters) = (0, open + 1, Vec::new());
+    for (at, letter) in line.char_indices().skip_while(|(at, _)| *at <= open) {
+        match letter {
+            '(' | '[' | '{' | '<' => depth += 1,
+            '>' if line[..at].ends_with('=') => {}
+            ',' | ')' if depth == 0 => {
+                parameters.push(format!("{}{}", style.indent, line[start..at].trim()));
+                start = at + 1;
+                if letter == ')' {
+                    let comma = if style.layout.omits_last_comma { "" } else { "," };
+                    return Some(format!("{}\n{}{comma}\n{}", &line[..=open], parameters.join(",\n"), &line[at..]));
+                }
+            }
+            ')' | ']' | '}' | '>' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::bindings::Names;
-use super::{Call, Style};
+use super::{Call, Layout, Style};
 use crate::syntax::node::{self, Document};
 use crate::syntax::{self, FlatTree, Language};
 
@@ -49,6 +49,7 @@ pub(crate) struct File {
     path: String,
     text: String,
     pub(super) is_test: bool,
+    pub(super) layout: Layout,
     names: OnceCell<Names>,
     style: OnceCell<Style>,
 }
@@ -63,6 +64,7 @@ impl File {
             path: path.to_owned(),
             text: text.to_owned(),
             is_test: false,
+            layout: Layout::default(),
             names: OnceCell::new(),
             style: OnceCell::new(),
         }
@@ -101,6 +103,23 @@ impl File {
             _ if self.is_typescript() || has_es_syntax() => Some(ModuleSystem::Es),
             _ => ["require", "exports", "module"].into_iter().any(has_global).then_some(ModuleSystem::CommonJs),
         }
+    }
+
+    /// The comments that open the file, if they state its copyright or its licence.
+    pub(crate) fn licence_header(&self) -> Option<&str> {
+        let parts = self.root().all_children().filter(|node| !node.is("hash_bang_line"));
+        let mut comments = parts.take_while(|node| node.is("comment"));
+        let first = comments.next()?;
+        let mut end = first.end();
+        for comment in comments {
+            if !comment.text().starts_with("//") || self.text[end..comment.start()].matches('\n').count() > 1 {
+                break;
+            }
+            end = comment.end();
+        }
+        let header = &self.text[first.start()..end];
+        let words = header.to_ascii_lowercase();
+        ["copyright", "spdx-", "@license", "licensed "].iter().any(|word| words.contains(word)).then_some(header)
     }
 
     pub(crate) fn style(&self) -> &Style {

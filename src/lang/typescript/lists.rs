@@ -4,8 +4,6 @@ use super::{Node, Style};
 
 /// The width past which a list that was written on several lines stays that way.
 const LINE_WIDTH: usize = 80;
-/// And the width past which any list is broken.
-const MAX_LINE_WIDTH: usize = 120;
 
 /// One name in a list.
 #[derive(Clone, Debug)]
@@ -29,7 +27,7 @@ impl<'a> Item<'a> {
         }
     }
 
-    fn print(&self, is_pattern: bool) -> String {
+    pub(super) fn print(&self, is_pattern: bool) -> String {
         let marker = if self.is_type { "type " } else { "" };
         match (self.name == self.local, is_pattern) {
             (true, _) => format!("{marker}{}", self.name),
@@ -63,7 +61,13 @@ pub(super) fn print_like(list: Node<'_>, items: &[Item<'_>], around: usize, styl
     let was_broken = list.text().contains('\n');
     let is_tight = !was_broken && !list.text().starts_with("{ ");
     let flat = print_flat(items, is_pattern, if is_tight { "" } else { " " });
-    let width = if was_broken { LINE_WIDTH } else { MAX_LINE_WIDTH.max(around + list.text().len()) };
+    let width = match style.layout.width {
+        // A formatter never breaks a list of one name.
+        Some(_) if items.len() == 1 && !is_pattern => usize::MAX,
+        Some(width) => width,
+        None if was_broken => LINE_WIDTH,
+        None => style.width().max(around + list.text().len()),
+    };
     let comments: Vec<_> = items.iter().map(|item| item.entry.map(comments_of).unwrap_or_default()).collect();
     if items.is_empty() || (around + flat.len() <= width && comments.iter().all(Vec::is_empty)) {
         return flat;

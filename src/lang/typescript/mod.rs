@@ -23,7 +23,7 @@ pub(crate) use imports::{Imports, Loading};
 pub(crate) use loads::{Form, Load};
 pub(crate) use shapes::Call;
 pub(crate) use sources::{Alias, Sources, specifiers};
-pub(crate) use style::Style;
+pub(crate) use style::{Layout, Style};
 pub(crate) use values::Value;
 
 /// Answers questions that cross the files of one unit, and remembers the answers.

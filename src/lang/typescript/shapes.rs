@@ -109,7 +109,7 @@ impl<'a> Node<'a> {
     /// The type written after a declared name or pattern.
     pub(crate) fn annotation(self) -> Option<Self> {
         let is_declared = matches!(self.role(), "name" | "pattern");
-        self.parent().filter(|_| is_declared)?.field("type")?.first()
+        if is_declared { self.parent()?.field("type")?.first() } else { None }
     }
 
     /// The expressions that a function returns.
@@ -175,7 +175,7 @@ impl<'a> Node<'a> {
 
     /// The value of `name` in an object literal.
     pub(crate) fn property(self, name: &str) -> Option<Self> {
-        self.entry(name).filter(|_| self.is("object")).map(Self::entry_value)
+        self.of_kind("object")?.entry(name).map(Self::entry_value)
     }
 
     /// What stands between the quotes of a string, or of a template without substitutions.
@@ -186,7 +186,7 @@ impl<'a> Node<'a> {
             "template_string" => !self.children().any(|part| part.is("template_substitution")),
             _ => false,
         };
-        self.text().get(1..self.text().len().checked_sub(1)?).filter(|_| is_plain)
+        if is_plain { self.text().get(1..self.text().len().checked_sub(1)?) } else { None }
     }
 
     pub(crate) fn call(self) -> Option<Call<'a>> {
@@ -226,10 +226,13 @@ impl<'a> Node<'a> {
     /// The right side of the assignment whose target is this expression.
     pub(crate) fn assigned(self) -> Option<Self> {
         let target = self.wrapped();
-        let assignment = target.parent().filter(|_| target.role() == "left")?;
+        if target.role() != "left" {
+            return None;
+        }
+        let assignment = target.parent()?;
         let is_plain = assignment.is("assignment_expression");
         let is_default = ["??=", "||="].iter().any(|operator| assignment.token(operator).is_some());
-        assignment.field("right").filter(|_| is_plain || is_default)
+        if is_plain || is_default { assignment.field("right") } else { None }
     }
 
     /// The names that a pattern declares.

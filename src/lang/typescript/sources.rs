@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use memchr::memmem::Finder;
 
-use super::File;
+use super::{File, Layout};
 use crate::workspace::{self, Unreadable, paths};
 
 const EXTENSIONS: [&str; 9] = ["ts", "tsx", "js", "mts", "cts", "mjs", "cjs", "jsx", "d.ts"];
@@ -39,6 +39,7 @@ pub(crate) struct Sources<'w> {
     folders: BTreeSet<String>,
     /// The most specific first.
     aliases: Vec<Alias>,
+    layout: Layout,
     /// For each file, its importers and where their specifiers are.
     importers: OnceCell<Vec<Vec<(usize, usize)>>>,
     accessing: RefCell<BTreeMap<String, Vec<usize>>>,
@@ -54,13 +55,17 @@ impl<'w> Sources<'w> {
         files.dedup_by_key(|file| file.path());
         let parsed = files.iter().map(|_| OnceCell::new()).collect();
         let (importers, accessing) = (OnceCell::new(), RefCell::default());
-        Self { files, parsed, packages, folders, aliases: Vec::new(), importers, accessing }
+        Self { files, parsed, packages, folders, aliases: Vec::new(), layout: Layout::default(), importers, accessing }
     }
 
     pub(crate) fn with_aliases(mut self, aliases: impl Iterator<Item = Alias>) -> Self {
         self.aliases.extend(aliases);
         self.aliases.sort_by_key(|item| Reverse((item.scope.len(), item.pattern.find('*').unwrap_or(usize::MAX))));
         self
+    }
+
+    pub(crate) fn with_layout(self, layout: Layout) -> Self {
+        Self { layout, ..self }
     }
 
     /// The workspace's file behind a parsed one.
@@ -93,6 +98,7 @@ impl<'w> Sources<'w> {
             let language = file.language().ok_or(Unreadable::NotSource)?;
             let mut parsed = File::new(number, file.path(), file.text()?, language, file.parse()?);
             parsed.is_test = self.is_test(number);
+            parsed.layout = self.layout;
             Ok(parsed)
         };
         self.parsed[number].get_or_init(parse).as_ref().ok()
@@ -188,7 +194,10 @@ impl<'w> Sources<'w> {
         // onto the package or its `src`.
         let rest = specifier.trim_start_matches(['@', '~', '#', '/']);
         let may_be_alias = specifier.contains('/') || specifier.starts_with(['#', '@']);
-        paths::ancestors(folder).filter(|_| may_be_alias).find_map(|folder| in_package(folder, rest))
+        if !may_be_alias {
+            return None;
+        }
+        paths::ancestors(folder).find_map(|folder| in_package(folder, rest))
     }
 
     fn module_at(&self, path: &str) -> Option<usize> {

@@ -9,8 +9,19 @@ pub(crate) struct Style {
     pub(crate) semicolon: &'static str,
     /// One level of indentation.
     pub(crate) indent: String,
+    pub(crate) layout: Layout,
 }
 
+/// What the project's formatter asks of long lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Layout {
+    /// `None` where there is no formatter.
+    pub(crate) width: Option<usize>,
+    /// Whether a list of parameters that is broken over lines ends without a comma.
+    pub(crate) omits_last_comma: bool,
+}
+
+const USUAL_WIDTH: usize = 120;
 /// How many examples decide a habit.
 const SAMPLE: usize = 15;
 
@@ -26,7 +37,13 @@ impl Style {
             quote: if mostly(strings.map(|node| node.text().starts_with('\''))) { '\'' } else { '"' },
             semicolon: if mostly(statements.map(|node| !node.text().ends_with(';'))) { "" } else { ";" },
             indent: indent(file).unwrap_or("  ").to_owned(),
+            layout: file.layout,
         }
+    }
+
+    /// The width past which new code is broken over lines.
+    pub(crate) fn width(&self) -> usize {
+        self.layout.width.unwrap_or(USUAL_WIDTH)
     }
 
     /// `text` as a string literal. It must need no escapes.

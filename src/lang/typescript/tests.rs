@@ -141,11 +141,12 @@ fn a_first_import_goes_below_the_header() {
 fn a_composed_module_takes_the_dialect_of_its_project() {
     let source = "import { a, type T } from \"m\";\nimport { b } from \"./b.js\";\n\n/** A name. */\ntype N = string;\n\n\
         /** Does it. */\nexport function f(x: T): N;\nexport function f<X>(x?: X): N {\n  return a(\"-\", (x as T).y!, b);\n}\n";
-    let style = Style { quote: '\'', semicolon: "", indent: "\t".into() };
-    let composed = compose(&[source], Dialect { has_types: false, system: ModuleSystem::CommonJs }, &style).unwrap();
+    let style = Style { quote: '\'', semicolon: "", indent: "\t".into(), layout: Layout::default() };
+    let composed =
+        compose(&[source], &["f"], Dialect { has_types: false, system: ModuleSystem::CommonJs }, &style).unwrap();
     let expected = "const { a } = require('m')\n\n/** Does it. */\nfunction f(x) {\n\treturn a('-', x.y, b)\n}\n\nmodule.exports = { f }\n";
     assert_eq!((composed.text.as_str(), composed.modules), (expected, vec!["m".to_owned()]));
-    let typed = compose(&[source], Dialect { has_types: true, system: ModuleSystem::Es }, &style).unwrap();
+    let typed = compose(&[source], &["f"], Dialect { has_types: true, system: ModuleSystem::Es }, &style).unwrap();
     assert!(
         typed.text.starts_with("import { a, type T } from 'm'\n\n/** A name. */\ntype N = string\n"),
         "{}",

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::checks::{content, hazards, params, sessions, uses};
+use super::checks::{confirmations, content, hazards, params, sessions, uses};
 use super::context::{Context, Outcome, Package};
 use super::rewrites::callbacks::Keyed;
 use super::rewrites::router::Router;
 use super::rewrites::types::{loose, open, typings};
 use super::rewrites::{
-    constructors, doubles, entry, errors, flow, handlers, helper_module, mentions, modules, registration,
+    constructors, doubles, earlier_helpers, entry, errors, flow, handlers, helper_module, mentions, modules,
+    registration,
 };
 use crate::lang::typescript::{Program, Sources};
 use crate::patch::model::{Draft, Options, unreadable};
@@ -25,11 +26,13 @@ pub(super) fn migrate(
     let names: Vec<_> = packages.iter().map(|package| (package.dir.as_str(), package.name.as_deref())).collect();
     let sources =
         Sources::new(files.collect(), &names).with_aliases(packages.iter().flat_map(|item| item.aliases.clone()));
+    let sources = sources.with_layout(packages.iter().map(|package| package.layout).next().unwrap_or_default());
     let program = Program::new(&sources);
     let mut cx = Context::new(workspace, &sources, &program, packages, options, draft);
 
     let handlers = upgrade(&mut cx);
     entry::rewrite(&mut cx, &handlers);
+    earlier_helpers::mend(&mut cx);
     helper_module::generate(&mut cx);
     cx.edit_imports();
     note_inherited(&mut cx, &sources);
@@ -70,6 +73,7 @@ fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<Keyed<'a>> {
     if !loads.is_empty() {
         hazards::report(cx, &flow);
         content::report(cx);
+        confirmations::report(cx);
         params::report(cx, &keyed);
     }
     modules::complete(cx, &router, &loads);

@@ -133,9 +133,10 @@ impl<'a> Imports<'a> {
     /// A name like `wanted` that nothing in the file uses.
     pub(crate) fn fresh_name(&mut self, wanted: &str) -> String {
         let initial = wanted.chars().next().unwrap_or_default();
-        let prefixed = match initial.is_uppercase() {
-            true => format!("Mcp{wanted}"),
-            false => format!("mcp{}{}", initial.to_uppercase(), &wanted[initial.len_utf8().min(wanted.len())..]),
+        let prefixed = if initial.is_uppercase() {
+            format!("Mcp{wanted}")
+        } else {
+            format!("mcp{}{}", initial.to_uppercase(), &wanted[initial.len_utf8().min(wanted.len())..])
         };
         let mut candidates =
             [wanted.to_owned(), prefixed].into_iter().chain((2..).map(|number| format!("{wanted}{number}")));
@@ -177,6 +178,18 @@ impl<'a> Imports<'a> {
     pub(crate) fn relocate(&mut self, from: &str, to: &str) {
         let items = self.lists.iter_mut().flat_map(|list| &mut list.items).chain(&mut self.added);
         items.filter(|item| item.module == from).for_each(|item| to.clone_into(&mut item.module));
+    }
+
+    /// The names that the file takes from `module` after the edits.
+    pub(crate) fn names_from(&self, module: &str) -> Vec<String> {
+        let items = self.lists.iter().flat_map(|list| &list.items).chain(&self.added);
+        items.filter(|item| item.module == module && self.is_live(item)).map(|item| item.name.clone()).collect()
+    }
+
+    /// Takes each value that new code imports from `module` instead. Returns the modules and names that were asked for.
+    pub(crate) fn reroute_added(&mut self, module: &str) -> Vec<(String, String)> {
+        let values = self.added.iter_mut().filter(|item| !item.is_type && !item.module.starts_with("node:"));
+        values.map(|item| (std::mem::replace(&mut item.module, module.to_owned()), item.name.clone())).collect()
     }
 
     /// The modules that the lists name after the edits.

@@ -22,9 +22,10 @@ pub(super) fn add(file: &File, anchor: Option<Node<'_>>, statements: &[String]) 
     let Some(anchor) = anchor else { return Some(Edit::insert(start_of_code(file), format!("{block}\n\n"))) };
     let (text, end) = (file.text(), lines::line_end(file.text(), anchor.end()));
     let rest = text[anchor.end()..end].trim();
-    Some(match end < text.len() && (rest.is_empty() || rest.starts_with("//")) {
-        true => Edit::insert(end + 1, format!("{block}\n")),
-        false => Edit::insert(anchor.end(), format!("\n{block}\n")),
+    Some(if end < text.len() && (rest.is_empty() || rest.starts_with("//")) {
+        Edit::insert(end + 1, format!("{block}\n"))
+    } else {
+        Edit::insert(anchor.end(), format!("\n{block}\n"))
     })
 }
 

@@ -129,13 +129,18 @@ fn are_alike(one: &List<'_>, other: &List<'_>) -> bool {
 /// A statement that imports `items`, which share a module.
 pub(in crate::lang::typescript) fn new_statement(items: &[Item<'_>], system: ModuleSystem, style: &Style) -> String {
     let module = style.string(items.first().map_or("", |item| &item.module));
-    let end = style.semicolon;
-    match system {
-        ModuleSystem::CommonJs => format!("const {} = require({module}){end}", lists::print_flat(items, true, " ")),
-        ModuleSystem::Es if items.iter().all(|item| item.is_type) => {
-            let unmarked: Vec<_> = items.iter().map(|item| Item { is_type: false, ..item.clone() }).collect();
-            format!("import type {} from {module}{end}", lists::print_flat(&unmarked, false, " "))
-        }
-        ModuleSystem::Es => format!("import {} from {module}{end}", lists::print_flat(items, false, " ")),
+    let (is_pattern, end) = (system == ModuleSystem::CommonJs, style.semicolon);
+    let are_types = !is_pattern && items.iter().all(|item| item.is_type);
+    let items: Vec<_> = items.iter().map(|item| Item { is_type: item.is_type && !are_types, ..item.clone() }).collect();
+    let statement = |names: String| match system {
+        ModuleSystem::CommonJs => format!("const {names} = require({module}){end}"),
+        ModuleSystem::Es if are_types => format!("import type {names} from {module}{end}"),
+        ModuleSystem::Es => format!("import {names} from {module}{end}"),
+    };
+    let flat = statement(lists::print_flat(&items, is_pattern, " "));
+    if flat.len() <= style.width() || items.len() == 1 {
+        return flat;
     }
+    let lines: String = items.iter().map(|item| format!("{}{},\n", style.indent, item.print(is_pattern))).collect();
+    statement(format!("{{\n{lines}}}"))
 }

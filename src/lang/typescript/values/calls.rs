@@ -30,7 +30,9 @@ impl<'a> Program<'a> {
             _ => {}
         }
         let mut values = Vec::new();
-        if let Some((receiver, name)) = call.method().filter(|_| !call.is_new) {
+        if let Some((receiver, name)) = call.method()
+            && !call.is_new
+        {
             match name {
                 "bind" => return self.values(receiver),
                 "call" | "apply" if !self.functions(receiver).is_empty() => {

@@ -116,7 +116,7 @@ fn element_type(written: Node<'_>) -> Option<Node<'_>> {
         "generic_type" => {
             let is_container =
                 matches!(written.key()?, "Array" | "ReadonlyArray" | "Set" | "Map" | "ReadonlyMap" | "Record");
-            written.field("type_arguments").filter(|_| is_container)?.children().last()
+            if is_container { written.field("type_arguments")?.children().last() } else { None }
         }
         "object_type" | "interface_body" => {
             written.first().filter(|inner| inner.is("index_signature"))?.field("type")?.first()

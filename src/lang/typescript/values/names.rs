@@ -92,11 +92,13 @@ impl<'a> Program<'a> {
         if callers.is_empty() {
             return vec![Value::Unknown];
         }
-        let given =
-            |arguments: &[Node<'a>]| match arguments.iter().take(position + 1).any(|node| node.is("spread_element")) {
-                true => vec![Value::Unknown],
-                false => self.values_of(arguments.get(position).copied()),
-            };
+        let given = |arguments: &[Node<'a>]| {
+            if arguments.iter().take(position + 1).any(|node| node.is("spread_element")) {
+                vec![Value::Unknown]
+            } else {
+                self.values_of(arguments.get(position).copied())
+            }
+        };
         callers.iter().flat_map(|call| given(&call.arguments)).collect()
     }
 }

@@ -1,14 +1,18 @@
 //! Uses of the old SDK that the move would break, or change, for every client, and that no rewrite covers.
 
 use crate::lang::typescript::{Call, File, Node, Value, specifiers};
-use crate::patch::model::rules::{FRAMEWORK_HOLDS_SDK, SDK_API_CHANGED, SDK_PRIVATE_API};
+use crate::patch::model::rules::{FRAMEWORK_HOLDS_SDK, OWN_CLIENT_CHANGED, SDK_API_CHANGED, SDK_PRIVATE_API};
 use crate::patch::typescript::context::{Context, flavour};
 use crate::patch::typescript::rewrites::flow::Flow;
 use crate::patch::typescript::rewrites::zod;
 use crate::patch::typescript::sdk;
 
 /// The SDK's private members that projects reach for. The new SDK has them all, by the same names.
-const PRIVATE_MEMBERS: [&str; 18] = [
+const PRIVATE_MEMBERS: [&str; 22] = [
+    "validateToolInput",
+    "validateToolOutput",
+    "executeToolHandler",
+    "createToolError",
     "_registeredTools",
     "_registeredPrompts",
     "_registeredResources",
@@ -40,6 +44,8 @@ pub(crate) fn report<'a>(cx: &mut Context<'a>, flow: &Flow<'a>) {
         }
     }
     cx.report_patterns();
+    adapted_schema_reads(cx);
+    timeout_numbers(cx);
     forwarded_request_info(cx);
     shadowed_fallback(cx);
 }
@@ -124,6 +130,10 @@ fn relies_on_old_contents(cx: &Context<'_>, access: Node<'_>, name: &str) -> boo
     match name {
         "_createRegisteredTool" | "_createRegisteredPrompt" => true,
         "_requestHandlers" => mentions(&[".get("]) && !mentions(&[".set(", ".setRequestHandler("]),
+        "validateToolInput" | "validateToolOutput" | "executeToolHandler" => {
+            access.file().accesses("inputSchema").chain(access.file().accesses("outputSchema")).next().is_some()
+                && zod::hides_methods(cx, access.file())
+        }
         _ if name.starts_with("_registered") => {
             let reads_schemas = mentions(&[".inputSchema", ".outputSchema", ".argsSchema"]);
             mentions(&[".callback", ".handler =", ".handler("]) || (reads_schemas && zod::is_adapted(cx, access.file()))
@@ -184,4 +194,69 @@ fn mixed_zod<'a>(cx: &mut Context<'a>, file: &'a File) {
             "The SDK's schemas are zod 4 now, and this combines one with zod 3. Write the schema out in your own zod.";
         cx.hold(&SDK_API_CHANGED, schema, message);
     }
+}
+
+/// What `registerTool` returns now holds an adapter in place of the zod schema, with none of zod's methods.
+fn adapted_schema_reads(cx: &mut Context<'_>) {
+    let methods = ["parse", "safeParse", "parseAsync", "safeParseAsync", "strict", "extend", "_def"];
+    let needles: Vec<String> = methods
+        .iter()
+        .flat_map(|method| [format!("Schema.{method}"), format!("Schema?.{method}"), format!("Schema!.{method}")])
+        .collect();
+    let needles: Vec<String> = needles.iter().map(|needle| format!("put{needle}")).collect();
+    for file in cx.program.files_containing(&needles.iter().map(String::as_str).collect::<Vec<_>>()) {
+        for schema in file.accesses("inputSchema").chain(file.accesses("outputSchema")) {
+            let is_used_as_zod = schema.accessed().is_some_and(|(_, name)| methods.contains(&name));
+            let is_registered = cx
+                .sdk_path(schema)
+                .is_some_and(|path| path.starts_with("RegisteredTool") || path.starts_with("McpServer"));
+            if is_used_as_zod && is_registered && !file.is_test() && zod::hides_methods(cx, file) {
+                cx.hold(
+                    &SDK_API_CHANGED,
+                    schema,
+                    "A registered tool would hold an adapter here, not your zod schema. Keep the schema yourself.",
+                );
+            }
+        }
+    }
+}
+
+/// The client's own timeout had the number -32001, and now has a string for its code.
+fn timeout_numbers(cx: &mut Context<'_>) {
+    if cx.constructions("Client").is_empty() {
+        return;
+    }
+    for file in cx.program.files_containing(&["32001"]) {
+        let numbers = file.nodes("unary_expression").filter(|number| number.text() == "-32001");
+        let names = |number: Node<'_>| number.inside("variable_declarator").is_some();
+        for number in numbers {
+            let uses = if names(number) {
+                number.parent().and_then(Node::first).map(Node::references).unwrap_or_default()
+            } else {
+                vec![number]
+            };
+            let Some(test) = uses.into_iter().find(|operand| is_compared_with_a_caught_code(*operand)) else {
+                continue;
+            };
+            let message = "A timeout of the project's own client is now an `SdkError` with `SdkErrorCode.RequestTimeout`, not -32001. \
+                If a timeout is meant, write `ErrorCode.RequestTimeout`, which `patch` rewrites.";
+            if file.is_test() {
+                cx.warn(&OWN_CLIENT_CHANGED, test, message);
+            } else {
+                cx.hold(&OWN_CLIENT_CHANGED, test, message);
+            }
+        }
+    }
+}
+
+/// Such as `error.code === -32001`. The code in a reply, as in `reply.error.code`, stays as the server sent it.
+fn is_compared_with_a_caught_code(operand: Node<'_>) -> bool {
+    let other = match operand.parent() {
+        Some(test) if test.is("binary_expression") => test.children().find(|side| *side != operand),
+        Some(case) if case.is("switch_case") => case.parent().and_then(|body| body.parent()?.field("value")),
+        _ => None,
+    };
+    other
+        .and_then(|other| other.bare().member())
+        .is_some_and(|(error, name)| name == "code" && error.bare().is("identifier"))
 }

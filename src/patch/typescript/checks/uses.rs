@@ -33,6 +33,9 @@ pub(crate) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Fl
         if let Some((major, minor)) = row.before {
             sites.retain(|(site, _)| cx.package(site.file()).is_before(major, minor));
         }
+        if when == Some("paged") {
+            sites.retain(|(site, _)| site.function().unwrap_or(site.file().root()).text().contains("nextCursor"));
+        }
         sites.sort();
         sites.dedup();
         if when == Some("first-in-file") {

@@ -1,12 +1,10 @@
 //! The helpers of the API rewrites.
 
-use super::Helper;
-
-const fn helper(name: &'static str, source: &'static str, uses: &'static [&'static Helper]) -> Helper {
-    Helper { name, source, uses }
-}
+use super::{Helper, helper};
 
 pub(crate) static UNCHECKED_RESULT: Helper = helper("uncheckedResult", include_str!("api/unchecked-result.ts"), &[]);
+/// The adapter for a plain shape, which is all that most packages need.
+pub(crate) static ZOD3_SHAPE: Helper = helper("zod3", include_str!("api/zod3-shape.ts"), &[]);
 pub(crate) static KEYED_BY: Helper = helper("keyedBy", include_str!("api/keyed-by.ts"), &[]);
 
 pub(crate) static EVENT_STORE: Helper = helper("InMemoryEventStore", include_str!("api/event-store.ts"), &[]);

@@ -20,12 +20,35 @@ impl Helper {
         self.name.starts_with(char::is_uppercase)
     }
 
-    /// Adds its source after those that it needs.
-    pub(crate) fn collect(&self, sources: &mut Vec<String>) {
-        self.uses.iter().for_each(|used| used.collect(sources));
-        let source = api::source_of(self);
+    /// Whether this is a short form, which the full one of the same name replaces if that is needed too.
+    fn is_short(&self) -> bool {
+        [&api::ZOD3_SHAPE, &entry::CONNECT_STDIO, &entry::SERVE_MODERN].iter().any(|short| std::ptr::eq(*short, self))
+    }
+
+    /// Adds itself after those that it needs.
+    fn collect(&'static self, all: &mut Vec<&'static Helper>) {
+        self.uses.iter().for_each(|used| used.collect(all));
+        if !all.iter().any(|other| std::ptr::eq(*other, self)) {
+            all.push(self);
+        }
+    }
+}
+
+const fn helper(name: &'static str, source: &'static str, uses: &'static [&'static Helper]) -> Helper {
+    Helper { name, source, uses }
+}
+
+/// The sources that these helpers are made of, each once.
+pub(super) fn sources_of(wanted: impl IntoIterator<Item = &'static Helper>) -> Vec<String> {
+    let mut all = Vec::new();
+    wanted.into_iter().for_each(|helper| helper.collect(&mut all));
+    let has_full_form = |name: &str| all.iter().any(|other| other.name == name && !other.is_short());
+    let mut sources = Vec::new();
+    for helper in all.iter().filter(|helper| !helper.is_short() || !has_full_form(helper.name)) {
+        let source = api::source_of(helper);
         if !sources.contains(&source) {
             sources.push(source);
         }
     }
+    sources
 }

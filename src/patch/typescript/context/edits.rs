@@ -100,6 +100,10 @@ impl<'a> Context<'a> {
     /// Removes the `<…>` of a call or a type.
     pub(crate) fn drop_type_arguments(&mut self, node: Node<'a>) {
         if let Some(arguments) = node.field("type_arguments") {
+            if let Some(inferred) = arguments.descendants().find(|part| part.is("infer_type")) {
+                let message = "The new SDK's type has no type parameters, so there is nothing to infer. Name the type that you need.";
+                return self.hold(&SDK_API_CHANGED, inferred, message);
+            }
             self.release(arguments);
             self.replace(arguments, "");
         }

@@ -55,7 +55,7 @@ pub(crate) fn prevailing(cx: &Context<'_>, package: &Package) -> Option<Flavour>
         (Flavour::V4 | Flavour::PlainV4, Flavour::V4 | Flavour::PlainV4) => Flavour::PlainV4,
         _ => Flavour::Any,
     });
-    Some(if common == Flavour::V4 && differs_by_draft() { Flavour::PlainV4 } else { common })
+    Some(if common == Flavour::V4 && !cx.options.native && differs_by_draft() { Flavour::PlainV4 } else { common })
 }
 
 /// The flavour in which the file writes its own schemas.

@@ -39,6 +39,8 @@ pub(crate) struct Context<'a> {
     zod_flavours: Vec<OnceCell<Option<Flavour>>>,
     pub(crate) draft: &'a mut Draft,
     outcomes: Vec<Outcome>,
+    /// Whether the unit's zod 3 schemas can take the short adapter.
+    pub(crate) has_plain_schemas: OnceCell<bool>,
     /// The number of each package, by its folder.
     owners: BTreeMap<&'a str, usize>,
     /// The finding that the edits now being made resolve. With none, they are a part of the SDK's upgrade.
@@ -90,6 +92,7 @@ impl<'a> Context<'a> {
             outcomes,
             owners: packages.iter().enumerate().map(|(number, package)| (package.dir.as_str(), number)).collect(),
             fix: None,
+            has_plain_schemas: OnceCell::new(),
         }
     }
 
@@ -154,9 +157,11 @@ impl<'a> Context<'a> {
         }
         let package = sdk::split_specifier(module).0;
         let has_express = self.packages[self.owner(path)].declared.contains("express");
+        // A script that tries the server out is no reason for every user to install the client.
+        let is_script = self.packages[self.owner(path)].unshipped.iter().any(|folder| paths::is_within(path, folder));
         let outcome = self.outcome(path);
-        outcome.need(package, by_test);
-        outcome.loads_zod_4 |= module == "zod/v4";
+        outcome.need(package, by_test || (is_script && package == sdk::CLIENT));
+        outcome.needs_late_zod_3 |= module == "zod/v4";
         // Both leave Express to the project.
         if !has_express && (package == sdk::EXPRESS || module.ends_with("server-legacy/auth")) {
             outcome.need("express", by_test);

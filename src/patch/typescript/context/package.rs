@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::typescript::Alias;
+use crate::lang::typescript::{Alias, File, Layout};
+use crate::workspace::paths;
 
 /// What the manifest says about one package of the unit.
 pub(crate) struct Package {
@@ -27,9 +28,19 @@ pub(crate) struct Package {
     /// The dependencies that instrument a server of the new SDK as they did an old one.
     pub(crate) server_wrappers: Vec<String>,
     pub(crate) aliases: Vec<Alias>,
+    pub(crate) layout: Layout,
+    /// Whether only `devDependencies` has the SDK.
+    pub(crate) is_sdk_for_development: bool,
+    /// The folders of scripts and examples that it neither publishes nor starts.
+    pub(crate) unshipped: Vec<String>,
 }
 
 impl Package {
+    /// Whether only the package's developers run this file.
+    pub(crate) fn is_unshipped(&self, file: &File) -> bool {
+        file.is_test() || self.unshipped.iter().any(|folder| paths::is_within(file.path(), folder))
+    }
+
     /// Whether it is known to allow a release of the old SDK before this one.
     pub(crate) fn is_before(&self, major: u64, minor: u64) -> bool {
         self.oldest_sdk.as_ref().is_some_and(|item| (item.major, item.minor) < (major, minor))
@@ -52,8 +63,8 @@ pub(crate) struct Outcome {
     pub(crate) test_needs: BTreeSet<String>,
     /// The paths of new files.
     pub(crate) created: Vec<String>,
-    /// Whether new code imports `zod/v4`, which zod 3 has only from 3.25 on.
-    pub(crate) loads_zod_4: bool,
+    /// Whether new code needs what zod 3 has only in its last releases, such as `zod/v4`.
+    pub(crate) needs_late_zod_3: bool,
 }
 
 impl Outcome {

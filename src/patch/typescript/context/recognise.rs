@@ -45,9 +45,8 @@ impl Sdk {
 
     /// What a file must contain in order to import the old SDK.
     pub(crate) fn needles(&self) -> Vec<String> {
-        let spellings = |name: &String| match name == OLD_SDK {
-            true => vec![name.clone()],
-            false => vec![format!("\"{name}/"), format!("'{name}/")],
+        let spellings = |name: &String| {
+            if name == OLD_SDK { vec![name.clone()] } else { vec![format!("\"{name}/"), format!("'{name}/")] }
         };
         self.old_names.iter().flat_map(spellings).collect()
     }

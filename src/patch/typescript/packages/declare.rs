@@ -7,7 +7,7 @@ use crate::edit::Edit;
 use crate::finding::Finding;
 use crate::manifest::npm::{self, Changes, Dependency, Manifest, Section, Spec, Syntax};
 use crate::patch::model::Draft;
-use crate::patch::model::rules::RUNTIME_TOO_OLD;
+use crate::patch::model::rules::{RUNTIME_TOO_OLD, SDK_API_CHANGED};
 use crate::patch::typescript::sdk::{self, FACTS, OLD_SDK, ZOD, ZOD_TO_JSON_SCHEMA};
 use crate::workspace::File;
 
@@ -17,12 +17,14 @@ pub(super) struct Needs {
     pub(super) shipped: BTreeSet<String>,
     pub(super) for_tests: BTreeSet<String>,
     pub(super) keeps_old_sdk: bool,
-    pub(super) loads_zod_4: bool,
+    pub(super) keeps_zod_3: bool,
+    pub(super) needs_late_zod_3: bool,
 }
 
 pub(super) fn declare<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft) {
     let Some((file, manifest)) = &project.members[member].manifest else { return };
-    let mut editor = Editor { project, member, file, manifest, sections: BTreeMap::new(), draft };
+    let mut editor =
+        Editor { project, member, file, manifest, sections: BTreeMap::new(), keeps_zod_3: needs.keeps_zod_3, draft };
     for name in needs.shipped.union(&needs.for_tests) {
         editor.require(name, needs.shipped.contains(name));
     }
@@ -50,6 +52,7 @@ struct Editor<'e, 'w> {
     file: &'w File,
     manifest: &'e Manifest,
     sections: BTreeMap<Section, Changes>,
+    keeps_zod_3: bool,
     draft: &'e mut Draft,
 }
 
@@ -101,11 +104,11 @@ impl<'e> Editor<'e, '_> {
             |name: &str| self.project.range(self.project.declared(self.member, |dependency| dependency.key == name)?);
         let version = match name {
             _ if sdk::is_sdk(name) => sdk::new_sdk_version(name)?.to_owned(),
-            ZOD if self.project.has_zod_3(self.member) => FACTS.zod.three.clone(),
+            ZOD if self.keeps_zod_3 => FACTS.zod.three.clone(),
             ZOD => FACTS.zod.four.clone(),
             _ if declared(name).is_some() => return declared(name),
             // Releases before 3.25 would load the project's zod 4 as if it were zod 3.
-            ZOD_TO_JSON_SCHEMA if !self.project.has_zod_3(self.member) => sdk::brought_version(name)?.to_owned(),
+            ZOD_TO_JSON_SCHEMA if !self.keeps_zod_3 => sdk::brought_version(name)?.to_owned(),
             // The sources were written for the version that they have been getting.
             _ => self
                 .project
@@ -153,6 +156,9 @@ impl<'e> Editor<'e, '_> {
 
     fn remove_old_sdk(&mut self, needs: &Needs) {
         for old in self.manifest.declarations(OLD_SDK) {
+            if old.section == Section::Peer {
+                self.draft.note("A peer dependency on the SDK changes, so the package's own users must move too. Release it as a new major version.");
+            }
             self.sections.entry(old.section).or_default().remove.insert(old.key.clone());
         }
         let (text, root) = (self.file.text().unwrap_or_default(), &self.manifest.root);
@@ -191,14 +197,14 @@ impl<'e> Editor<'e, '_> {
     }
 }
 
-/// zod keeps its major version: moving from 3 to 4 silently empties schemas.
+/// Without `--native`, zod keeps its major version: moving from 3 to 4 silently empties schemas.
 fn raise_zod<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft) {
     let Some(declared) = project.declared(member, |dependency| dependency.key == ZOD) else { return };
     let adds_converter = (needs.shipped.contains(ZOD_TO_JSON_SCHEMA) || needs.for_tests.contains(ZOD_TO_JSON_SCHEMA))
         && project.declared(member, |dependency| dependency.key == ZOD_TO_JSON_SCHEMA).is_none();
-    if !project.has_zod_3(member) {
+    if !needs.keeps_zod_3 {
         raise(project, declared, &FACTS.zod.four, draft);
-    } else if adds_converter || needs.loads_zod_4 {
+    } else if adds_converter || needs.needs_late_zod_3 {
         raise(project, declared, &FACTS.zod.three, draft);
     }
 }
@@ -218,6 +224,14 @@ fn raise<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, floor: &str, dra
         _ => Some((declared.file, dependency.range.clone())),
     };
     let Some((file, place)) = written else { return };
+    if dependency.section == Section::Peer {
+        let message = format!(
+            "The peer range of `{}` narrows to {floor} or later, which your own users must then have.",
+            dependency.key
+        );
+        let finding = Finding::in_source(&SDK_API_CHANGED, file.location(place.clone()), message);
+        draft.warn(finding.remediation("Release this as a new major version."));
+    }
     let Some(start) = file.text().ok().and_then(|text| text[place.clone()].rfind(&range)) else { return };
     let raised = if npm::version(&range).is_some() { floor.to_owned() } else { format!("^{floor}") };
     draft.edit(file.path(), [Edit::replace(place.start + start..place.start + start + range.len(), raised)]);

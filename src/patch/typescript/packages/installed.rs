@@ -41,14 +41,14 @@ impl<'w> Project<'w> {
         locked.or_else(|| on_disk().filter(|found| admits(range, &found.to_string())))
     }
 
-    /// The member's dependency that expects the old SDK beside it.
-    pub(super) fn peer_of_old_sdk(&self, member: usize) -> Option<&str> {
+    /// The member's dependency, other than the old SDK, that expects `package` beside it.
+    pub(super) fn peer_of(&self, member: usize, package: &str) -> Option<&str> {
         let keys = self.members[member].dependencies().iter().map(|dependency| dependency.key.as_str());
-        keys.filter(|key| !key.starts_with("@types/")).find(|key| match self.lock(member) {
-            Some((lock, folder)) => lock.has_peer(&folder, key, OLD_SDK),
+        keys.filter(|key| !key.starts_with("@types/") && *key != OLD_SDK).find(|key| match self.lock(member) {
+            Some((lock, folder)) => lock.has_peer(&folder, key, package),
             None => self
                 .installed_manifest(member, key)
-                .is_some_and(|entry| entry.at(&["peerDependencies", OLD_SDK]).is_some()),
+                .is_some_and(|entry| entry.at(&["peerDependencies", package]).is_some()),
         })
     }
 
@@ -106,7 +106,10 @@ impl<'w> Project<'w> {
 
     fn installed_manifest(&self, member: usize, key: &str) -> Option<Item> {
         let path = |folder| paths::join(folder, &format!("node_modules/{key}/package.json"));
-        let mut folders = paths::ancestors(self.members[member].folder).filter(|_| !key.contains(".."));
+        if key.contains("..") {
+            return None;
+        }
+        let mut folders = paths::ancestors(self.members[member].folder);
         Item::json(&folders.find_map(|folder| self.workspace.peek(&path(folder)))?).ok()
     }
 }

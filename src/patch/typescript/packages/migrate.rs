@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use super::declare::{self, Needs};
 use super::project::{Member, Project};
 use super::tsconfig::Tsconfig;
-use super::{blockers, frameworks, shipping, surroundings};
+use super::{blockers, formatter, frameworks, native, shipping, surroundings};
 use crate::finding::{Finding, Location, Severity};
 use crate::manifest::npm::{Dependency, Section};
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SDK_OUTDATED, SOURCE_UNREADABLE};
 use crate::patch::model::{Draft, Ecosystem, Options, Package};
+use crate::patch::surroundings::raise_runtime;
 use crate::patch::typescript::context::{self, Outcome, Zod};
 use crate::patch::typescript::sdk::{self, FACTS, OLD_SDK};
 use crate::patch::typescript::source;
@@ -78,7 +79,9 @@ impl<'w> Unit<'_, 'w> {
     }
 
     fn rewrite(&self, options: &Options, draft: &mut Draft) {
-        let packages: Vec<_> = self.members.iter().map(|index| self.source_package(*index)).collect();
+        let upgrades_zod =
+            options.native && self.imports_old_sdk() && native::upgrades_zod(self.project, self.members, draft);
+        let packages: Vec<_> = self.members.iter().map(|index| self.source_package(*index, upgrades_zod)).collect();
         let outcomes = source::migrate(self.project.workspace, &packages, options, draft);
         if !draft.is_held() && !draft.has_edits() {
             return;
@@ -88,11 +91,11 @@ impl<'w> Unit<'_, 'w> {
             obstacles.into_iter().flatten().for_each(|finding| draft.hold(finding));
         }
         if !draft.is_held() && !options.pin {
-            self.edit_manifests(&outcomes, draft);
+            self.edit_manifests(&outcomes, upgrades_zod, draft);
         }
     }
 
-    fn source_package(&self, index: usize) -> context::Package {
+    fn source_package(&self, index: usize, upgrades_zod: bool) -> context::Package {
         let (project, member) = (self.project, &self.project.members[index]);
         let visible = project.owners(member.folder).flat_map(|owner| project.members[owner].dependencies());
         // In production, a development dependency may have been coming through the old SDK.
@@ -110,7 +113,7 @@ impl<'w> Unit<'_, 'w> {
             files: member.sources.iter().map(|file| file.path().to_owned()).collect(),
             name: member.name().map(str::to_owned),
             is_module: member.manifest().is_none_or(|manifest| manifest.is_module()),
-            zod: if project.has_zod_3(index) { Zod::V3 } else { Zod::V4 },
+            zod: if project.has_zod_3(index) && !upgrades_zod { Zod::V3 } else { Zod::V4 },
             sdk_names: project.old_sdk_names(index).into_iter().map(str::to_owned).collect(),
             inherited: sdk::brought().filter(|name| !provides(name)).collect(),
             declared: declared.iter().map(|dependency| dependency.key.trim_end_matches('/').to_owned()).collect(),
@@ -118,10 +121,15 @@ impl<'w> Unit<'_, 'w> {
             server_wrappers: frameworks::current_wrappers(project, index),
             aliases: tsconfig.aliases(member),
             compiles_for_node: tsconfig.follows_node(),
+            layout: formatter::layout(project, index),
+            is_sdk_for_development: project
+                .sdk_of(index)
+                .is_some_and(|sdk| sdk.dependency.section == Section::Development),
+            unshipped: shipping::unshipped(member),
         }
     }
 
-    fn edit_manifests(&self, outcomes: &[Outcome], draft: &mut Draft) {
+    fn edit_manifests(&self, outcomes: &[Outcome], upgrades_zod: bool, draft: &mut Draft) {
         let project = self.project;
         let mut needs: BTreeMap<usize, Needs> = BTreeMap::new();
         for ((index, member), outcome) in self.each().zip(outcomes) {
@@ -129,10 +137,11 @@ impl<'w> Unit<'_, 'w> {
                 project.sdk_of(index).filter(|_| !member.declares_sdk()).map_or(index, |declared| declared.member);
             let needs = needs.entry(declarer).or_default();
             needs.shipped.extend(outcome.needs.iter().cloned());
-            needs.loads_zod_4 |= outcome.loads_zod_4;
+            needs.needs_late_zod_3 |= outcome.needs_late_zod_3;
             needs.for_tests.extend(outcome.test_needs.iter().cloned());
             shipping::list_helpers(member, &outcome.created, draft);
             declare::raise_node(project, index, draft);
+            raise_runtime(project.workspace, member.folder, Ecosystem::Npm, &FACTS.node.to_string(), draft);
             if member.sources.iter().any(|file| file.name().ends_with("ts") && file.contains(OLD_SDK)) {
                 Tsconfig::of(project.workspace, member).admit_new_sdk(project.workspace, draft);
             }
@@ -142,6 +151,7 @@ impl<'w> Unit<'_, 'w> {
         for (index, mut needs) in needs {
             let keeper = self.reason_to_keep_old_sdk(index);
             needs.keeps_old_sdk = keeper.is_some();
+            needs.keeps_zod_3 = project.has_zod_3(index) && !upgrades_zod;
             keeper.into_iter().for_each(|finding| draft.report(finding));
             declare::declare(project, index, &needs, draft);
         }
@@ -150,7 +160,7 @@ impl<'w> Unit<'_, 'w> {
     fn reason_to_keep_old_sdk(&self, index: usize) -> Option<Finding> {
         let (file, manifest) = self.project.members[index].manifest.as_ref()?;
         let declaration = manifest.declarations(OLD_SDK).next()?;
-        let reason = match self.project.peer_of_old_sdk(index) {
+        let reason = match self.project.peer_of(index, OLD_SDK) {
             Some(dependency) => format!("`{dependency}` needs it as a peer"),
             None => file.contains(&format!("\"${OLD_SDK}\"")).then(|| "an override refers to it".to_owned())?,
         };
@@ -169,7 +179,10 @@ impl<'w> Unit<'_, 'w> {
         let is_old = name == OLD_SDK;
         let place = declared.map(|declared| declared.file.location(declared.dependency.range.clone()));
         let place = place.or(import.map(|entry| entry.file.location(entry.offset..entry.offset)));
-        if let Some(at) = place.filter(|_| is_old && must_move) {
+        if let Some(at) = place
+            && is_old
+            && must_move
+        {
             report_outdated(at, self.imports_old_sdk(), draft);
         }
         Package {

@@ -2,9 +2,11 @@
 
 mod blockers;
 mod declare;
+mod formatter;
 pub(super) mod frameworks;
 mod installed;
 mod migrate;
+mod native;
 mod project;
 mod shipping;
 mod surroundings;

@@ -38,7 +38,10 @@ pub(super) fn list_helpers<'w>(member: &Member<'w>, helpers: &[String], draft: &
             missing.extend(shipped.filter(|path| !is_packed(path) && !missing.contains(path)));
         }
     }
-    let last = list.last().filter(|_| !missing.is_empty())?;
+    if missing.is_empty() {
+        return None;
+    }
+    let last = list.last()?;
     let values: Vec<&str> = last.text().into_iter().chain(missing.iter().map(String::as_str)).collect();
     draft.edit(file.path(), [replace_in_list(file.text().ok()?, last, &values)]);
     Some(())
@@ -110,4 +113,22 @@ fn add_to_copy(
         draft.report(finding.remediation("Copy the new file into the image too, before you build it again."));
     }
     Some(())
+}
+
+/// The folders of scripts and examples that a `files` list leaves out, and that nothing runs in production.
+pub(super) fn unshipped(member: &Member) -> Vec<String> {
+    let Some((_, manifest)) = &member.manifest else { return Vec::new() };
+    let Some(list) = manifest.root.get("files") else { return Vec::new() };
+    let scripts = ["start", "preinstall", "install", "postinstall"].map(|name| manifest.text_at(&["scripts", name]));
+    let bins = manifest
+        .root
+        .get("bin")
+        .into_iter()
+        .flat_map(|bin| bin.entries().iter().map(|entry| &entry.value).chain([bin]));
+    let named: Vec<&str> =
+        list.items().iter().chain(bins).filter_map(|item| item.text()).chain(scripts.into_iter().flatten()).collect();
+    let is_left_out =
+        |folder: &&str| !named.iter().any(|text| text.contains(folder) || text.starts_with('*') || *text == ".");
+    let folders = ["scripts", "examples", "example", "evals", "bench", "benchmarks"].into_iter().filter(is_left_out);
+    folders.map(|folder| paths::join(member.folder, folder)).collect()
 }

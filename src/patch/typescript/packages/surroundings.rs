@@ -1,39 +1,22 @@
-//! Files that `patch` does not edit, and that the move affects: images, CI, build settings, other languages.
-
-use std::sync::LazyLock;
-
-use regex::Regex;
+//! Files that the move affects and no rewrite covers: build settings, and code inside other markup.
 
 use super::project::Project;
 use crate::finding::{Finding, Severity};
 use crate::lang::typescript::specifiers;
 use crate::manifest::npm::{Manager, Manifest};
-use crate::patch::model::rules::{RUNTIME_TOO_OLD, SDK_API_CHANGED};
-use crate::patch::typescript::sdk::{FACTS, OLD_SDK};
+use crate::patch::model::rules::{SDK_API_CHANGED, SDK_DEFAULT_CHANGED};
+use crate::patch::surroundings::configures_a_build;
+use crate::patch::typescript::sdk::OLD_SDK;
 use crate::workspace::File;
 
 /// Files that hold JavaScript inside other markup.
 const COMPONENTS: [&str; 3] = [".vue", ".svelte", ".astro"];
 const BUILD_FILES: [&str; 5] = [".sh", "Makefile", "nest-cli.json", "project.json", "serverless.yml"];
 
-/// A Node version in an image name, a CI setting or a version manager's file. Of a list, the first.
-static NODE_PIN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let before = r"(?-u:\bnode:|\b(?i:node[-_]?version) *[:=] *)|^node(?:js)?[ =]+";
-    Regex::new(&format!(r#"(?m)^(?:[^#\n]*?)(?:{before})[\["' v]*(?<major>[0-9]+)"#)).ok()
-});
-
 /// The member's own files, without those of the packages inside it.
 pub(super) fn own_files<'w>(project: &Project<'w>, member: usize) -> impl Iterator<Item = &'w File> {
     let files = project.workspace.files_under(project.members[member].folder).iter();
     files.filter(move |file| file.language().is_none() && project.owners(file.folder()).next() == Some(member))
-}
-
-fn configures_a_build(file: &File) -> bool {
-    let name = file.name().to_ascii_lowercase();
-    name.contains("dockerfile")
-        || name.contains("containerfile")
-        || [".tool-versions", "mise.toml", ".gitlab-ci.yml"].contains(&name.as_str())
-        || file.path().contains(".github/workflows/")
 }
 
 /// Imports of the old SDK in files that the rewrites cannot read. Each holds the package.
@@ -54,8 +37,8 @@ pub(super) fn foreign_imports(project: &Project, member: usize) -> Vec<Finding> 
 pub(super) fn warnings(project: &Project, member: usize) -> Vec<Finding> {
     let mut found = Vec::new();
     for file in own_files(project, member) {
-        if configures_a_build(file) || [".nvmrc", ".node-version"].contains(&file.name()) {
-            found.extend(old_node(file));
+        if file.name().ends_with(".snap") {
+            found.extend(old_snapshot(file));
         }
         let is_settings =
             file.name().starts_with("tsconfig") || BUILD_FILES.iter().any(|end| file.name().ends_with(end));
@@ -67,28 +50,6 @@ pub(super) fn warnings(project: &Project, member: usize) -> Vec<Finding> {
         found.extend(tool_settings(file, manifest));
     }
     found
-}
-
-fn old_node(file: &File) -> Option<Finding> {
-    let text = file.text().ok()?;
-    let is_old = |digits: &str| digits.parse().is_ok_and(|major: u64| major < FACTS.node);
-    let range = match configures_a_build(file) {
-        true => NODE_PIN
-            .as_ref()?
-            .captures_iter(text)
-            .filter_map(|dependency| dependency.name("major"))
-            .find(|entry| is_old(entry.as_str()))?
-            .range(),
-        false => text
-            .trim()
-            .trim_start_matches('v')
-            .split('.')
-            .next()
-            .filter(|entry| is_old(entry))
-            .map(|_| 0..text.trim_end().len())?,
-    };
-    let message = format!("This names Node {}, and the new SDK needs Node {}.", &text[range.clone()], FACTS.node);
-    Some(Finding::in_source(&RUNTIME_TOO_OLD, file.location(range), message))
 }
 
 fn tool_settings(file: &File, manifest: &Manifest) -> impl Iterator<Item = Finding> {
@@ -113,5 +74,20 @@ pub(super) fn next_steps(project: &Project, member: usize) -> Vec<String> {
     if manifest.text_at(&["scripts", "build"]).is_some() && manager != Manager::Deno {
         steps.push(format!("{} run build", manager.command()));
     }
+    // Renamed calls and new arguments can leave a line longer than the formatter allows.
+    if manifest.text_at(&["scripts", "format"]).is_some_and(|script| script.contains("--write")) {
+        steps.push(format!("{} run format", manager.command()));
+    }
     steps
+}
+
+fn old_snapshot(file: &File) -> Option<Finding> {
+    const FIELD: &str = "\"taskSupport\": \"forbidden\"";
+    let start = file.text().ok()?.find(FIELD)?;
+    let finding = Finding::in_source(
+        &SDK_DEFAULT_CHANGED,
+        file.location(start..start + FIELD.len()),
+        "The new SDK no longer lists this field for a tool.",
+    );
+    Some(finding.severity(Severity::Warning).remediation("Update the snapshot after the reinstall."))
 }

@@ -101,8 +101,11 @@ fn imported_members(
     file: &File,
     named: &impl Fn(&str) -> Option<usize>,
 ) -> impl Iterator<Item = usize> {
-    specifiers(file.text().unwrap_or_default()).filter_map(move |(_, specifier)| match specifier.starts_with('.') {
-        true => project.owners(&paths::join(file.folder(), specifier)).next(),
-        false => named(split_name(specifier).0),
+    specifiers(file.text().unwrap_or_default()).filter_map(move |(_, specifier)| {
+        if specifier.starts_with('.') {
+            project.owners(&paths::join(file.folder(), specifier)).next()
+        } else {
+            named(split_name(specifier).0)
+        }
     })
 }

@@ -18,10 +18,10 @@ pub(crate) struct Keyed<'a> {
 
 impl<'a> Keyed<'a> {
     pub(crate) fn handler(&self) -> Option<Handler<'a>> {
-        self.call
-            .argument(1)
-            .filter(|_| !self.method.starts_with("notifications/"))
-            .map(|callback| Handler { callback, position: 1 })
+        if self.method.starts_with("notifications/") {
+            return None;
+        }
+        self.call.argument(1).map(|callback| Handler { callback, position: 1 })
     }
 }
 

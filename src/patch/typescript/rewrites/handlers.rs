@@ -83,9 +83,10 @@ pub(crate) fn type_results<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], has
     for keyed in handlers.iter().filter(|keyed| !keyed.method.is_empty()) {
         let had_schema = keyed.call.argument(0).is_some_and(|key| cx.program.string(key).is_none());
         if let Some(handler) = keyed.handler().filter(|handler| had_schema && handler.callback.file().is_typescript()) {
-            match has_loose_tools && keyed.method == "tools/list" {
-                true => cx.adapt(handler.callback, &api::UNCHECKED_RESULT),
-                false => results::make_compile(cx, &keyed.method, handler.callback),
+            if has_loose_tools && keyed.method == "tools/list" {
+                cx.adapt(handler.callback, &api::UNCHECKED_RESULT)
+            } else {
+                results::make_compile(cx, &keyed.method, handler.callback)
             }
         }
     }

@@ -1,16 +1,16 @@
 //! Writes the helpers that a package needs into one module of its own, where its build will find it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::barrels;
 use crate::lang::typescript::{Dialect, File, compose, specifiers};
 use crate::patch::model::rules::REWRITE_WITHHELD;
-use crate::patch::typescript::compat::{Helper, PLACEHOLDER};
+use crate::patch::typescript::compat::{self, PLACEHOLDER};
 use crate::patch::typescript::context::{Context, Package, Zod};
 use crate::workspace::paths;
 
 const STEM: &str = "mcp-compat";
-const HEADER: &str = "// Adapters between this project and version 2 of the MCP SDK.\n\
-    // Written by mcp-migrate, and yours to change: nothing regenerates this file.\n\n";
+const HEADER: &str = "// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.\n";
 
 /// Makes a module for each package and dialect that uses helpers, and points their imports at it.
 pub(crate) fn generate(cx: &mut Context<'_>) {
@@ -23,7 +23,8 @@ pub(crate) fn generate(cx: &mut Context<'_>) {
     let builders: Vec<&File> = builders.map(|call| call.node.file()).collect();
     for ((owner, extension, dialect), users) in groups {
         let package = &cx.packages[owner];
-        let folder = folder(package, &builders, &users);
+        let barrel = barrels::bundled(cx, package).filter(|barrel| self::extension(barrel) == extension);
+        let folder = barrel.map_or_else(|| folder(package, &builders, &users), |barrel| paths::parent(barrel.path()));
         let stems = std::iter::once(STEM.to_owned()).chain((2..).map(|number| format!("{STEM}-{number}")));
         let is_free = |path: &String| !cx.workspace.exists(path) && !cx.draft.new_files.contains_key(path);
         let path =
@@ -32,20 +33,28 @@ pub(crate) fn generate(cx: &mut Context<'_>) {
             cx.hold(&REWRITE_WITHHELD, users[0].root(), "The helpers for this file could not be generated.");
             continue;
         };
-        let target = format!(
-            "{}{}",
-            path.strip_suffix(extension).unwrap_or(&path).trim_end_matches('.'),
-            import_suffix(cx, package, users[0])
-        );
+        let suffix = import_suffix(cx, package, users[0]);
         for file in users {
-            let way = paths::relative(paths::parent(file.path()), &target);
-            cx.changes(file)
-                .imports
-                .relocate(PLACEHOLDER, &if way.starts_with("../") { way } else { format!("./{way}") });
+            // In a bundled package the helpers reach their users through the barrel.
+            let importer = if file.is_test() { file } else { barrel.unwrap_or(file) };
+            cx.changes(file).imports.relocate(PLACEHOLDER, &way_to(importer, &path, &suffix));
         }
         cx.outcome(&path).created.push(path.clone());
         cx.draft.create(path, text);
     }
+    for package in cx.packages {
+        if let Some(barrel) = barrels::bundled(cx, package) {
+            let suffix = import_suffix(cx, package, barrel);
+            barrels::pass_through(cx, barrel, |file| way_to(file, barrel.path(), &suffix));
+        }
+    }
+}
+
+/// The specifier with which `file` imports the module at `path`.
+fn way_to(file: &File, path: &str, suffix: &str) -> String {
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    let way = paths::relative(paths::parent(file.path()), stem);
+    format!("{}{way}{suffix}", if way.starts_with("../") { "" } else { "./" })
 }
 
 fn extension(file: &File) -> &str {
@@ -57,42 +66,37 @@ fn extension(file: &File) -> &str {
 }
 
 fn write(cx: &mut Context<'_>, path: &str, dialect: Dialect, users: &[&File]) -> Option<String> {
-    let mut used: Vec<_> =
-        users.iter().filter_map(|file| cx.changes.get(file.path())).flat_map(|changes| &changes.helpers).collect();
-    let mut seen = BTreeSet::new();
-    used.retain(|helper| seen.insert(std::ptr::from_ref::<Helper>(helper)));
-    let mut sources = Vec::new();
-    used.into_iter().for_each(|helper| helper.collect(&mut sources));
+    let changes: Vec<_> = users.iter().filter_map(|file| cx.changes.get(file.path())).collect();
+    let names: Vec<String> = changes.iter().flat_map(|changes| changes.imports.names_from(PLACEHOLDER)).collect();
+    let sources = compat::sources_of(changes.iter().flat_map(|changes| changes.helpers.iter().copied()));
+    let code = module_text(cx, path, users, (&sources, &names), dialect)?;
+    let licence = users.iter().find_map(|file| file.licence_header());
+    Some(format!("{}{HEADER}{code}", licence.map(|header| format!("{header}\n\n")).unwrap_or_default()))
+}
+
+/// A module that exports `names` from `sources`, in the style of the files that use it. Notes what it depends on.
+pub(super) fn module_text(
+    cx: &mut Context<'_>,
+    path: &str,
+    users: &[&File],
+    (sources, names): (&[String], &[String]),
+    dialect: Dialect,
+) -> Option<String> {
     // The compiler sees two copies of zod's types unless the helper names it as the project does.
     let own_zod = if cx.package(users[0]).zod == Zod::V3 { "zod/v3" } else { "zod/v4" };
-    let respell = |source: &str| {
+    let respell = |source: &String| {
         let respelled = |module: &str| cx.specifier(if module == own_zod { "zod" } else { module });
-        let modules = specifiers(source).map(|(_, module)| module);
-        modules.fold(source.to_owned(), |text, module| {
+        specifiers(source).fold(source.clone(), |text, (_, module)| {
             text.replace(&format!("from \"{module}\""), &format!("from \"{}\"", respelled(module)))
         })
     };
-    let sources: Vec<_> = sources.iter().map(|source| respell(source)).collect();
-    let changes = users.iter().filter_map(|file| cx.changes.get(file.path()));
-    let sources =
-        keep_private(sources, &changes.flat_map(|item| &item.helpers).map(|item| item.name).collect::<Vec<_>>());
-    let composed = compose(&sources.iter().map(String::as_str).collect::<Vec<_>>(), dialect, users[0].style())?;
+    let sources: Vec<String> = sources.iter().map(respell).collect();
+    let sources: Vec<&str> = sources.iter().map(String::as_str).collect();
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let composed = compose(&sources, &names, dialect, users[0].style())?;
     let by_test = users.iter().all(|file| file.is_test());
     composed.modules.iter().for_each(|module| cx.depend(path, by_test, module));
-    Some(format!("{HEADER}{}", composed.text))
-}
-
-/// Takes `export` off what only other helpers import.
-fn keep_private(sources: Vec<String>, public: &[&str]) -> Vec<String> {
-    let imports = sources.iter().flat_map(|source| source.lines()).filter(|line| line.contains(" from \"./"));
-    let imported = imports.flat_map(|line| line.split([' ', ',']));
-    let private: Vec<&str> = imported.filter(|name| !public.contains(name)).collect();
-    let line = |line: &str| {
-        let declaration = line.strip_prefix("export ").unwrap_or_default();
-        let name = declaration.trim_start_matches("async ").split([' ', '(', '<', ':']).nth(1);
-        if name.is_some_and(|name| private.contains(&name)) { declaration } else { line }.to_owned()
-    };
-    sources.iter().map(|source| source.split_inclusive('\n').map(line).collect()).collect()
+    Some(composed.text)
 }
 
 /// Beside the code that builds the server, or above it as far as the users in the same source root reach.
@@ -165,9 +169,9 @@ mod tests {
 
     #[test]
     fn every_helper_can_be_written_as_javascript() {
-        let style = Style { quote: '"', semicolon: ";", indent: "  ".to_owned() };
+        let style = Style { quote: '"', semicolon: ";", indent: "  ".to_owned(), layout: Default::default() };
         let as_javascript =
-            |source: &str| compose(&[source], Dialect { has_types: false, system: ModuleSystem::Es }, &style);
+            |source: &str| compose(&[source], &[], Dialect { has_types: false, system: ModuleSystem::Es }, &style);
         assert!(as_javascript("f(given as a.b.$C);").is_none_or(|module| module.text == "f(given);\n"));
         let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/patch/typescript/compat");
         for entry in ["api", "entry"].iter().flat_map(|node| std::fs::read_dir(root.join(node)).unwrap()) {

@@ -51,7 +51,10 @@ fn type_import<'a>(cx: &mut Context<'a>, router: &Router, file: &'a File, offset
     let text = file.text();
     let start = text.get(..offset)?.rfind(['"', '\''])? + 1;
     let end = start + text[start..].find(['"', '\''])?;
-    let module = cx.sdk.old_module(&text[start..end]).filter(|_| text[..start - 1].ends_with("import("))?;
+    if !text[..start - 1].ends_with("import(") {
+        return None;
+    }
+    let module = cx.sdk.old_module(&text[start..end])?;
     let rest = text[end + 1..].strip_prefix(").").unwrap_or_default();
     let old = &rest[..rest.find(|letter: char| !letter.is_alphanumeric()).unwrap_or(rest.len())];
     let Target::Export { module, name } = router.target(cx, file, module, old) else { return None };

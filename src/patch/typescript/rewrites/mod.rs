@@ -1,8 +1,10 @@
 //! The rewrites of the source. Each file opens with what it changes.
 
+mod barrels;
 pub(super) mod callbacks;
 pub(super) mod constructors;
 pub(super) mod doubles;
+pub(super) mod earlier_helpers;
 pub(super) mod entry;
 pub(super) mod errors;
 pub(super) mod flow;

@@ -56,7 +56,9 @@ impl Router {
             return Target::Helper(zod::types_for(cx, file), name.to_owned());
         }
         let is_type = file.is_typescript() && protocol::is_protocol_type(module, name);
-        if let Some(helper) = self.loosened(name).filter(|_| is_type) {
+        if let Some(helper) = self.loosened(name)
+            && is_type
+        {
             return Target::Helper(helper, helper.name.to_owned());
         }
         if name == api::EVENT_STORE.name && module.starts_with("examples/") {

@@ -5,7 +5,7 @@
 //! +inputSchema: zod3({ name: z.string() })
 //! ```
 
-use crate::lang::typescript::{File, Node, Value};
+use crate::lang::typescript::{Call, File, Node, Value};
 use crate::patch::typescript::compat::Helper;
 use crate::patch::typescript::compat::api::{self, ZodHelpers};
 use crate::patch::typescript::context::Context;
@@ -102,6 +102,10 @@ pub(crate) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
             }
             &api::ZOD4.schema
         }
+        Flavour::V3 if is_plain_shape(cx, schema, wanted) => {
+            cx.outcome(file.path()).needs_late_zod_3 = true;
+            &api::ZOD3_SHAPE
+        }
         other => &helpers_of(other).schema,
     };
     Some(cx.helper(file, helper))
@@ -175,4 +179,29 @@ fn invert_optional_completables<'a>(cx: &mut Context<'a>, schema: Node<'a>) {
             cx.after(call.node, ".optional()");
         }
     }
+}
+
+/// Whether the short adapter will do: this is surely a shape, and it is converted once and validated without waiting.
+fn is_plain_shape<'a>(cx: &Context<'a>, schema: Node<'a>, wanted: Wanted) -> bool {
+    let is_shape_itself = || {
+        let values = cx.program.values(schema);
+        let is_taken_from_a_schema =
+            wanted == Wanted::Shape && schema.member().is_some_and(|(_, name)| name == "shape");
+        is_taken_from_a_schema || (values.len() == 1 && is_always_given(schema) && values.iter().all(is_shape))
+    };
+    *cx.has_plain_schemas.get_or_init(|| {
+        // zod's own Standard Schema tries a check without waiting first, and so would run an async one twice.
+        let is_async = |call: &Call<'a>| {
+            let mut checks = call.arguments.iter().flat_map(|argument| cx.program.functions(*argument));
+            checks.any(|check| check.token("async").is_some())
+        };
+        let mut checks =
+            ["refine", "superRefine", "transform", "preprocess"].into_iter().flat_map(|name| cx.program.calls_to(name));
+        !cx.program.mentions(&["StreamableHTTPServerTransport"]) && !checks.any(|call| is_async(&call))
+    }) && is_shape_itself()
+}
+
+/// Whether the adapter of this file's schemas lacks zod's own methods. That of zod 3 has them.
+pub(crate) fn hides_methods(cx: &Context<'_>, file: &File) -> bool {
+    !matches!(cx.zod_flavour(file), Some(Flavour::V3 | Flavour::V4))
 }

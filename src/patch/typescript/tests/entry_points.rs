@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn a_factory_is_used_only_when_it_can_run_twice() {
-    patch(&format!("{BUILD}{STDIO}")).shows("await serveFactory(build, new StdioServerTransport())");
+    patch(&format!("{BUILD}{STDIO}")).shows("\nserveStdio(build);");
     for effect in ["process.on('SIGINT', stop);", "open();", "current = server;", "server.server.onclose = stop;"] {
         let build = format!(
             "let current;\nfunction build() {{ const server = new McpServer(info); {effect} return server; }}\n"
@@ -204,7 +204,7 @@ fn sdk_only_leaves_the_entry_point_for_a_second_run() {
     first.is(Status::Partial, "legacy-entry-point");
     assert!(first.file("a.js").contains(STDIO));
     patch_with(&Options::default(), r#""@modelcontextprotocol/server": "^2.0.0""#, first.file("a.js"))
-        .shows("serveFactory(build, ");
+        .shows("serveStdio(build)");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod api;
 mod entry_points;
 mod facts;
+mod native;
+mod nothing_in_silence;
 mod packages;
 
 use crate::patch::harness::{self, Patched};
@@ -18,7 +20,8 @@ const sessions = {};
 "#;
 const BUILD: &str = "function build() { return new McpServer(info); }\n";
 const STDIO: &str = "await build().connect(new StdioServerTransport());\n";
-const OPEN: &str = "const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: newId });
+/// With `allowedHosts` the route gets no fork, and new clients take the path of `initialize`.
+const OPEN: &str = "const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: newId, allowedHosts });
 await build().connect(transport);
 return transport.handleRequest(req, res, req.body);";
 

@@ -14,11 +14,11 @@ export type AnyZod<Given> = Given extends object ? StandardSchemaWithJSON<unknow
  * Lets the SDK use a schema or shape of either zod 3 or zod 4, for those whose version another
  * package decides. Clients see the JSON Schema and the validation that SDK 1.x gave them.
  */
-export function anyZod<Given extends object | undefined>(given: Given): AnyZod<Given>;
-export function anyZod(given: object | undefined): object | undefined {
-  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
+export function anyZod<Given extends object | undefined>(source: Given): AnyZod<Given> {
+  const given = source as { adapted?: unknown } | undefined;
+  if (!given || given.adapted === true) return given as never;
   const isSchema = "_def" in given || "_zod" in given;
-  const parts: object[] = isSchema ? [given] : Object.values(given);
+  const parts: object[] = isSchema ? [given] : Object.values(given as object);
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = (): unknown => (isZod4 ? z4.object(given as never) : z3.object(given as never));
   const schema = (isSchema ? given : asObject()) as z3.AnyZodObject;
@@ -37,6 +37,7 @@ export function anyZod(given: object | undefined): object | undefined {
     return parsed.success ? { value: parsed.data } : { issues: (parsed as z3.SafeParseError<unknown>).error.issues };
   };
   const jsonSchema = { input: convert("input"), output: convert("output") };
+  const standard = { version: 1, vendor: "zod", validate, jsonSchema };
   // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod", validate, jsonSchema } };
+  return { adapted: true, shape: schema.shape, "~standard": standard } as never;
 }

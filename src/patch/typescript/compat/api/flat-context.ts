@@ -19,10 +19,9 @@ export interface FlatContext {
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
-export function flatContext(context: unknown): unknown {
-  const current = context as ServerContext | undefined;
-  if (!current?.mcpReq) return context;
+export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context {
+  const current = context as unknown as ServerContext | undefined;
+  if (!current?.mcpReq) return context as never;
   const { mcpReq, http } = current;
   const headers: Record<string, string> = {};
   http?.req?.headers.forEach((value, name) => (headers[name] = value));
@@ -37,5 +36,5 @@ export function flatContext(context: unknown): unknown {
     closeSSEStream: http?.closeSSE,
     closeStandaloneSSEStream: http?.closeStandaloneSSE,
     ...current,
-  };
+  } as never;
 }

@@ -1,9 +1,4 @@
-/**
- * Keeps the typing of SDK 1.x, where a request handler could return any object.
- * It does nothing at run time. Remove it wherever the handler compiles without it.
- */
-export function uncheckedResult<Request, Context>(
-  handler: (request: Request, context: Context) => unknown,
-): (request: Request, context: Context) => never {
-  return handler as (request: Request, context: Context) => never;
+/** Lets a handler return any object, as SDK 1.x did. It only changes a type. */
+export function uncheckedResult<Message, Context>(handler: (request: Message, context: Context) => unknown): (request: Message, context: Context) => never {
+  return handler as never;
 }

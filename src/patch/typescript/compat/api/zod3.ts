@@ -10,26 +10,32 @@ export type Zod3<Given> = Given extends Zod3Shape
     ? StandardSchemaWithJSON<unknown, z.infer<Given>>
     : undefined;
 
-/**
- * Lets the SDK use a zod 3 schema or shape, which it would otherwise refuse.
- * Clients see the JSON Schema and the validation that SDK 1.x gave them.
- * Moving to zod 4 makes this unnecessary, but changes both.
- */
-export function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
-export function zod3(given: object | undefined): object | undefined {
-  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
-  const isSchema = "safeParseAsync" in given;
-  const schema = (isSchema ? given : z.object(given as z.ZodRawShape)) as z.AnyZodObject;
-  const hasFields = isSchema ? "shape" in given : Object.keys(given).length > 0;
-  const convert = (pipeStrategy: "input" | "output") => () =>
-    hasFields
-      ? zodToJsonSchema(schema as never, { strictUnions: true, pipeStrategy })
-      : { type: "object", properties: {} };
-  const validate = async (value: unknown) => {
-    const parsed = await schema.safeParseAsync(value);
-    return parsed.success ? { value: parsed.data } : { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+// Each schema is converted once, however many servers are built with it.
+const zod3Schemas = new WeakMap<object, unknown>();
+
+/** Gives the SDK a zod 3 schema or shape, as clients knew it from SDK 1.x. */
+export function zod3<Given extends object | undefined>(given: Given): Zod3<Given> {
+  const source = given as { adapted?: unknown } | undefined;
+  if (!source || source.adapted === true) return source as never;
+  if (zod3Schemas.has(source)) return zod3Schemas.get(source) as never;
+  const isSchema = "safeParseAsync" in source;
+  const whole: unknown = isSchema ? source : z.object(source as Zod3Shape);
+  const schema = whole as z.AnyZodObject;
+  const toJson = (pipeStrategy: "input" | "output"): (() => unknown) => {
+    const fields = isSchema ? "shape" in source : Object.keys(source).length;
+    const options = { strictUnions: true, pipeStrategy };
+    let json: unknown = fields ? undefined : { type: "object", properties: {} };
+    return () => (json ??= zodToJsonSchema(schema as never, options));
   };
-  const jsonSchema = { input: convert("input"), output: convert("output") };
-  // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
+  const validate = async (value: unknown): Promise<object> => {
+    const parsed = await schema.safeParseAsync(value);
+    if (parsed.success) return { value: parsed.data };
+    return { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+  };
+  const jsonSchema = { input: toJson("input"), output: toJson("output") };
+  const standard = { version: 1, vendor: "zod3", validate, jsonSchema };
+  const added = { adapted: { value: true }, "~standard": { value: standard } };
+  const adapted: unknown = Object.create(schema, added);
+  zod3Schemas.set(source, adapted);
+  return adapted as never;
 }

@@ -13,13 +13,17 @@ export type Zod4<Given> = Given extends Zod4Shape
  * Gives the SDK a zod 4 schema or shape with the JSON Schema (draft 7) that SDK 1.x sent for it.
  * It also takes those that `registerTool` refuses: generic shapes, `zod/mini`, and zod before 4.2.
  */
-export function zod4<Given extends object | undefined>(given: Given): Zod4<Given>;
-export function zod4(given: object | undefined): object | undefined {
-  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
-  const schema = ("_zod" in given ? given : z.object(given as Zod4Shape)) as z.ZodObject;
-  const convert = (io: "input" | "output") => () =>
-    schema.shape ? z.toJSONSchema(schema, { io, target: "draft-7" }) : { type: "object", properties: {} };
-  const jsonSchema = { input: convert("input"), output: convert("output") };
+export function zod4<Given extends object | undefined>(given: Given): Zod4<Given> {
+  const source = given as { adapted?: unknown } | undefined;
+  if (!source || source.adapted === true) return source as never;
+  const whole = "_zod" in source ? source : z.object(source as Zod4Shape);
+  const schema = whole as z.ZodObject;
+  const toJson = (io: "input" | "output") => () => {
+    if (!schema.shape) return { type: "object", properties: {} };
+    return z.toJSONSchema(schema, { io, target: "draft-7" });
+  };
+  const jsonSchema = { input: toJson("input"), output: toJson("output") };
+  const standard = { ...schema["~standard"], jsonSchema };
   // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { ...schema["~standard"], jsonSchema } };
+  return { adapted: true, shape: schema.shape, "~standard": standard } as never;
 }

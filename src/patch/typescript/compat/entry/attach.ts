@@ -1,11 +1,11 @@
-import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
-import { coreOf } from "./core.js";
+import type { Transport } from "@modelcontextprotocol/server";
+import { coreOf, type AnyServer } from "./core.js";
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-export async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+export async function attach(server: AnyServer, transport: Transport): Promise<() => void> {
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;

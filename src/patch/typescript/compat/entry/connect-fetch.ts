@@ -1,32 +1,36 @@
-import {
-  isLegacyRequest,
-  WebStandardStreamableHTTPServerTransport,
-  type McpServer,
-  type Server,
-  type Transport,
-} from "@modelcontextprotocol/server";
-import { attach } from "./attach.js";
-import { modernHandler } from "./modern-handler.js";
+import { readRequestBody, WebStandardStreamableHTTPServerTransport, type Transport } from "@modelcontextprotocol/server";
+import type { AnyServer } from "./core.js";
+import { modernHandler, modernSettings } from "./modern-handler.js";
 import { isModernRequest } from "./modern-request.js";
 
 /**
- * Like `server.connect(transport)`, for clients of every revision. If the first request given to
- * `transport.handleRequest` is a 2026-07-28 one, the SDK's handler for that revision answers it, so
- * every check made before that call covers both kinds of client. Use a new server each time.
+ * Like `server.connect(transport)`, and serves 2026-07-28 clients too. Theirs
+ * is answered by the same `transport.handleRequest` call, so every check
+ * before that call covers them. Give it a new server each time.
  */
-export async function connectFetch(server: McpServer | Server, transport: Transport): Promise<void> {
-  if (!(transport instanceof WebStandardStreamableHTTPServerTransport)) return server.connect(transport);
-  const attached = attach(server, transport);
-  const serveModern = modernHandler(server, transport, attached);
-  const serveLegacy = transport.handleRequest.bind(transport);
-  let opened = false;
-  transport.handleRequest = async (request, options) => {
-    if (opened) return serveLegacy(request, options);
-    opened = true;
-    const body = options?.parsedBody;
-    const unread = body === undefined && request.headers.has("mcp-method");
-    const modern = unread ? !(await isLegacyRequest(request)) : isModernRequest(request, body);
-    return modern ? serveModern(request, options) : serveLegacy(request, options);
+export async function connectFetch(server: AnyServer, transport: Transport): Promise<void> {
+  if (!(transport instanceof WebStandardStreamableHTTPServerTransport)) {
+    return server.connect(transport);
+  }
+  const [connected, serveNew] = modernHandler(server, transport);
+  const serveOld = transport.handleRequest.bind(transport);
+  const options = modernSettings.get(transport)?.options;
+  let isOpen = false;
+  transport.handleRequest = async (request, extra) => {
+    if (isOpen) return serveOld(request, extra);
+    isOpen = true;
+    let parsedBody = extra?.parsedBody;
+    if (parsedBody === undefined && request.headers.has("mcp-method")) {
+      const limit = options?.maxRequestBodySize;
+      const read = await readRequestBody(request.clone(), limit);
+      try {
+        if (!read.tooLarge) parsedBody = JSON.parse(read.text);
+      } catch {
+        return serveOld(request, extra);
+      }
+    }
+    if (!isModernRequest(request, parsedBody)) return serveOld(request, extra);
+    return serveNew(request, { ...extra, parsedBody });
   };
-  await attached;
+  await connected;
 }

@@ -1,13 +1,12 @@
-import type { McpServer, Server } from "@modelcontextprotocol/server";
-import { coreOf } from "./core.js";
+import { coreOf, type AnyServer } from "./core.js";
 
-const copiers = new WeakMap<object, () => McpServer | Server>();
+const copiers = new WeakMap<object, () => AnyServer>();
 
 /**
  * Like `new Kind(...args)`, and notes what is registered on the server, for `copyOf`. To do without
  * the two, build the server and register on it in one function, and call that for each connection.
  */
-export function copyable<Args extends unknown[], T extends McpServer | Server>(
+export function copyable<Args extends unknown[], T extends AnyServer>(
   Kind: new (...args: Args) => T,
   ...args: Args
 ): T {
@@ -55,7 +54,7 @@ export function copyable<Args extends unknown[], T extends McpServer | Server>(
 }
 
 /** A new server with the same handlers, and so the same state. One server holds only one connection. */
-export function copyOf(server: McpServer | Server): McpServer | Server {
+export function copyOf(server: AnyServer): AnyServer {
   const makeCopy = copiers.get(server);
   if (!makeCopy) throw new Error("Only a server that was made by copyable() can be copied");
   return makeCopy();

@@ -1,6 +1,8 @@
-import { McpServer, type Server } from "@modelcontextprotocol/server";
+import type { McpServer } from "@modelcontextprotocol/server";
+
+export type AnyServer = McpServer | McpServer["server"];
 
 /** The protocol-level server, which McpServer wraps. */
-export function coreOf(server: McpServer | Server): Server {
-  return server instanceof McpServer ? server.server : server;
+export function coreOf(server: AnyServer): McpServer["server"] {
+  return "registerTool" in server ? server.server : server;
 }

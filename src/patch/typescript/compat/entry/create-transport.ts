@@ -1,32 +1,32 @@
 import type { Transport, WebStandardStreamableHTTPServerTransportOptions } from "@modelcontextprotocol/server";
 import { modernSettings } from "./modern-handler.js";
 
-/** Like `new Kind(options)`; its Host and Origin checks and its reply format cover 2026-07-28 requests too. */
-export function createTransport<T extends Transport>(
-  Kind: new (options?: WebStandardStreamableHTTPServerTransportOptions) => T,
-  options: WebStandardStreamableHTTPServerTransportOptions = {},
-): T {
-  const { allowedHosts = [], allowedOrigins = [], enableJsonResponse, maxRequestBodySize } = options;
-  const forbid = (message: string): Response =>
-    new Response(JSON.stringify({ jsonrpc: "2.0", error: { code: -32000, message }, id: null }), {
-      status: 403,
-      headers: { "Content-Type": "application/json" },
-    });
+/** Like `new Kind(options)`, with the options in force for new clients too. */
+export function createTransport<T extends Transport>(Kind: new (options?: WebStandardStreamableHTTPServerTransportOptions) => T, options: WebStandardStreamableHTTPServerTransportOptions = {}): T {
+  const { allowedHosts = [], allowedOrigins = [] } = options;
+  const { enableJsonResponse, maxRequestBodySize } = options;
+  const forbid = (message: string): Response => {
+    const body = { jsonrpc: "2.0", error: { code: -32000, message }, id: null };
+    const headers = { "Content-Type": "application/json" };
+    return new Response(JSON.stringify(body), { status: 403, headers });
+  };
   const refuse = ({ headers }: Request): Response | undefined => {
     if (!options.enableDnsRebindingProtection) return undefined;
     const host = headers.get("host") ?? "";
     const origin = headers.get("origin");
-    if (allowedHosts.length > 0 && !allowedHosts.includes(host)) return forbid(`Invalid Host header: ${host}`);
-    if (allowedOrigins.length > 0 && origin && !allowedOrigins.includes(origin)) {
-      return forbid(`Invalid Origin header: ${origin}`);
+    if (allowedHosts.length > 0 && !allowedHosts.includes(host)) {
+      return forbid(`Invalid Host header: ${host}`);
     }
-    return undefined;
+    if (!origin || allowedOrigins.length === 0) return undefined;
+    if (allowedOrigins.includes(origin)) return undefined;
+    return forbid(`Invalid Origin header: ${origin}`);
   };
   const transport = new Kind(options);
   modernSettings.set(transport, {
     options: {
       // The empty logger spares a warning about this mode on every request.
       ...(enableJsonResponse && { responseMode: "json", logger: {} }),
+      ...(enableJsonResponse === false && { responseMode: "sse" }),
       ...(maxRequestBodySize && { maxRequestBodySize }),
     },
     refuse,

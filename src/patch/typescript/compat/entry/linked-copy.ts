@@ -1,17 +1,17 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { isInitializeRequest, type McpServer, type Server } from "@modelcontextprotocol/server";
-import { coreOf } from "./core.js";
+import { isInitializeRequest, type McpServer } from "@modelcontextprotocol/server";
+import { coreOf, type AnyServer } from "./core.js";
 import { copyOf } from "./copyable.js";
 
-const links = new WeakMap<Server, { caller: AsyncLocalStorage<Server>; newest?: Server }>();
+const links = new WeakMap<McpServer["server"], { caller: AsyncLocalStorage<McpServer["server"]>; newest?: McpServer["server"] }>();
 
 /**
  * Like `copyOf`, where code speaks to the client through the original server. Inside a handler that
  * reaches the client who called it; anywhere else, the newest client with a session.
  */
-export function linkedCopyOf(server: McpServer | Server): McpServer | Server {
+export function linkedCopyOf(server: AnyServer): AnyServer {
   const original = coreOf(server);
-  const link = links.get(original) ?? { caller: new AsyncLocalStorage<Server>() };
+  const link = links.get(original) ?? { caller: new AsyncLocalStorage<McpServer["server"]>() };
   if (!links.has(original)) {
     const methods = ["notification", "request", "sendLoggingMessage", "getClientCapabilities", "getClientVersion"];
     for (const name of [...methods, "createMessage", "elicitInput", "listRoots", "ping"]) {

@@ -1,9 +1,9 @@
-import { createMcpHandler, type CreateMcpHandlerOptions, type McpHttpHandler } from "@modelcontextprotocol/server";
-import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
-import { coreOf } from "./core.js";
+import { createMcpHandler, type CreateMcpHandlerOptions, type McpHttpHandler, type Transport } from "@modelcontextprotocol/server";
+import { attach } from "./attach.js";
+import { coreOf, type AnyServer } from "./core.js";
 
-/** What a transport's options ask of 2026-07-28 requests, which do not pass through the transport. */
-interface ModernSettings {
+/** What a transport's options ask of 2026-07-28 requests. */
+export interface ModernSettings {
   options: CreateMcpHandlerOptions;
   refuse: (request: Request) => Response | undefined;
   hasSession: boolean;
@@ -12,21 +12,25 @@ interface ModernSettings {
 
 export const modernSettings = new WeakMap<Transport, ModernSettings>();
 
-/** A handler that takes an attached server off its transport, and lets it answer one 2026-07-28 request. */
-export function modernHandler(
-  server: McpServer | Server,
-  transport: Transport,
-  attached: Promise<() => void>,
-): McpHttpHandler["fetch"] {
-  return async (request, extra) => {
+/** Connects a server, and gives a handler with which it can answer one 2026-07-28 request instead. */
+export function modernHandler(server: AnyServer, transport: Transport): [Promise<unknown>, McpHttpHandler["fetch"]] {
+  const observe = transport.onmessage;
+  const attached = attach(server, transport);
+  const serve: McpHttpHandler["fetch"] = async (request, extra = {}) => {
     const settings = modernSettings.get(transport);
-    const handler = createMcpHandler(() => server, { ...settings?.options, legacy: "reject" });
+    const options = { ...settings?.options, legacy: "reject" } as const;
     const detach = await attached;
     detach();
-    const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
+    let response = settings?.refuse(request);
+    if (!response) {
+      const { parsedBody, ...about } = extra;
+      if (parsedBody) observe?.(parsedBody as never, { ...about, request });
+      const handler = createMcpHandler(() => server, options);
+      response = await handler.fetch(request, extra);
+    }
+    // No session follows, so the transport closes with the reply. What the
+    // server sends after that is dropped; with no connection it would throw.
     const core = coreOf(server);
-    // No session follows, so the transport closes as soon as the reply is complete. What the
-    // server sends after that is dropped; without a connection it would throw.
     const done = (): Promise<void> => Promise.resolve();
     const finish = async (): Promise<void> => {
       await transport.close();
@@ -36,4 +40,5 @@ export function modernHandler(
     else await finish();
     return response;
   };
+  return [attached, serve];
 }

@@ -1,11 +1,12 @@
 import { namesRevision } from "./revision.js";
 
-/** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
+/** Whether a request is of 2026-07-28 or later, and so has no session. */
 export function isModernRequest(request: { method?: string | undefined; headers: object }, body?: unknown): boolean {
-  const { headers } = request;
   const name = "mcp-protocol-version";
-  const version: unknown = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name);
-  const initializes = (body as { method?: unknown } | undefined)?.method === "initialize";
-  const announced = typeof version === "string" && version >= "2026-07-28" && !initializes;
-  return request.method === "POST" && (announced || namesRevision(body));
+  const headers = request.headers as Headers | Record<string, unknown>;
+  const sent = headers instanceof Headers ? headers.get(name) : headers[name];
+  const isNew = typeof sent === "string" && sent >= "2026-07-28";
+  const { method } = (body ?? {}) as { method?: unknown };
+  if (request.method !== "POST") return false;
+  return namesRevision(body) || (isNew && method !== "initialize");
 }

@@ -1,7 +1,6 @@
-import { PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+/** Whether a message names its revision, as requests do from 2026-07-28 on. */
 export function namesRevision(message: unknown): boolean {
-  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+  type Message = { params?: { _meta?: Record<string, unknown> } };
+  const meta = (message as Message | undefined)?.params?._meta;
+  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
 }

@@ -1,6 +1,7 @@
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
-import type { McpServer, Server, Transport } from "@modelcontextprotocol/server";
+import type { Transport } from "@modelcontextprotocol/server";
 import { connectFetch } from "./connect-fetch.js";
+import type { AnyServer } from "./core.js";
 import { modernSettings } from "./modern-handler.js";
 import { isModernRequest } from "./modern-request.js";
 
@@ -9,9 +10,9 @@ import { isModernRequest } from "./modern-request.js";
  * SDK allows that only within a session, so any other request gets a transport and a server of its own.
  */
 export async function shareFetch(
-  server: McpServer | Server,
+  server: AnyServer,
   transport: Transport,
-  build: (original: McpServer | Server) => McpServer | Server,
+  build: (original: AnyServer) => AnyServer,
 ): Promise<void> {
   const settings = modernSettings.get(transport);
   if (!settings || !(transport instanceof WebStandardStreamableHTTPServerTransport)) return server.connect(transport);

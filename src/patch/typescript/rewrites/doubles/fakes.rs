@@ -17,14 +17,21 @@ pub(crate) fn inspections<'a>(cx: &Context<'a>, method: &str) -> Vec<Node<'a>> {
         let own_fakes = fakes(cx, file, method);
         let is_server = |object: Node<'a>| {
             let is_fake = |value: &Value<'a>| matches!(value, Value::Object(literal) if own_fakes.iter().any(|fake| fake.parent() == Some(*literal)));
-            object.text().to_lowercase().contains("server")
-                || cx.is_server(object)
-                || cx.program.values(object).iter().any(is_fake)
+            cx.is_server(object) || cx.program.values(object).iter().any(is_fake)
         };
-        let is_read = |access: &Node<'a>| access.called().is_none() && access.first().is_some_and(is_server);
+        let is_read = |access: &Node<'a>| {
+            access.called().is_none()
+                && (access.first().is_some_and(is_server)
+                    || (is_spied_on(*access) && is_only_called_on_servers(cx, method)))
+        };
         let is_spy = |key: &Node<'a>| {
             let spy = key.passed().filter(|(_, position)| *position == 1 && key.string() == Some(method));
-            spy.is_some_and(|(call, _)| call.argument(0).is_some_and(is_server))
+            let spies = |call: &Call<'a>| {
+                call.method().is_some_and(|(_, name)| ["spyOn", "stub", "spy", "method"].contains(&name))
+            };
+            spy.is_some_and(|(call, _)| {
+                call.argument(0).is_some_and(is_server) || (spies(&call) && is_only_called_on_servers(cx, method))
+            })
         };
         let is_idle = |fake: &Node<'a>| fake.entry_value().text().ends_with(".fn()");
         found.extend(file.accesses(method).filter(is_read));
@@ -137,11 +144,22 @@ fn stands_for_a_server<'a>(cx: &Context<'a>, entry: Node<'a>, method: &str) -> b
             cx.program.functions(call.callee).into_iter().filter_map(|function| receiving(function, position));
         parameters.any(|parameter| cx.is_server(parameter))
     };
+    variable.into_iter().flat_map(Node::references).chain([object]).any(is_taken_for_one)
+        || is_only_called_on_servers(cx, method)
+}
+
+fn is_only_called_on_servers<'a>(cx: &Context<'a>, method: &str) -> bool {
     let is_on_server = |call: &Call<'a>| {
         matches!(receivers::classify(cx, call.callee, &["McpServer()"]), Receiver::Sdk | Receiver::Untraced)
     };
-    let own_calls: Vec<_> =
-        cx.program.calls_to(method).into_iter().filter(|call| !call.node.file().is_test()).collect();
-    variable.into_iter().flat_map(Node::references).chain([object]).any(is_taken_for_one)
-        || (!own_calls.is_empty() && own_calls.iter().all(is_on_server))
+    let calls: Vec<_> = cx.program.calls_to(method).into_iter().filter(|call| !call.node.file().is_test()).collect();
+    !calls.is_empty() && calls.iter().all(is_on_server)
+}
+
+/// Whether a test treats this member as a spy, as in `x.tool.mock.calls` or `expect(x.tool).toHaveBeenCalled()`.
+fn is_spied_on(access: Node<'_>) -> bool {
+    let subject = access.passed().map_or(access, |(call, _)| call.node);
+    let is_of_a_spy =
+        |name: &str| name.starts_with("mock") || name == "args" || name.to_ascii_lowercase().contains("call");
+    std::iter::successors(subject.accessed(), |(outer, _)| outer.accessed()).any(|(_, name)| is_of_a_spy(name))
 }

@@ -83,7 +83,7 @@ impl<'c, 'a> Conditions<'c, 'a> {
 
     /// Adds the guards that `statement` sets for whatever follows it.
     fn exits(&self, statement: Node<'a>, request: Request, guards: &mut Vec<Guard<'a>>, depth: usize) {
-        let Some(condition) = statement.field("condition").filter(|_| statement.is("if_statement")) else {
+        let Some(condition) = statement.of_kind("if_statement").and(statement.field("condition")) else {
             let is_block = matches!(statement.kind(), "statement_block" | "else_clause" | "try_statement");
             statement
                 .children()

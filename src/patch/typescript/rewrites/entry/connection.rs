@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::repeatable::{self, Use};
 use super::syntax;
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::typescript::compat::entry::CONNECTORS;
+use crate::patch::typescript::compat::entry::{CONNECTORS, MODERN_RESPONSE, SERVE_MODERN};
 use crate::patch::typescript::context::{Context, is_product};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -164,3 +164,21 @@ fn can_only_be_a_server<'a>(cx: &Context<'a>, expr: Node<'a>) -> bool {
     };
     cx.program.values(expr).iter().all(|value| *value == Value::Unknown) && !has_wrapper()
 }
+
+/// The functions in which an earlier run has put a fork for 2026-07-28 requests.
+pub(super) fn forked_functions<'a>(cx: &Context<'a>) -> BTreeSet<Node<'a>> {
+    let files =
+        cx.program.files_containing(&[SERVE_MODERN.name, MODERN_RESPONSE.name, "ServeModern", "ModernResponse"]);
+    let is_fork = |function: Node<'a>| {
+        !is_product(function.file())
+            && function.key().is_some_and(|name| [SERVE_MODERN.name, MODERN_RESPONSE.name].contains(&name))
+    };
+    let calls = files.into_iter().filter(|file| is_product(file)).flat_map(|file| file.calls());
+    let forks =
+        calls.filter(|call| call.callee.is("identifier") && cx.program.functions(call.callee).into_iter().any(is_fork));
+    forks.filter_map(|call| call.node.function()).collect()
+}
+
+/// Options that only concern the sessions of old clients.
+pub(super) const SESSION_OPTIONS: [&str; 5] =
+    ["sessionIdGenerator", "onsessioninitialized", "onsessionclosed", "eventStore", "retryInterval"];

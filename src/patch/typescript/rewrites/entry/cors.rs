@@ -71,7 +71,7 @@ fn extend<'a>(cx: &mut Context<'a>, list: Node<'a>) {
     if missing.is_empty() || words.is_empty() || words.contains(&"*") {
         return;
     }
-    let edit = match list.children().last().filter(|_| list.is("array")) {
+    let edit = match list.of_kind("array").and(list.children().last()) {
         Some(last) => {
             let separator = if last.starts_line() { format!(",\n{}", last.indentation()) } else { ", ".to_owned() };
             let quoted = missing.iter().map(|header| format!("{separator}{}", list.file().style().string(header)));

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::repeatable::{self, Use};
-use super::syntax::{self, only_wires};
+use super::syntax::{self, only_wires, with_comments};
 use crate::edit::{Edit, lines};
 use crate::lang::typescript::Node;
 use crate::patch::typescript::context::Context;
@@ -121,21 +121,6 @@ fn has_own_lines(statement: Node<'_>) -> bool {
     let text = statement.file().text();
     let rest = text[statement.end()..lines::line_end(text, statement.end())].trim();
     statement.starts_line() && (rest.is_empty() || rest.starts_with("//"))
-}
-
-/// The statement's lines, with the comments right above them and the blank line below.
-fn with_comments(statement: Node<'_>) -> Range<usize> {
-    let text = statement.file().text();
-    let earlier: Vec<_> =
-        statement.parent().into_iter().flat_map(Node::all_children).take_while(|node| *node != statement).collect();
-    let mut start = statement.start();
-    for comment in earlier.into_iter().rev().take_while(|node| node.is("comment") && node.starts_line()) {
-        if text[comment.end()..start].matches('\n').count() == 1 {
-            start = comment.start();
-        }
-    }
-    let end = (lines::line_end(text, statement.end()) + 1).min(text.len());
-    lines::line_start(text, start)..end + usize::from(text[end..].starts_with('\n'))
 }
 
 fn factory_name<'a>(cx: &mut Context<'a>, server: Node<'a>) -> String {

@@ -57,7 +57,10 @@ fn way_through<'a>(conditions: &Conditions<'_, 'a>, middleware: Node<'a>) -> Opt
     let passes: Vec<_> =
         syntax::immediate(middleware).filter(|node| node.text() == "next()" && node.call().is_some()).collect();
     let reached = |request| passes.iter().copied().find(|pass| conditions.reaches(*pass, request));
-    reached(Request::INITIALIZE).filter(|_| reached(Request::MODERN).is_none())
+    if reached(Request::MODERN).is_some() {
+        return None;
+    }
+    reached(Request::INITIALIZE)
 }
 
 /// The test to widen, if `guard` stops a 2026-07-28 request: the one at which it parts ways with `initialize`.
@@ -164,7 +167,9 @@ fn tested_bodies(expr: Node<'_>, depth: usize) -> Vec<Node<'_>> {
                 .flat_map(Node::children)
                 .map(|side| syntax::initializer(side).unwrap_or(side));
             found.extend(sides.filter_map(|side| plain(side).member()).map(|(message, _)| message));
-        } else if let Some(stored) = syntax::initializer(node).filter(|_| depth < 2) {
+        } else if let Some(stored) = syntax::initializer(node)
+            && depth < 2
+        {
             found.extend(tested_bodies(stored, depth + 1));
         }
     }

@@ -7,7 +7,7 @@ use super::syntax;
 use crate::lang::typescript::Node;
 use crate::patch::typescript::context::is_product;
 
-const CHECKING_WORDS: [&str; 6] = ["auth", "verify", "token", "apikey", "permission", "scope"];
+pub(super) const CHECKING_WORDS: [&str; 6] = ["auth", "verify", "token", "apikey", "permission", "scope"];
 
 pub(super) fn is_refusal_status(node: Node<'_>) -> bool {
     matches!(node.text(), "401" | "403" | "UNAUTHORIZED" | "FORBIDDEN")

@@ -108,7 +108,10 @@ fn lasting_entry<'a>(cx: &Context<'a>, transport: &Transport<'a>) -> Option<Node
         node.start() > transport.construction.node.start()
             && stored(*node).is_some_and(|(key, value)| !is_transports_id(key) && holds_transport(cx, value, transport))
     };
-    syntax::immediate(function).find(files_it).filter(|_| !function.descendants().any(is_cleanup))
+    if function.descendants().any(is_cleanup) {
+        return None;
+    }
+    syntax::immediate(function).find(files_it)
 }
 
 /// Where `onsessioninitialized` files a token apart from the transport, for tools to look up later.

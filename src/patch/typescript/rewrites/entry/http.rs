@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use semver::Version;
 
 use super::conditions::Guard;
-use super::connection::{self, Connection, Kind, Transport};
+use super::connection::{self, Connection, Kind, SESSION_OPTIONS, Transport};
+use super::fork::Fork;
 use super::lifetime::{self, Trace};
 use super::obstacle::Obstacle;
 use super::requests::Requests;
@@ -18,16 +19,14 @@ use crate::patch::typescript::context::Context;
 /// From this release on, as in the new SDK, a server refuses a second connection and a stateless transport a second request.
 const REFUSES_REUSE: Version = Version::new(1, 26, 0);
 
-/// Options that only concern the sessions of old clients.
-const SESSION_OPTIONS: [&str; 5] =
-    ["sessionIdGenerator", "onsessioninitialized", "onsessionclosed", "eventStore", "retryInterval"];
-
 pub(super) struct Route<'a> {
     /// `None` where old clients are all that it serves.
     pub(super) kind: Option<Kind>,
     pub(super) is_server_shared: bool,
     pub(super) is_transport_shared: bool,
     pub(super) gates: BTreeSet<Guard<'a>>,
+    /// Where 2026-07-28 requests can leave the route, if such a place was found.
+    pub(super) fork: Option<Fork<'a>>,
     /// What builds each connection's server.
     makers: BTreeSet<Node<'a>>,
 }
@@ -42,7 +41,7 @@ impl<'a> Route<'a> {
         let mut trace = Trace::new(cx, Some(requests), &transports);
         let is_server_shared = is_transport_shared || !trace.is_fresh(connection.server);
         let kind = streamable().next().map(|transport| transport.kind);
-        Self { kind, is_server_shared, is_transport_shared, gates: BTreeSet::new(), makers: trace.makers }
+        Self { kind, is_server_shared, is_transport_shared, gates: BTreeSet::new(), fork: None, makers: trace.makers }
     }
 
     /// Finds the way in for 2026-07-28 requests. A transport that only resumes sessions needs none.
@@ -74,9 +73,10 @@ impl<'a> Route<'a> {
             ));
         }
         // A shared transport is reached where it is given a request, and any other where it is made.
-        let targets: Vec<Node<'a>> = match self.is_transport_shared {
-            true => requests.dispatches.iter().map(|call| call.node).collect(),
-            false => transports.iter().map(|transport| transport.construction.node).collect(),
+        let targets: Vec<Node<'a>> = if self.is_transport_shared {
+            requests.dispatches.iter().map(|call| call.node).collect()
+        } else {
+            transports.iter().map(|transport| transport.construction.node).collect()
         };
         let has_sessions = transports.iter().any(has_sessions);
         let mut is_reached = false;
@@ -85,7 +85,11 @@ impl<'a> Route<'a> {
             is_reached |= gates.is_some();
             self.gates.extend(gates.into_iter().flatten());
         }
-        self.kind = self.kind.filter(|_| is_reached);
+        if !is_reached {
+            self.kind = None;
+        } else if !self.is_transport_shared {
+            self.fork = Fork::find(cx, requests, connection, &self.gates, self.is_server_shared);
+        }
         Ok(())
     }
 

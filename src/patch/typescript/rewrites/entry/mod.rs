@@ -1,21 +1,25 @@
 //! Starts the server in a way that serves both eras. Upgrading the SDK alone changes nothing on the wire.
 //!
-//! Each `server.connect(transport)` goes through a helper that leaves old clients on that transport, and hands
-//! 2026-07-28 traffic to the SDK's new entry points. Over HTTP it arrives by the path that `initialize` takes.
+//! Old clients stay on their transport. New ones go to the SDK's own entry points: from a fork in the route where one
+//! is provably safe (`fork`), and else through a helper, by the path that `initialize` takes (`gates`, `rewire`).
 
 mod conditions;
 mod connection;
 mod cors;
 mod factory;
+mod fork;
 mod gates;
 mod guards;
 mod hazards;
 mod http;
 mod lifetime;
+mod lists;
 mod obstacle;
+mod path;
 mod repeatable;
 mod requests;
 mod rewire;
+mod session_work;
 mod shared;
 mod state;
 mod stdio;
@@ -40,8 +44,13 @@ use crate::patch::typescript::context::Context;
 
 pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     let transports = connection::transports(cx);
-    let (plain, modern) =
-        (connection::plain_connections(cx, &transports), connection::modern_connections(cx, &transports));
+
+    let forked = connection::forked_functions(cx);
+    let is_forked =
+        |connection: &Connection<'a>| connection.call.function().is_some_and(|function| forked.contains(&function));
+    let (mut modern, plain): (Vec<_>, Vec<_>) =
+        connection::plain_connections(cx, &transports).into_iter().partition(is_forked);
+    modern.extend(connection::modern_connections(cx, &transports));
     let serves_http = !connection::sdk_calls(cx, "createMcpHandler").is_empty();
     let serves_stdio = !connection::sdk_calls(cx, "serveStdio").is_empty();
     let mut entries = Entries {
@@ -158,11 +167,18 @@ impl<'a> Entries<'a> {
         Some(Http { kind: route.kind, source, is_transport_shared: route.is_transport_shared })
     }
 
-    /// Lets 2026-07-28 requests reach the connection, and the transport's options cover them.
-    fn open_route(&mut self, cx: &mut Context<'a>, connection: &Connection<'a>, route: &Route<'a>) {
-        for gate in route.gates.iter().filter(|gate| self.opened.insert(**gate)) {
+    fn open_gates<'g>(&mut self, cx: &mut Context<'a>, gates: impl Iterator<Item = &'g Guard<'a>>)
+    where
+        'a: 'g,
+    {
+        for gate in gates.filter(|gate| self.opened.insert(**gate)) {
             self.obstacles.extend(gates::open(cx, &self.requests, gate).err());
+            session_work::report_branch(cx, gate);
         }
+    }
+
+    /// Lets the transport's options cover 2026-07-28 requests.
+    fn carry_options(&mut self, cx: &mut Context<'a>, connection: &Connection<'a>, route: &Route<'a>) {
         let streamable = connection.transports.iter().filter(|transport| Some(transport.kind) == route.kind);
         for transport in streamable.filter(|node| route.is_transport_shared || http::has_request_options(node)) {
             if self.wrapped.insert(transport.construction.node) {
@@ -189,18 +205,24 @@ impl<'a> Entries<'a> {
         self.has_modern |= has_stdio || has_http;
         self.has_modern_http |= has_http;
         if !has_stdio && !has_http {
-            return rewire::rewire(cx, connection, false, http.as_ref().map(|(_, http)| http));
+            return rewire::rewire(cx, connection, None, http.as_ref().map(|(_, http)| http));
         }
         let message = "A plain `connect()` serves only old clients; it now serves both eras.";
         cx.fix(&LEGACY_ENTRY_POINT, connection.call, message, |cx| {
-            if let Some((route, _)) = &http {
-                self.open_route(cx, connection, route);
+            if let Some((route, http)) = &http {
+                if let Some(fork) = &route.fork {
+                    self.open_gates(cx, route.gates.iter().filter(|gate| !fork.bypasses(gate)));
+                    return fork.write(cx, connection, http.source.as_ref());
+                }
+                self.open_gates(cx, route.gates.iter());
+                self.carry_options(cx, connection, route);
             }
             if kinds.len() > 1 || !has_stdio || self.is_relayed || stdio::serve_from_factory(cx, connection).is_none() {
                 // An HTTP transport that stays as it is must not be taken for stdio.
                 let untouched = Http { kind: None, source: None, is_transport_shared: false };
                 let http = http.map(|(_, http)| http).or((has_stdio && kinds.len() > 1).then_some(untouched));
-                rewire::rewire(cx, connection, has_stdio, http.as_ref());
+                let stdio = has_stdio.then(|| stdio::connector(cx, connection, self.is_relayed));
+                rewire::rewire(cx, connection, stdio, http.as_ref());
             }
         });
     }
@@ -208,6 +230,9 @@ impl<'a> Entries<'a> {
     fn finish(mut self, cx: &mut Context<'a>, transports: &[Transport<'a>], plain: &[Connection<'a>]) {
         if self.has_modern_http {
             cors::rewrite(cx);
+            lists::report(cx);
+            subscriptions::report_idle_streams(cx);
+            session_work::report_limits(cx);
         }
         self.obstacles.extend(unserved::foreign_hosts(cx));
         let can_move = self.has_modern || cx.options.sdk_only;

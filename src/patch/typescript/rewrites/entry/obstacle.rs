@@ -32,9 +32,10 @@ impl<'a> Obstacle<'a> {
 
     /// With no entry point that speaks 2026-07-28, a new SDK would be all risk and no gain.
     pub(super) fn report(self, cx: &mut Context<'a>, has_other_entry: bool) {
-        match has_other_entry && !self.is_breaking {
-            true => cx.partial(self.rule, self.at, self.message),
-            false => cx.hold(self.rule, self.at, self.message),
+        if has_other_entry && !self.is_breaking {
+            cx.partial(self.rule, self.at, self.message)
+        } else {
+            cx.hold(self.rule, self.at, self.message)
         }
     }
 }

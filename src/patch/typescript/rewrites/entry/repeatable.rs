@@ -50,6 +50,8 @@ const LOGGING_METHODS: [&str; 5] = ["debug", "error", "info", "log", "warn"];
 pub(super) enum Use {
     /// Run at start-up, and perhaps once more before any tool is called.
     Spare,
+    /// Run when the first message comes, and perhaps once more: it must also have no failure to show at start-up.
+    Deferred,
     /// Run for every request: it must also keep no state, and have no failure to show at start-up.
     PerRequest,
 }
@@ -88,7 +90,7 @@ impl<'a> Check<'_, 'a> {
                     node.first().is_some_and(|target| self.may_write(target, scope))
                 }
                 "throw_statement" | "await_expression" => self.purpose == Use::Spare,
-                "variable_declarator" => self.purpose == Use::Spare || self.keeps_no_state(node),
+                "variable_declarator" => self.purpose != Use::PerRequest || self.keeps_no_state(node),
                 _ => true,
             })
     }
@@ -102,6 +104,9 @@ impl<'a> Check<'_, 'a> {
         let receiver = call.method().map(|(receiver, _)| receiver);
         if receiver.is_some() && LOGGING_METHODS.contains(&name) {
             return true;
+        }
+        if self.purpose == Use::Deferred && ["parse", "URL"].contains(&name) {
+            return false;
         }
         let callees = self.cx.program.values(call.callee);
         let from_sdk = |value: &Value<'a>| matches!(value, Value::External { module, .. } if self.cx.sdk.owns(module));
@@ -119,7 +124,7 @@ impl<'a> Check<'_, 'a> {
             call.arguments.iter().flat_map(|argument| self.cx.program.functions(*argument)).collect();
         let mut callee_is_harmless = |callee: Value<'a>| match callee {
             Value::Function(function) => self.function(function, depth),
-            Value::Class(class) => self.purpose == Use::Spare && self.class(class, depth),
+            Value::Class(class) => self.purpose != Use::PerRequest && self.class(class, depth),
             Value::External { module, path, .. } if module.is_empty() => {
                 is_harmless_method || HARMLESS_GLOBALS.contains(&path.split(['.', '(']).next().unwrap_or_default())
             }

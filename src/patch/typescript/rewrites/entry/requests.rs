@@ -10,6 +10,7 @@ use crate::patch::typescript::context::{Context, is_product};
 const ROUTE_METHODS: [&str; 6] = ["all", "delete", "get", "post", "use", "createServer"];
 
 pub(super) struct Requests<'a> {
+    pub(super) transports: Vec<Transport<'a>>,
     /// Each `transport.handleRequest(…)`.
     pub(super) dispatches: Vec<Call<'a>>,
     /// The functions that are given the request which reaches a transport.
@@ -48,7 +49,7 @@ impl<'a> Requests<'a> {
         }
         let requests = dispatches.iter().filter_map(|call| call.argument(0));
         let holders = requests.flat_map(|request| holders_of(cx, request)).collect();
-        Self { dispatches, handlers, holders }
+        Self { transports: transports.to_vec(), dispatches, handlers, holders }
     }
 
     /// Whether `node` runs because a request has come.

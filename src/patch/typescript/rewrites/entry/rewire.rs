@@ -9,7 +9,8 @@ use super::connection::{Connection, Kind};
 use super::shared::Source;
 use super::syntax::receiver_text;
 use crate::edit::Edit;
-use crate::patch::typescript::compat::entry::{CONNECT_FETCH, CONNECT_HTTP, CONNECT_STDIO, SHARE_FETCH, SHARE_HTTP};
+use crate::patch::typescript::compat::Helper;
+use crate::patch::typescript::compat::entry::{CONNECT_FETCH, CONNECT_HTTP, SHARE_FETCH, SHARE_HTTP};
 use crate::patch::typescript::context::Context;
 
 /// What becomes of a connection's HTTP side.
@@ -22,11 +23,16 @@ pub(super) struct Http {
     pub(super) is_transport_shared: bool,
 }
 
-pub(super) fn rewire<'a>(cx: &mut Context<'a>, connection: &Connection<'a>, has_stdio: bool, http: Option<&Http>) {
+pub(super) fn rewire<'a>(
+    cx: &mut Context<'a>,
+    connection: &Connection<'a>,
+    stdio: Option<&'static Helper>,
+    http: Option<&Http>,
+) {
     let Connection { call, server, argument, .. } = *connection;
     let file = call.file();
     let (receiver, transport) = (receiver_text(cx, server), cx.rewritten(file, argument.range()));
-    let stdio = has_stdio.then(|| format!("{}({receiver}, {transport})", cx.helper(file, &CONNECT_STDIO)));
+    let stdio = stdio.map(|helper| format!("{}({receiver}, {transport})", cx.helper(file, helper)));
     let http = http.map(|http| http_call(cx, connection, http, &transport));
     let (mut text, mut is_compound) = match (stdio, http) {
         (Some(stdio), Some(http)) => {

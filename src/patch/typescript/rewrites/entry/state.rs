@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::syntax::{self, MAX_HOPS};
-use crate::lang::typescript::{Node, Value};
+use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::typescript::context::Context;
+use crate::patch::typescript::sdk::VARIADIC;
 
 const MUTATORS: [&str; 5] = ["add", "push", "set", "splice", "unshift"];
 /// Handlers that only old clients reach.
@@ -16,6 +17,7 @@ pub(super) fn per_session_write<'a>(cx: &Context<'a>, makers: &BTreeSet<Node<'a>
     let mut seen = makers.clone();
     while let Some((maker, depth)) = pending.pop() {
         let found = if maker.is_class() { field_write(maker) } else { local_write(cx, maker) };
+        let found = found.or_else(|| list_change(cx, maker));
         if found.is_some() {
             return found;
         }
@@ -99,4 +101,24 @@ fn is_remembering(variable: Node<'_>) -> bool {
         variable.accessed().is_some_and(|(access, name)| MUTATORS.contains(&name) && access.called().is_some());
     let changes = syntax::is_written(variable) || mutates || element.is_some_and(syntax::is_written);
     changes && !is_lazy && !variable.text().to_ascii_lowercase().contains("cache")
+}
+
+/// A handler that enables, removes or registers a tool, a prompt or a resource on its own server.
+fn list_change<'a>(cx: &Context<'a>, maker: Node<'a>) -> Option<Node<'a>> {
+    let changes_the_list = |call: &Call<'a>| match call.method() {
+        Some((entry, "enable" | "disable" | "remove" | "update")) => cx.sdk_path(entry).is_some(),
+        Some((server, name)) => VARIADIC.iter().any(|(old, new)| [*old, *new].contains(&name)) && cx.is_server(server),
+        None => false,
+    };
+    // A loop over a table of tools is no handler, though it may stand inside a function that is called `register…`.
+    let is_in_handler = |node: Node<'a>| {
+        let registration = syntax::registration_around(node).and_then(|call| call.method());
+        registration.is_some_and(|(server, _)| cx.is_server(server)) && !is_for_old_clients(node)
+    };
+    let own_calls = maker.descendants().filter_map(Node::call).filter(|call| is_in_handler(call.node));
+    let mut reached = own_calls.flat_map(|call| {
+        let called = cx.program.functions(call.callee).into_iter().flat_map(syntax::immediate).filter_map(Node::call);
+        std::iter::once(call).chain(called)
+    });
+    reached.find(changes_the_list).map(|call| call.callee)
 }

@@ -1,13 +1,20 @@
-//! The stdio entry point, on public API where the code has a factory.
+//! The stdio entry point: the SDK's own where the code has a factory, and else a helper around the one server.
+//!
+//! ```diff
+//! -const server = createServer();
+//! -await server.connect(new StdioServerTransport());
+//! +serveStdio(createServer);
+//! ```
 
-use super::connection::Connection;
+use super::connection::{Connection, Kind, Transport};
 use super::lifetime::Trace;
 use super::repeatable::{self, Use};
-use super::syntax::{self, plain};
-use crate::edit::Edit;
+use super::syntax::{self, is_sdk_class, plain};
+use crate::edit::{Edit, lines};
 use crate::lang::typescript::{Call, Node};
-use crate::patch::typescript::compat::entry::SERVE_FACTORY;
-use crate::patch::typescript::context::Context;
+use crate::patch::typescript::compat::Helper;
+use crate::patch::typescript::compat::entry::{CONNECT_STDIO, CONNECT_STDIO_WITH_HOOKS, SERVE_FACTORY};
+use crate::patch::typescript::context::{Context, is_product};
 use crate::patch::typescript::rewrites::doubles;
 
 /// Serves through the factory that builds the server, if calling it a second time changes nothing else.
@@ -43,21 +50,79 @@ pub(super) fn serve_from_factory<'a>(cx: &mut Context<'a>, connection: &Connecti
     if let Some(declaration) = declaration {
         cx.take(file, syntax::with_blank_line(declaration));
     }
+    if repeatable::is_repeatable(cx, call.node, Use::Deferred) && serve_natively(cx, connection, &build).is_some() {
+        return Some(());
+    }
     let (helper, argument) = (cx.helper(file, &SERVE_FACTORY), cx.rewritten(file, connection.argument.range()));
     cx.take(file, connection.call.range());
     cx.edit(file, Edit::insert(connection.call.start(), format!("{helper}({build}, {argument})")));
     Some(())
 }
 
-/// A function that makes this call.
+/// Replaces the statement that connects with `serveStdio`, which makes a plain transport by itself.
+fn serve_natively<'a>(cx: &mut Context<'a>, connection: &Connection<'a>, build: &str) -> Option<()> {
+    let awaited = connection
+        .call
+        .inside("await_expression")
+        .filter(|awaited| awaited.inside("expression_statement").is_some())?;
+    let (file, argument) = (awaited.file(), connection.argument);
+    let declaration = argument.binding().and_then(syntax::sole_declaration);
+    let made = if declaration.is_some() { syntax::initializer(argument)? } else { argument };
+    let is_plain = made.call().is_some_and(|call| call.arguments.is_empty() && is_sdk_class(cx, call.callee));
+    let mut options = String::new();
+    if is_plain {
+        cx.release(made);
+        if let Some(declaration) = declaration {
+            cx.release(declaration);
+            cx.take(file, lines::whole_lines(file.text(), declaration.range()));
+        }
+    } else if argument.text() == "transport" {
+        options = ", { transport }".to_owned();
+    } else {
+        options = format!(", {{ transport: {} }}", cx.rewritten(file, argument.range()));
+    }
+    let serve = cx.import(file, "@modelcontextprotocol/server/stdio", "serveStdio");
+    cx.take(file, awaited.range());
+    cx.edit(file, Edit::insert(awaited.start(), format!("{serve}({build}{options})")));
+    Some(())
+}
+
+/// A function that makes this call. The SDK passes it an argument, which one of the project's must not take for its own.
 fn as_function<'a>(cx: &Context<'a>, call: &Call<'a>) -> String {
-    match call.callee.is("identifier")
-        && call.node.text().ends_with("()")
+    let takes_nothing = cx.program.functions(call.callee).iter().all(|function| function.parameters().is_empty());
+    if takes_nothing
+        && call.callee.is("identifier")
+        && call.arguments.is_empty()
         && call.node.field("type_arguments").is_none()
     {
-        true => call.callee.text().to_owned(),
-        false => format!("() => {}", cx.rewritten(call.node.file(), call.node.range())),
+        return call.callee.text().to_owned();
     }
+    format!("() => {}", cx.rewritten(call.node.file(), call.node.range()))
+}
+
+/// The helper for one server. The short one would call, or replace, the handlers that the project has set.
+pub(super) fn connector<'a>(cx: &Context<'a>, connection: &Connection<'a>, is_relayed: bool) -> &'static Helper {
+    let is_hook = |name: &str, access: Node<'a>| {
+        let Some(owner) = access.first() else { return false };
+        let is_stdio = cx.holds(owner, Kind::Stdio.class());
+        let is_another_transport = !is_stdio && cx.sdk_path(owner).is_some_and(|path| path.contains("Transport"));
+        is_product(access.file()) && !is_another_transport && (name != "onerror" || is_stdio)
+    };
+    let has_hook = |name: &str| cx.program.accesses(name).into_iter().any(|access| is_hook(name, access));
+    // Another package may set handlers on a transport that it is given.
+    let is_handed_on =
+        |reference: Node<'a>| reference.passed().is_some_and(|(call, _)| syntax::callee_name(&call) != "connect");
+    let is_shown = |transport: &Transport<'a>| {
+        let made = transport.construction.node;
+        let variable = made.parent().and_then(|holder| holder.field("name").or(holder.field("left"))?.binding());
+        !is_sdk_class(cx, transport.construction.callee)
+            || variable.into_iter().flat_map(Node::references).chain([made]).any(is_handed_on)
+    };
+    let mut transports = connection.transports.iter().filter(|transport| transport.kind == Kind::Stdio);
+    if is_relayed || ["onclose", "onmessage", "onerror"].into_iter().any(has_hook) || transports.any(is_shown) {
+        return &CONNECT_STDIO_WITH_HOOKS;
+    }
+    &CONNECT_STDIO
 }
 
 /// Whether nothing but the making of the transport stands between a declaration and the connection.

@@ -7,10 +7,12 @@
 
 use super::connection::{Connection, Kind, Transport};
 use crate::finding::shared_rules::LIST_CHANGED_DELIVERED;
-use crate::lang::typescript::Node;
+use crate::lang::typescript::{Call, Node};
+use crate::patch::model::rules::SDK_DEFAULT_CHANGED;
 use crate::patch::typescript::compat::entry::{ON_SUBSCRIBE, ON_UNSUBSCRIBE, RELAY_SUBSCRIPTIONS};
 use crate::patch::typescript::context::{Context, is_product};
 use crate::patch::typescript::rewrites::callbacks::Keyed;
+use crate::workspace::paths;
 
 const SUBSCRIBE: &str = "resources/subscribe";
 const UNSUBSCRIBE: &str = "resources/unsubscribe";
@@ -88,4 +90,36 @@ pub(super) fn report_unheard(cx: &mut Context<'_>) {
             "Over HTTP this notification reaches only old clients. New ones see the change when they next ask.";
         cx.warn(&LIST_CHANGED_DELIVERED, site, message);
     }
+}
+
+/// A stream for `subscriptions/listen` stays open, which a serverless host bills for and cuts off.
+pub(super) fn report_idle_streams<'a>(cx: &mut Context<'a>) {
+    const HOST_FILES: [&str; 6] =
+        ["vercel.json", "netlify.toml", "serverless.yml", "wrangler.toml", "wrangler.json", "wrangler.jsonc"];
+    const HOST_PACKAGES: [&str; 6] = [
+        "serverless-http",
+        "@codegenie/serverless-express",
+        "@vercel/node",
+        "@netlify/functions",
+        "@azure/functions",
+        "firebase-functions",
+    ];
+    let servers = ["McpServer", "Server"].into_iter().flat_map(|class| cx.constructions(class));
+    let is_serverless = |call: &Call<'a>| {
+        let package = cx.package(call.node.file());
+        let has_file = HOST_FILES.iter().any(|name| cx.workspace.exists(&paths::join(&package.dir, name)));
+        is_product(call.node.file()) && (has_file || HOST_PACKAGES.iter().any(|name| package.declared.contains(*name)))
+    };
+    let may_announce = |call: &Call<'a>| {
+        let is_turned_off =
+            call.node.descendants().any(|node| node.property("listChanged").is_some_and(|value| value.is("false")));
+        (cx.holds(call.node, "McpServer") || call.node.text().contains("listChanged")) && !is_turned_off
+    };
+    let Some(server) = servers.filter(is_serverless).find(may_announce) else { return };
+    let message = "New clients may hold a `subscriptions/listen` stream open to this server, which seems to run on a serverless host.";
+    let finding = cx.finding(&SDK_DEFAULT_CHANGED, server.callee, message);
+    cx.draft.warn(
+        finding
+            .remediation("Declare `listChanged: false` for each of its capabilities, so that they have no reason to."),
+    );
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::edit::{Edit, lines};
-use crate::lang::typescript::{Call, Node};
+use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::typescript::compat::Helper;
 use crate::patch::typescript::context::Context;
 
@@ -13,7 +13,9 @@ pub(super) const MAX_HOPS: usize = 6;
 /// The expression without casts, parentheses and `await`.
 pub(super) fn plain(expr: Node<'_>) -> Node<'_> {
     let mut expr = expr.bare();
-    while let Some(inner) = expr.first().filter(|_| expr.is("await_expression")) {
+    while let Some(inner) = expr.first()
+        && expr.is("await_expression")
+    {
         expr = inner.bare();
     }
     expr
@@ -24,7 +26,9 @@ pub(super) fn root(expr: Node<'_>) -> Node<'_> {
     let inner =
         |node: Node<'_>| matches!(node.kind(), "member_expression" | "subscript_expression" | "call_expression");
     let mut expr = plain(expr);
-    while let Some(object) = expr.first().filter(|_| inner(expr)) {
+    while let Some(object) = expr.first()
+        && inner(expr)
+    {
         expr = plain(object);
     }
     expr
@@ -141,4 +145,24 @@ pub(super) fn construct_through<'a>(cx: &mut Context<'a>, construction: &Call<'a
         (Some(list), None) => cx.replace(list, ")"),
         (None, _) => cx.after(node, ")"),
     }
+}
+
+/// The statement's lines, with the comments right above them and the blank line below.
+pub(super) fn with_comments(statement: Node<'_>) -> Range<usize> {
+    let text = statement.file().text();
+    let earlier: Vec<_> =
+        statement.parent().into_iter().flat_map(Node::all_children).take_while(|node| *node != statement).collect();
+    let mut start = statement.start();
+    for comment in earlier.into_iter().rev().take_while(|node| node.is("comment") && node.starts_line()) {
+        if text[comment.end()..start].matches('\n').count() == 1 {
+            start = comment.start();
+        }
+    }
+    let end = (lines::line_end(text, statement.end()) + 1).min(text.len());
+    lines::line_start(text, start)..end + usize::from(text[end..].starts_with('\n'))
+}
+
+/// Whether this is a class of the SDK itself, and not a subclass.
+pub(super) fn is_sdk_class<'a>(cx: &Context<'a>, callee: Node<'a>) -> bool {
+    cx.program.values(callee).iter().all(|value| matches!(value, Value::External { .. }))
 }

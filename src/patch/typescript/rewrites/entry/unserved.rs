@@ -26,9 +26,10 @@ pub(super) fn foreign_transport<'a>(
     let reconnects = http::may_rely_on_reuse(cx, connection)
         && requests.runs_per_request(cx, connection.call)
         && !Trace::new(cx, Some(requests), &[]).is_fresh(connection.server);
-    Some(match reconnects {
-        true => Obstacle::shared(connection.server, RECONNECTS).breaking(),
-        false => Obstacle::entry(connection.argument, FOREIGN),
+    Some(if reconnects {
+        Obstacle::shared(connection.server, RECONNECTS).breaking()
+    } else {
+        Obstacle::entry(connection.argument, FOREIGN)
     })
 }
 

@@ -87,10 +87,7 @@ impl<'a> Flow<'a> {
             .collect();
         if is_inline {
             for parameter in parameters {
-                match self.can_move(cx, parameter) {
-                    true => self.pending.push(parameter),
-                    false => self.rebound.push(parameter),
-                }
+                if self.can_move(cx, parameter) { self.pending.push(parameter) } else { self.rebound.push(parameter) }
             }
         } else if self.has_mirror_types
             || self.keeps_flat_type
@@ -104,9 +101,10 @@ impl<'a> Flow<'a> {
                 node.file().is_typescript() && node.annotation().is_none() && !node.is("rest_pattern")
             };
             for parameter in parameters.into_iter().filter(is_inferred).filter(|_| self.uses_callback_types) {
-                match parameter.is("object_pattern") {
-                    true => self.rebound.push(parameter),
-                    false => self.flattened.extend(parameter.references()),
+                if parameter.is("object_pattern") {
+                    self.rebound.push(parameter)
+                } else {
+                    self.flattened.extend(parameter.references())
                 }
             }
         } else {

@@ -12,7 +12,9 @@ pub(super) fn rebind<'a>(cx: &mut Context<'a>, parameter: Node<'a>) {
     let Some((function, declaration)) = parameter.function().zip(parameter.parent()) else { return };
     let (file, style) = (parameter.file(), parameter.file().style());
     let is_unused = parameter.is("identifier") && parameter.references().is_empty();
-    if let Some(written) = parameter.annotation().filter(|_| is_unused) {
+    if let Some(written) = parameter.annotation()
+        && is_unused
+    {
         cx.release(written);
         return cx.replace(written, "unknown");
     }
@@ -40,7 +42,7 @@ pub(super) fn rebind<'a>(cx: &mut Context<'a>, parameter: Node<'a>) {
     // The old pattern and type stay where they are, so the edits within them do too: the text around them moves.
     let between = &file.text()[declaration.end()..body.start()];
     let end = annotation.unwrap_or(parameter).end();
-    let (opening, rest) = match body.token("{").filter(|_| body.is("statement_block")) {
+    let (opening, rest) = match body.of_kind("statement_block").and(body.token("{")) {
         Some(brace) => (brace.end(), String::new()),
         None => (body.start(), format!("\n{indent}return ")),
     };

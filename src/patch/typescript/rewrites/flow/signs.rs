@@ -49,7 +49,7 @@ fn type_uses<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
 pub(crate) fn types_rely_on_flat_context(cx: &Context<'_>) -> bool {
     let is_only_named = |written: &Node<'_>| {
         let Some(holder) = written.ancestors().find(|outer| !outer.is("union_type")) else { return true };
-        let declared = holder.parent().filter(|_| holder.is("type_annotation"));
+        let declared = holder.of_kind("type_annotation").and_then(Node::parent);
         let is_built = declared.is_some_and(|node| {
             node.role() == "return_type"
                 || node.is_function()
@@ -70,7 +70,7 @@ pub(super) fn typed_holders<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
     let declarations =
         type_uses(cx).into_iter().filter_map(|node| node.ancestors().find(|outer| !outer.is("union_type"))?.parent());
     declarations
-        .filter_map(|node| node.field("pattern").or(node.field("name").filter(|_| node.is("variable_declarator"))))
+        .filter_map(|node| node.field("pattern").or(node.of_kind("variable_declarator").and(node.field("name"))))
         .collect()
 }
 

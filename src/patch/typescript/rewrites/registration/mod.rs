@@ -74,13 +74,16 @@ fn gather<'a>(cx: &mut Context<'a>, arguments: &[Node<'a>], roles: &[Role], is_t
     let gaps: Vec<_> = arguments.windows(2).map(|pair| pair[0].end()..pair[1].start()).collect();
     let is_crowded = gaps.iter().all(|gap| &file.text()[gap.clone()] == ", ") && outgrows_line(*first, roles, is_tool);
     let is_block = is_crowded || (first.starts_line() && file.text()[first.start()..last.end()].contains('\n'));
-    for gap in gaps.into_iter().filter(|_| is_crowded) {
-        cx.edit(file, Edit::replace(gap, format!(",\n{outer}{step}")));
+    if is_crowded {
+        for gap in gaps {
+            cx.edit(file, Edit::replace(gap, format!(",\n{outer}{step}")));
+        }
     }
     let trailing_comma = if has_trailing_commas(*last) { "," } else { "" };
-    let (open, close) = match is_block {
-        true => (format!("{{\n{outer}{step}"), format!("{trailing_comma}\n{outer}}}")),
-        false => ("{ ".to_owned(), " }".to_owned()),
+    let (open, close) = if is_block {
+        (format!("{{\n{outer}{step}"), format!("{trailing_comma}\n{outer}}}"))
+    } else {
+        ("{ ".to_owned(), " }".to_owned())
     };
     if is_block {
         indent(cx, *first, *last, step);
@@ -200,7 +203,7 @@ fn lift_directive<'a>(cx: &mut Context<'a>, call: &Call<'a>, callback: Node<'a>)
 /// Adapts the schemas in a configuration, wherever it was written.
 fn adapt_config<'a>(cx: &mut Context<'a>, config: Node<'a>, wanted: zod::Wanted) {
     let object = config.bare();
-    let entries: Vec<_> = object.children().filter(|_| object.is("object")).collect();
+    let entries: Vec<_> = object.of_kind("object").into_iter().flat_map(Node::children).collect();
     let carries_schema = |source: Node<'a>| {
         let is_listed =
             |key: &str| entries.iter().any(|entry| entry.key() == Some(key) && entry.start() > source.start());

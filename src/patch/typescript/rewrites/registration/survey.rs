@@ -43,7 +43,8 @@ impl<'a> Survey<'a> {
                 }
             }
             let configured = survey.calls_on_server(cx, new);
-            if configured.iter().any(|call| gives_a_shape(cx, call)) {
+            // With `--native` the tests follow the code, and each that must change gets a warning.
+            if !cx.options.native && configured.iter().any(|call| gives_a_shape(cx, call)) {
                 let reader = doubles::schema_readers(cx, new).into_iter().next();
                 survey
                     .obstacles
@@ -54,7 +55,7 @@ impl<'a> Survey<'a> {
             if survey.variadic.iter().any(|(call, _)| call.callee.text().ends_with(old)) {
                 let problem = format!("`{old}()` never came through this `{new}`, and its replacement would.");
                 survey.obstacles.extend(subclass_members(cx, new).into_iter().map(|at| (at, problem.clone())));
-                let inspected = doubles::inspections(cx, old).into_iter().next();
+                let inspected = if cx.options.native { None } else { doubles::inspections(cx, old).into_iter().next() };
                 survey
                     .obstacles
                     .extend(inspected.map(|at| (at, format!("Tests depend on the arguments of `{old}()`."))));

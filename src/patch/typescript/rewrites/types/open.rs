@@ -70,7 +70,7 @@ fn declared<'a>(cx: &Context<'a>, expr: Node<'a>) -> Vec<Value<'a>> {
 
 /// Whether the new type refuses this access to one of its values.
 fn is_stray(access: Node<'_>, shape: Shape<'_>) -> bool {
-    let Some((_, field)) = access.member().filter(|_| access.called().is_none()) else { return false };
+    let (Some((_, field)), None) = (access.member(), access.called()) else { return false };
     shape.may_lack(field) && !(shape.may_have(field) && is_narrowed(access))
 }
 
@@ -156,7 +156,9 @@ pub(crate) fn cast_client_reads(cx: &mut Context<'_>) {
             let is_optional = access.field("optional_chain").is_some();
             // Parentheses end an optional chain, so it has to start again after them.
             let continues_chain = !is_optional && owner.descendants().any(|node| node.is("optional_chain"));
-            if let Some(dot) = access.token(".").filter(|_| continues_chain) {
+            if let Some(dot) = access.token(".")
+                && continues_chain
+            {
                 cx.replace(dot, "?.");
             }
             let absent = if is_optional || continues_chain { " | undefined" } else { "" };

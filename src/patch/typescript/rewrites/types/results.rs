@@ -149,7 +149,7 @@ fn declared_type<'a>(cx: &Context<'a>, expr: Node<'a>) -> Option<Node<'a>> {
         [Value::Object(literal) | Value::Array(literal), ..] if declared.inside("import_specifier").is_some() => {
             literal.inside("variable_declarator")?.field("name")?.annotation()
         }
-        _ => declared.annotation().filter(|_| declared.inside("variable_declarator").is_some()),
+        _ => declared.inside("variable_declarator").and(declared.annotation()),
     }
 }
 

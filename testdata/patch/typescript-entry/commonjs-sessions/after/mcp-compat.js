@@ -1,29 +1,28 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
 const { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } = require('@modelcontextprotocol/node')
-const { createMcpHandler, McpServer, PROTOCOL_VERSION_META_KEY } = require('@modelcontextprotocol/server')
+const { createMcpHandler } = require('@modelcontextprotocol/server')
 const { serveStdio } = require('@modelcontextprotocol/server/stdio')
 
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+/** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
     const meta = message?.params?._meta
-    return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
+    return meta?.['io.modelcontextprotocol/protocolVersion'] !== undefined
 }
 
-/** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
+/** Whether a request is of 2026-07-28 or later, and so has no session. */
 function isModernRequest(request, body) {
-    const { headers } = request
     const name = 'mcp-protocol-version'
-    const version = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name)
-    const initializes = body?.method === 'initialize'
-    const announced = typeof version === 'string' && version >= '2026-07-28' && !initializes
-    return request.method === 'POST' && (announced || namesRevision(body))
+    const headers = request.headers
+    const sent = headers instanceof Headers ? headers.get(name) : headers[name]
+    const isNew = typeof sent === 'string' && sent >= '2026-07-28'
+    const { method } = (body ?? {})
+    if (request.method !== 'POST') return false
+    return namesRevision(body) || (isNew && method !== 'initialize')
 }
 
 /** The protocol-level server, which McpServer wraps. */
 function coreOf(server) {
-    return server instanceof McpServer ? server.server : server
+    return 'registerTool' in server ? server.server : server
 }
 
 /**
@@ -54,21 +53,25 @@ async function attach(server, transport) {
 
 const modernSettings = new WeakMap()
 
-/** A handler that takes an attached server off its transport, and lets it answer one 2026-07-28 request. */
-function modernHandler(
-    server,
-    transport,
-    attached,
-) {
-    return async (request, extra) => {
+/** Connects a server, and gives a handler with which it can answer one 2026-07-28 request instead. */
+function modernHandler(server, transport) {
+    const observe = transport.onmessage
+    const attached = attach(server, transport)
+    const serve = async (request, extra = {}) => {
         const settings = modernSettings.get(transport)
-        const handler = createMcpHandler(() => server, { ...settings?.options, legacy: 'reject' })
+        const options = { ...settings?.options, legacy: 'reject' }
         const detach = await attached
         detach()
-        const response = settings?.refuse(request) ?? (await handler.fetch(request, extra))
+        let response = settings?.refuse(request)
+        if (!response) {
+            const { parsedBody, ...about } = extra
+            if (parsedBody) observe?.(parsedBody, { ...about, request })
+            const handler = createMcpHandler(() => server, options)
+            response = await handler.fetch(request, extra)
+        }
+        // No session follows, so the transport closes with the reply. What the
+        // server sends after that is dropped; with no connection it would throw.
         const core = coreOf(server)
-        // No session follows, so the transport closes as soon as the reply is complete. What the
-        // server sends after that is dropped; without a connection it would throw.
         const done = () => Promise.resolve()
         const finish = async () => {
             await transport.close()
@@ -78,34 +81,35 @@ function modernHandler(
         else await finish()
         return response
     }
+    return [attached, serve]
 }
 
-/** Like `new Kind(options)`; its Host and Origin checks and its reply format cover 2026-07-28 requests too. */
-function createTransport(
-    Kind,
-    options = {},
-) {
-    const { allowedHosts = [], allowedOrigins = [], enableJsonResponse, maxRequestBodySize } = options
-    const forbid = (message) =>
-        new Response(JSON.stringify({ jsonrpc: '2.0', error: { code: -32000, message }, id: null }), {
-            status: 403,
-            headers: { 'Content-Type': 'application/json' },
-        })
+/** Like `new Kind(options)`, with the options in force for new clients too. */
+function createTransport(Kind, options = {}) {
+    const { allowedHosts = [], allowedOrigins = [] } = options
+    const { enableJsonResponse, maxRequestBodySize } = options
+    const forbid = (message) => {
+        const body = { jsonrpc: '2.0', error: { code: -32000, message }, id: null }
+        const headers = { 'Content-Type': 'application/json' }
+        return new Response(JSON.stringify(body), { status: 403, headers })
+    }
     const refuse = ({ headers }) => {
         if (!options.enableDnsRebindingProtection) return undefined
         const host = headers.get('host') ?? ''
         const origin = headers.get('origin')
-        if (allowedHosts.length > 0 && !allowedHosts.includes(host)) return forbid(`Invalid Host header: ${host}`)
-        if (allowedOrigins.length > 0 && origin && !allowedOrigins.includes(origin)) {
-            return forbid(`Invalid Origin header: ${origin}`)
+        if (allowedHosts.length > 0 && !allowedHosts.includes(host)) {
+            return forbid(`Invalid Host header: ${host}`)
         }
-        return undefined
+        if (!origin || allowedOrigins.length === 0) return undefined
+        if (allowedOrigins.includes(origin)) return undefined
+        return forbid(`Invalid Origin header: ${origin}`)
     }
     const transport = new Kind(options)
     modernSettings.set(transport, {
         options: {
             // The empty logger spares a warning about this mode on every request.
             ...(enableJsonResponse && { responseMode: 'json', logger: {} }),
+            ...(enableJsonResponse === false && { responseMode: 'sse' }),
             ...(maxRequestBodySize && { maxRequestBodySize }),
         },
         refuse,
@@ -115,62 +119,74 @@ function createTransport(
     return transport
 }
 
-/**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
- */
+/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
 async function connectStdio(server, transport) {
-    const observe = transport.onmessage
-    const detach = await attach(server, transport)
-    const serveLegacy = transport.onmessage
-    const modern = {
-        start: () => Promise.resolve(),
-        send: (message, options) => transport.send(message, options),
-        close: () => transport.close(),
-    }
-    const reuse = (era) => {
-        // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-        // for that; there is only this one, so reset it. The field is protected, not public API: to do
-        // without it, build the server in a function and pass that to `serveStdio`.
-        if (era === 'legacy') Reflect.set(coreOf(server), '_negotiatedProtocolVersion', undefined)
-        return server
-    }
-    let opened = false
+    const core = 'registerTool' in server ? server.server : server
+    const unconnected = { ...core }
+    await server.connect(transport)
+    const { onmessage: serveOld, onclose: disconnect } = transport
+    const start = () => Promise.resolve()
     transport.onmessage = (message, extra) => {
-        if (!opened && namesRevision(message)) {
-            detach()
-            serveStdio(({ era }) => reuse(era), { transport: modern })
-        }
-        opened = true
-        if (!modern.onmessage) return serveLegacy?.(message, extra)
-        observe?.(message, extra)
-        modern.onmessage(message, extra)
+        const isRequest = 'id' in message && 'method' in message
+        if (!isRequest) return serveOld?.(message, extra)
+        const meta = message.params?._meta ?? {}
+        let target = transport
+        if (message.method === 'server/discover') {
+            // A copy answers, since the client may yet fall back to `initialize`.
+            const copy = Object.setPrototypeOf({ ...unconnected }, core)
+            target = { start, close: start, send: transport.send.bind(transport) }
+            serveStdio(() => copy, { transport: target })
+        } else if ('io.modelcontextprotocol/protocolVersion' in meta) {
+            disconnect?.()
+            transport.start = start
+            serveStdio(() => server, { transport })
+        } else transport.onmessage = serveOld
+        target.onmessage?.(message, extra)
     }
 }
 
 /**
- * Like `server.connect(transport)`, for clients of every revision. If the first request given to
- * `transport.handleRequest` is a 2026-07-28 one, the SDK's handler for that revision answers it, so
- * every check made before that call covers both kinds of client. Use a new server each time.
+ * Like `server.connect(transport)`, and serves 2026-07-28 clients too. Theirs
+ * is answered by the same `transport.handleRequest` call, so every check
+ * before that call covers them. Give it a new server each time.
  */
 async function connectHttp(server, transport) {
-    if (!(transport instanceof NodeStreamableHTTPServerTransport)) return server.connect(transport)
-    const attached = attach(server, transport)
-    const serveModern = toNodeHandler({ fetch: modernHandler(server, transport, attached) })
-    const serveLegacy = transport.handleRequest.bind(transport)
-    let opened = false
-    transport.handleRequest = async (req, res, body) => {
-        if (opened) return serveLegacy(req, res, body)
-        opened = true
-        const message = req
-        if (body === undefined && req.method === 'POST' && req.headers['mcp-method']) {
-            body = await toWebRequest(message)
-                .then((request) => request.json())
-                .catch(() => null)
-        }
-        return isModernRequest(req, body) ? serveModern(message, res, body) : serveLegacy(req, res, body)
+    if (!(transport instanceof NodeStreamableHTTPServerTransport)) {
+        return server.connect(transport)
     }
-    await attached
+    const [connected, serveNew] = modernHandler(server, transport)
+    const serveOld = transport.handleRequest.bind(transport)
+    const options = modernSettings.get(transport)?.options
+    let isOpen = false
+    transport.handleRequest = async (req, res, parsedBody) => {
+        if (isOpen) return serveOld(req, res, parsedBody)
+        isOpen = true
+        const message = req
+        let body = parsedBody
+        if (body === undefined && req.headers['mcp-method']) {
+            try {
+                body = await (await toWebRequest(message, undefined, options)).json()
+            } catch (error) {
+                const isTooLarge = error.status === 413
+                body = null
+                if (isTooLarge) {
+                    res.writeHead(413, { connection: 'close' }).end()
+                    return transport.close()
+                }
+            }
+        }
+        if (!isModernRequest(req, body)) return serveOld(req, res, body)
+        const serve = toNodeHandler({
+            fetch: async (request, extra) => {
+                const response = await serveNew(request, extra)
+                // A stream's headers leave at once, so that no proxy gives up on it.
+                setImmediate(() => res.writableEnded || res.flushHeaders())
+                return response
+            },
+        })
+        return serve(message, res, body)
+    }
+    await connected
 }
 
 module.exports = { isModernRequest, createTransport, connectStdio, connectHttp }

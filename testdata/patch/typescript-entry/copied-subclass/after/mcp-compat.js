@@ -1,8 +1,6 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
 import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
-import { createMcpHandler, McpServer, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { z as z4 } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 import { z as z3 } from "zod/v3";
@@ -11,7 +9,8 @@ import { z as z3 } from "zod/v3";
  * Lets the SDK use a schema or shape of either zod 3 or zod 4, for those whose version another
  * package decides. Clients see the JSON Schema and the validation that SDK 1.x gave them.
  */
-function anyZod(given) {
+function anyZod(source) {
+  const given = source;
   if (!given || given.adapted === true) return given;
   const isSchema = "_def" in given || "_zod" in given;
   const parts = isSchema ? [given] : Object.values(given);
@@ -33,15 +32,20 @@ function anyZod(given) {
     return parsed.success ? { value: parsed.data } : { issues: parsed.error.issues };
   };
   const jsonSchema = { input: convert("input"), output: convert("output") };
+  const standard = { version: 1, vendor: "zod", validate, jsonSchema };
   // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod", validate, jsonSchema } };
+  return { adapted: true, shape: schema.shape, "~standard": standard };
 }
 
 /** Applies `anyZod` to each schema in the configuration of a tool or a prompt. */
 function anyZodConfig(config) {
-  const { inputSchema, outputSchema, argsSchema } = config;
-  const schemas = { inputSchema: anyZod(inputSchema), outputSchema: anyZod(outputSchema), argsSchema: anyZod(argsSchema) };
-  return { ...config, ...schemas };
+  const given = config;
+  return {
+    ...config,
+    inputSchema: anyZod(given.inputSchema),
+    outputSchema: anyZod(given.outputSchema),
+    argsSchema: anyZod(given.argsSchema),
+  };
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
@@ -119,7 +123,7 @@ function addEntry(
 
 /** The protocol-level server, which McpServer wraps. */
 function coreOf(server) {
-  return server instanceof McpServer ? server.server : server;
+  return "registerTool" in server ? server.server : server;
 }
 
 const copiers = new WeakMap();
@@ -208,39 +212,44 @@ async function attach(server, transport) {
   };
 }
 
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+/** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
   const meta = message?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
 }
 
-/** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
+/** Whether a request is of 2026-07-28 or later, and so has no session. */
 function isModernRequest(request, body) {
-  const { headers } = request;
   const name = "mcp-protocol-version";
-  const version = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name);
-  const initializes = body?.method === "initialize";
-  const announced = typeof version === "string" && version >= "2026-07-28" && !initializes;
-  return request.method === "POST" && (announced || namesRevision(body));
+  const headers = request.headers;
+  const sent = headers instanceof Headers ? headers.get(name) : headers[name];
+  const isNew = typeof sent === "string" && sent >= "2026-07-28";
+  const { method } = (body ?? {});
+  if (request.method !== "POST") return false;
+  return namesRevision(body) || (isNew && method !== "initialize");
 }
 
-export const modernSettings = new WeakMap();
+const modernSettings = new WeakMap();
 
-/** A handler that takes an attached server off its transport, and lets it answer one 2026-07-28 request. */
-function modernHandler(
-  server,
-  transport,
-  attached,
-) {
-  return async (request, extra) => {
+/** Connects a server, and gives a handler with which it can answer one 2026-07-28 request instead. */
+function modernHandler(server, transport) {
+  const observe = transport.onmessage;
+  const attached = attach(server, transport);
+  const serve = async (request, extra = {}) => {
     const settings = modernSettings.get(transport);
-    const handler = createMcpHandler(() => server, { ...settings?.options, legacy: "reject" });
+    const options = { ...settings?.options, legacy: "reject" };
     const detach = await attached;
     detach();
-    const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
+    let response = settings?.refuse(request);
+    if (!response) {
+      const { parsedBody, ...about } = extra;
+      if (parsedBody) observe?.(parsedBody, { ...about, request });
+      const handler = createMcpHandler(() => server, options);
+      response = await handler.fetch(request, extra);
+    }
+    // No session follows, so the transport closes with the reply. What the
+    // server sends after that is dropped; with no connection it would throw.
     const core = coreOf(server);
-    // No session follows, so the transport closes as soon as the reply is complete. What the
-    // server sends after that is dropped; without a connection it would throw.
     const done = () => Promise.resolve();
     const finish = async () => {
       await transport.close();
@@ -250,29 +259,49 @@ function modernHandler(
     else await finish();
     return response;
   };
+  return [attached, serve];
 }
 
 /**
- * Like `server.connect(transport)`, for clients of every revision. If the first request given to
- * `transport.handleRequest` is a 2026-07-28 one, the SDK's handler for that revision answers it, so
- * every check made before that call covers both kinds of client. Use a new server each time.
+ * Like `server.connect(transport)`, and serves 2026-07-28 clients too. Theirs
+ * is answered by the same `transport.handleRequest` call, so every check
+ * before that call covers them. Give it a new server each time.
  */
 export async function connectHttp(server, transport) {
-  if (!(transport instanceof NodeStreamableHTTPServerTransport)) return server.connect(transport);
-  const attached = attach(server, transport);
-  const serveModern = toNodeHandler({ fetch: modernHandler(server, transport, attached) });
-  const serveLegacy = transport.handleRequest.bind(transport);
-  let opened = false;
-  transport.handleRequest = async (req, res, body) => {
-    if (opened) return serveLegacy(req, res, body);
-    opened = true;
+  if (!(transport instanceof NodeStreamableHTTPServerTransport)) {
+    return server.connect(transport);
+  }
+  const [connected, serveNew] = modernHandler(server, transport);
+  const serveOld = transport.handleRequest.bind(transport);
+  const options = modernSettings.get(transport)?.options;
+  let isOpen = false;
+  transport.handleRequest = async (req, res, parsedBody) => {
+    if (isOpen) return serveOld(req, res, parsedBody);
+    isOpen = true;
     const message = req;
-    if (body === undefined && req.method === "POST" && req.headers["mcp-method"]) {
-      body = await toWebRequest(message)
-        .then((request) => request.json())
-        .catch(() => null);
+    let body = parsedBody;
+    if (body === undefined && req.headers["mcp-method"]) {
+      try {
+        body = await (await toWebRequest(message, undefined, options)).json();
+      } catch (error) {
+        const isTooLarge = error.status === 413;
+        body = null;
+        if (isTooLarge) {
+          res.writeHead(413, { connection: "close" }).end();
+          return transport.close();
+        }
+      }
     }
-    return isModernRequest(req, body) ? serveModern(message, res, body) : serveLegacy(req, res, body);
+    if (!isModernRequest(req, body)) return serveOld(req, res, body);
+    const serve = toNodeHandler({
+      fetch: async (request, extra) => {
+        const response = await serveNew(request, extra);
+        // A stream's headers leave at once, so that no proxy gives up on it.
+        setImmediate(() => res.writableEnded || res.flushHeaders());
+        return response;
+      },
+    });
+    return serve(message, res, body);
   };
-  await attached;
+  await connected;
 }

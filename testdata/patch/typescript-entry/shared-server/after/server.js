@@ -2,7 +2,7 @@ import express from "express";
 import { McpServer } from "@modelcontextprotocol/server";
 import { NodeStreamableHTTPServerTransport } from "@modelcontextprotocol/node";
 import { z } from "zod";
-import { connectHttp } from "./mcp-compat.js";
+import { isModernRequest, serveModern } from "./mcp-compat.js";
 
 const packets = new Map();
 
@@ -32,9 +32,14 @@ const app = express();
 app.use(express.json());
 
 app.post("/mcp", membersOnly, async (req, res) => {
+  if (isModernRequest(req, req.body)) {
+    await serveModern(createBank(), req, res, req.body);
+    return;
+  }
+
   const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: undefined });
   res.on("close", () => transport.close());
-  await connectHttp(createBank(), transport);
+  await createBank().connect(transport);
   await transport.handleRequest(req, res, req.body);
 });
 

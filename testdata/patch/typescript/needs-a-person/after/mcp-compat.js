@@ -1,75 +1,28 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
-import { McpServer, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
-/** The protocol-level server, which McpServer wraps. */
-function coreOf(server) {
-  return server instanceof McpServer ? server.server : server;
-}
-
-/**
- * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
- * The close handlers of both still run once, when the transport closes.
- */
-async function attach(server, transport) {
-  const ignore = () => undefined;
-  const { onclose = ignore } = transport;
-  let closing = onclose;
-  const own = (transport.onclose = () => closing());
-  const connected = server.connect(transport);
-  // A caller that does not wait may replace the handler that the server has just installed.
-  const installed = transport.onclose;
-  await connected;
-  const disconnect = installed === own ? transport.onclose : installed;
-  return () => {
-    const core = coreOf(server);
-    const { onclose: onServerClose = ignore } = core;
-    core.onclose = closing = ignore;
-    disconnect();
-    closing = () => {
-      core.onclose = onServerClose;
-      onclose();
-    };
-  };
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message) {
-  const meta = message?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
-}
-
-/**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
- */
+/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
 export async function connectStdio(server, transport) {
-  const observe = transport.onmessage;
-  const detach = await attach(server, transport);
-  const serveLegacy = transport.onmessage;
-  const modern = {
-    start: () => Promise.resolve(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
-  };
-  const reuse = (era) => {
-    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-    // for that; there is only this one, so reset it. The field is protected, not public API: to do
-    // without it, build the server in a function and pass that to `serveStdio`.
-    if (era === "legacy") Reflect.set(coreOf(server), "_negotiatedProtocolVersion", undefined);
-    return server;
-  };
-  let opened = false;
+  const core = "registerTool" in server ? server.server : server;
+  const unconnected = { ...core };
+  await server.connect(transport);
+  const { onmessage: serveOld, onclose: disconnect } = transport;
+  const start = () => Promise.resolve();
   transport.onmessage = (message, extra) => {
-    if (!opened && namesRevision(message)) {
-      detach();
-      serveStdio(({ era }) => reuse(era), { transport: modern });
-    }
-    opened = true;
-    if (!modern.onmessage) return serveLegacy?.(message, extra);
-    observe?.(message, extra);
-    modern.onmessage(message, extra);
+    const isRequest = "id" in message && "method" in message;
+    if (!isRequest) return serveOld?.(message, extra);
+    const meta = message.params?._meta ?? {};
+    let target = transport;
+    if (message.method === "server/discover") {
+      // A copy answers, since the client may yet fall back to `initialize`.
+      const copy = Object.setPrototypeOf({ ...unconnected }, core);
+      target = { start, close: start, send: transport.send.bind(transport) };
+      serveStdio(() => copy, { transport: target });
+    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
+      disconnect?.();
+      transport.start = start;
+      serveStdio(() => server, { transport });
+    } else transport.onmessage = serveOld;
+    target.onmessage?.(message, extra);
   };
 }

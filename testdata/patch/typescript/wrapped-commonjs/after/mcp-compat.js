@@ -1,39 +1,48 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
-const { McpServer, PROTOCOL_VERSION_META_KEY } = require('@modelcontextprotocol/server')
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
+const { McpServer } = require('@modelcontextprotocol/server')
 const { serveStdio } = require('@modelcontextprotocol/server/stdio')
 const { z } = require('zod')
 const { zodToJsonSchema } = require('zod-to-json-schema')
 
-/**
- * Lets the SDK use a zod 3 schema or shape, which it would otherwise refuse.
- * Clients see the JSON Schema and the validation that SDK 1.x gave them.
- * Moving to zod 4 makes this unnecessary, but changes both.
- */
+// Each schema is converted once, however many servers are built with it.
+const zod3Schemas = new WeakMap()
+
+/** Gives the SDK a zod 3 schema or shape, as clients knew it from SDK 1.x. */
 function zod3(given) {
-  if (!given || given.adapted === true) return given
-  const isSchema = 'safeParseAsync' in given
-  const schema = (isSchema ? given : z.object(given))
-  const hasFields = isSchema ? 'shape' in given : Object.keys(given).length > 0
-  const convert = (pipeStrategy) => () =>
-    hasFields
-      ? zodToJsonSchema(schema, { strictUnions: true, pipeStrategy })
-      : { type: 'object', properties: {} }
+  const source = given
+  if (!source || source.adapted === true) return source
+  if (zod3Schemas.has(source)) return zod3Schemas.get(source)
+  const isSchema = 'safeParseAsync' in source
+  const whole = isSchema ? source : z.object(source)
+  const schema = whole
+  const toJson = (pipeStrategy) => {
+    const fields = isSchema ? 'shape' in source : Object.keys(source).length
+    const options = { strictUnions: true, pipeStrategy }
+    let json = fields ? undefined : { type: 'object', properties: {} }
+    return () => (json ??= zodToJsonSchema(schema, options))
+  }
   const validate = async (value) => {
     const parsed = await schema.safeParseAsync(value)
-    return parsed.success ? { value: parsed.data } : { issues: parsed.error.issues }
+    if (parsed.success) return { value: parsed.data }
+    return { issues: parsed.error.issues }
   }
-  const jsonSchema = { input: convert('input'), output: convert('output') }
-  // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, '~standard': { version: 1, vendor: 'zod3', validate, jsonSchema } }
+  const jsonSchema = { input: toJson('input'), output: toJson('output') }
+  const standard = { version: 1, vendor: 'zod3', validate, jsonSchema }
+  const added = { adapted: { value: true }, '~standard': { value: standard } }
+  const adapted = Object.create(schema, added)
+  zod3Schemas.set(source, adapted)
+  return adapted
 }
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 function zod3Config(config) {
-  const { inputSchema, outputSchema, argsSchema } = config
-  const schemas = { inputSchema: zod3(inputSchema), outputSchema: zod3(outputSchema), argsSchema: zod3(argsSchema) }
-  return { ...config, ...schemas }
+  const given = config
+  return {
+    ...config,
+    inputSchema: zod3(given.inputSchema),
+    outputSchema: zod3(given.outputSchema),
+    argsSchema: zod3(given.argsSchema),
+  }
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
@@ -124,73 +133,29 @@ function keyedBy(
   return [method, { params }, handle]
 }
 
-/** The protocol-level server, which McpServer wraps. */
-function coreOf(server) {
-  return server instanceof McpServer ? server.server : server
-}
-
-/**
- * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
- * The close handlers of both still run once, when the transport closes.
- */
-async function attach(server, transport) {
-  const ignore = () => undefined
-  const { onclose = ignore } = transport
-  let closing = onclose
-  const own = (transport.onclose = () => closing())
-  const connected = server.connect(transport)
-  // A caller that does not wait may replace the handler that the server has just installed.
-  const installed = transport.onclose
-  await connected
-  const disconnect = installed === own ? transport.onclose : installed
-  return () => {
-    const core = coreOf(server)
-    const { onclose: onServerClose = ignore } = core
-    core.onclose = closing = ignore
-    disconnect()
-    closing = () => {
-      core.onclose = onServerClose
-      onclose()
-    }
-  }
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message) {
-  const meta = message?.params?._meta
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined
-}
-
-/**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
- */
+/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
 async function connectStdio(server, transport) {
-  const observe = transport.onmessage
-  const detach = await attach(server, transport)
-  const serveLegacy = transport.onmessage
-  const modern = {
-    start: () => Promise.resolve(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
-  }
-  const reuse = (era) => {
-    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-    // for that; there is only this one, so reset it. The field is protected, not public API: to do
-    // without it, build the server in a function and pass that to `serveStdio`.
-    if (era === 'legacy') Reflect.set(coreOf(server), '_negotiatedProtocolVersion', undefined)
-    return server
-  }
-  let opened = false
+  const core = 'registerTool' in server ? server.server : server
+  const unconnected = { ...core }
+  await server.connect(transport)
+  const { onmessage: serveOld, onclose: disconnect } = transport
+  const start = () => Promise.resolve()
   transport.onmessage = (message, extra) => {
-    if (!opened && namesRevision(message)) {
-      detach()
-      serveStdio(({ era }) => reuse(era), { transport: modern })
-    }
-    opened = true
-    if (!modern.onmessage) return serveLegacy?.(message, extra)
-    observe?.(message, extra)
-    modern.onmessage(message, extra)
+    const isRequest = 'id' in message && 'method' in message
+    if (!isRequest) return serveOld?.(message, extra)
+    const meta = message.params?._meta ?? {}
+    let target = transport
+    if (message.method === 'server/discover') {
+      // A copy answers, since the client may yet fall back to `initialize`.
+      const copy = Object.setPrototypeOf({ ...unconnected }, core)
+      target = { start, close: start, send: transport.send.bind(transport) }
+      serveStdio(() => copy, { transport: target })
+    } else if ('io.modelcontextprotocol/protocolVersion' in meta) {
+      disconnect?.()
+      transport.start = start
+      serveStdio(() => server, { transport })
+    } else transport.onmessage = serveOld
+    target.onmessage?.(message, extra)
   }
 }
 

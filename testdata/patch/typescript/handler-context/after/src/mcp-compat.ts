@@ -1,7 +1,5 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
-import { type AuthInfo, McpServer, PROTOCOL_VERSION_META_KEY, type Server, type ServerContext, type Transport } from "@modelcontextprotocol/server";
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
+import type { AuthInfo, McpServer, ServerContext, Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 type Current = ServerContext["mcpReq"];
@@ -23,10 +21,9 @@ export interface FlatContext {
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
-export function flatContext(context: unknown): unknown {
-  const current = context as ServerContext | undefined;
-  if (!current?.mcpReq) return context;
+export function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context {
+  const current = context as unknown as ServerContext | undefined;
+  if (!current?.mcpReq) return context as never;
   const { mcpReq, http } = current;
   const headers: Record<string, string> = {};
   http?.req?.headers.forEach((value, name) => (headers[name] = value));
@@ -41,7 +38,7 @@ export function flatContext(context: unknown): unknown {
     closeSSEStream: http?.closeSSE,
     closeStandaloneSSEStream: http?.closeStandaloneSSE,
     ...current,
-  };
+  } as never;
 }
 
 /** Gives a handler its context, which is the last argument, with the names of SDK 1.x. */
@@ -50,72 +47,28 @@ export function withFlatContext<Result>(handler: (...args: never[]) => Result): 
   return (...args) => call(...args.slice(0, -1), flatContext(args[args.length - 1] as ServerContext));
 }
 
-/** The protocol-level server, which McpServer wraps. */
-function coreOf(server: McpServer | Server): Server {
-  return server instanceof McpServer ? server.server : server;
-}
-
-/**
- * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
- * The close handlers of both still run once, when the transport closes.
- */
-async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
-  const ignore = (): void => undefined;
-  const { onclose = ignore } = transport;
-  let closing = onclose;
-  const own = (transport.onclose = () => closing());
-  const connected = server.connect(transport);
-  // A caller that does not wait may replace the handler that the server has just installed.
-  const installed = transport.onclose;
-  await connected;
-  const disconnect = installed === own ? transport.onclose : installed;
-  return () => {
-    const core = coreOf(server);
-    const { onclose: onServerClose = ignore } = core;
-    core.onclose = closing = ignore;
-    disconnect();
-    closing = () => {
-      core.onclose = onServerClose;
-      onclose();
-    };
-  };
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message: unknown): boolean {
-  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
-}
-
-/**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
- */
-export async function connectStdio(server: McpServer | Server, transport: Transport): Promise<void> {
-  const observe = transport.onmessage;
-  const detach = await attach(server, transport);
-  const serveLegacy = transport.onmessage;
-  const modern: Transport = {
-    start: () => Promise.resolve(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
-  };
-  const reuse = (era: string): McpServer | Server => {
-    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-    // for that; there is only this one, so reset it. The field is protected, not public API: to do
-    // without it, build the server in a function and pass that to `serveStdio`.
-    if (era === "legacy") Reflect.set(coreOf(server), "_negotiatedProtocolVersion", undefined);
-    return server;
-  };
-  let opened = false;
+/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
+export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
+  const core = "registerTool" in server ? server.server : server;
+  const unconnected = { ...core };
+  await server.connect(transport);
+  const { onmessage: serveOld, onclose: disconnect } = transport;
+  const start = (): Promise<void> => Promise.resolve();
   transport.onmessage = (message, extra) => {
-    if (!opened && namesRevision(message)) {
-      detach();
-      serveStdio(({ era }) => reuse(era), { transport: modern });
-    }
-    opened = true;
-    if (!modern.onmessage) return serveLegacy?.(message, extra);
-    observe?.(message, extra);
-    modern.onmessage(message, extra);
+    const isRequest = "id" in message && "method" in message;
+    if (!isRequest) return serveOld?.(message, extra);
+    const meta = message.params?._meta ?? {};
+    let target = transport;
+    if (message.method === "server/discover") {
+      // A copy answers, since the client may yet fall back to `initialize`.
+      const copy: unknown = Object.setPrototypeOf({ ...unconnected }, core);
+      target = { start, close: start, send: transport.send.bind(transport) };
+      serveStdio(() => copy as typeof core, { transport: target });
+    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
+      disconnect?.();
+      transport.start = start;
+      serveStdio(() => server, { transport });
+    } else transport.onmessage = serveOld;
+    target.onmessage?.(message, extra);
   };
 }

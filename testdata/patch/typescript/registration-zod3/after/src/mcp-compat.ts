@@ -1,131 +1,94 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
-import { type BaseToolCallback, type CallToolResult, type GetPromptResult, McpServer, PROTOCOL_VERSION_META_KEY, type Server, type ServerContext, type StandardSchemaWithJSON, type Transport } from "@modelcontextprotocol/server";
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
+import type {
+  BaseToolCallback,
+  CallToolResult,
+  McpServer,
+  ServerContext,
+  StandardSchemaWithJSON,
+  Transport,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 
-type Zod3Shape = z.ZodRawShape;
-type Zod3Schema = z.ZodTypeAny;
-type Zod3<Given> = Given extends Zod3Shape
+export type Zod3Shape = z.ZodRawShape;
+export type Zod3Schema = z.ZodTypeAny;
+export type Zod3<Given> = Given extends Zod3Shape
   ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
   : Given extends Zod3Schema
     ? StandardSchemaWithJSON<unknown, z.infer<Given>>
     : undefined;
 
-/**
- * Lets the SDK use a zod 3 schema or shape, which it would otherwise refuse.
- * Clients see the JSON Schema and the validation that SDK 1.x gave them.
- * Moving to zod 4 makes this unnecessary, but changes both.
- */
-export function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
-export function zod3(given: object | undefined): object | undefined {
-  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
-  const isSchema = "safeParseAsync" in given;
-  const schema = (isSchema ? given : z.object(given as z.ZodRawShape)) as z.AnyZodObject;
-  const hasFields = isSchema ? "shape" in given : Object.keys(given).length > 0;
-  const convert = (pipeStrategy: "input" | "output") => () =>
-    hasFields
-      ? zodToJsonSchema(schema as never, { strictUnions: true, pipeStrategy })
-      : { type: "object", properties: {} };
-  const validate = async (value: unknown) => {
-    const parsed = await schema.safeParseAsync(value);
-    return parsed.success ? { value: parsed.data } : { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+// Each schema is converted once, however many servers are built with it.
+const zod3Schemas = new WeakMap<object, unknown>();
+
+/** Gives the SDK a zod 3 schema or shape, as clients knew it from SDK 1.x. */
+export function zod3<Given extends object | undefined>(given: Given): Zod3<Given> {
+  const source = given as { adapted?: unknown } | undefined;
+  if (!source || source.adapted === true) return source as never;
+  if (zod3Schemas.has(source)) return zod3Schemas.get(source) as never;
+  const isSchema = "safeParseAsync" in source;
+  const whole: unknown = isSchema ? source : z.object(source as Zod3Shape);
+  const schema = whole as z.AnyZodObject;
+  const toJson = (pipeStrategy: "input" | "output"): (() => unknown) => {
+    const fields = isSchema ? "shape" in source : Object.keys(source).length;
+    const options = { strictUnions: true, pipeStrategy };
+    let json: unknown = fields ? undefined : { type: "object", properties: {} };
+    return () => (json ??= zodToJsonSchema(schema as never, options));
   };
-  const jsonSchema = { input: convert("input"), output: convert("output") };
-  // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
+  const validate = async (value: unknown): Promise<object> => {
+    const parsed = await schema.safeParseAsync(value);
+    if (parsed.success) return { value: parsed.data };
+    return { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+  };
+  const jsonSchema = { input: toJson("input"), output: toJson("output") };
+  const standard = { version: 1, vendor: "zod3", validate, jsonSchema };
+  const added = { adapted: { value: true }, "~standard": { value: standard } };
+  const adapted: unknown = Object.create(schema, added);
+  zod3Schemas.set(source, adapted);
+  return adapted as never;
 }
 
 type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
 type Zod3Config<Config> = {
-  [Key in keyof Config]: Key extends Zod3Key ? Zod3<Required<Config>[Key]> : Config[Key];
+  [K in keyof Config]: K extends Zod3Key ? Zod3<Required<Config>[K]> : Config[K];
 };
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 export function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
-  const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod3Key, object>>;
-  const schemas = { inputSchema: zod3(inputSchema), outputSchema: zod3(outputSchema), argsSchema: zod3(argsSchema) };
-  return { ...config, ...schemas } as Zod3Config<Config>;
+  const given = config as Partial<Record<Zod3Key, object>>;
+  return {
+    ...config,
+    inputSchema: zod3(given.inputSchema),
+    outputSchema: zod3(given.outputSchema),
+    argsSchema: zod3(given.argsSchema),
+  } as Zod3Config<Config>;
 }
 
-/** The protocol-level server, which McpServer wraps. */
-function coreOf(server: McpServer | Server): Server {
-  return server instanceof McpServer ? server.server : server;
-}
-
-/**
- * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
- * The close handlers of both still run once, when the transport closes.
- */
-async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
-  const ignore = (): void => undefined;
-  const { onclose = ignore } = transport;
-  let closing = onclose;
-  const own = (transport.onclose = () => closing());
-  const connected = server.connect(transport);
-  // A caller that does not wait may replace the handler that the server has just installed.
-  const installed = transport.onclose;
-  await connected;
-  const disconnect = installed === own ? transport.onclose : installed;
-  return () => {
-    const core = coreOf(server);
-    const { onclose: onServerClose = ignore } = core;
-    core.onclose = closing = ignore;
-    disconnect();
-    closing = () => {
-      core.onclose = onServerClose;
-      onclose();
-    };
-  };
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message: unknown): boolean {
-  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
-}
-
-/**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
- */
-export async function connectStdio(server: McpServer | Server, transport: Transport): Promise<void> {
-  const observe = transport.onmessage;
-  const detach = await attach(server, transport);
-  const serveLegacy = transport.onmessage;
-  const modern: Transport = {
-    start: () => Promise.resolve(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
-  };
-  const reuse = (era: string): McpServer | Server => {
-    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-    // for that; there is only this one, so reset it. The field is protected, not public API: to do
-    // without it, build the server in a function and pass that to `serveStdio`.
-    if (era === "legacy") Reflect.set(coreOf(server), "_negotiatedProtocolVersion", undefined);
-    return server;
-  };
-  let opened = false;
+/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
+export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
+  const core = "registerTool" in server ? server.server : server;
+  const unconnected = { ...core };
+  await server.connect(transport);
+  const { onmessage: serveOld, onclose: disconnect } = transport;
+  const start = (): Promise<void> => Promise.resolve();
   transport.onmessage = (message, extra) => {
-    if (!opened && namesRevision(message)) {
-      detach();
-      serveStdio(({ era }) => reuse(era), { transport: modern });
-    }
-    opened = true;
-    if (!modern.onmessage) return serveLegacy?.(message, extra);
-    observe?.(message, extra);
-    modern.onmessage(message, extra);
+    const isRequest = "id" in message && "method" in message;
+    if (!isRequest) return serveOld?.(message, extra);
+    const meta = message.params?._meta ?? {};
+    let target = transport;
+    if (message.method === "server/discover") {
+      // A copy answers, since the client may yet fall back to `initialize`.
+      const copy: unknown = Object.setPrototypeOf({ ...unconnected }, core);
+      target = { start, close: start, send: transport.send.bind(transport) };
+      serveStdio(() => copy as typeof core, { transport: target });
+    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
+      disconnect?.();
+      transport.start = start;
+      serveStdio(() => server, { transport });
+    } else transport.onmessage = serveOld;
+    target.onmessage?.(message, extra);
   };
 }
 
-// The types of SDK 1.x for schemas, and for callbacks whose arguments a zod shape describes.
-export type AnySchema = Zod3Schema;
-export type AnyObjectSchema = z.ZodObject<Zod3Shape>;
-export type ZodRawShapeCompat = Zod3Shape;
-export type SchemaInput<Schema> = Schema extends AnySchema ? z.input<Schema> : never;
-export type SchemaOutput<Schema> = Schema extends AnySchema ? z.output<Schema> : never;
-export type ShapeOutput<Shape extends Zod3Shape> = z.infer<z.ZodObject<Shape>>;
 export type ToolCallback<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext, Zod3<Args>>;
-export type PromptCallback<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext, Zod3<Args>>;

@@ -1,8 +1,14 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
 import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
-import { createMcpHandler, type CreateMcpHandlerOptions, type JSONRPCMessage, type McpHttpHandler, McpServer, PROTOCOL_VERSION_META_KEY, type Server, type StandardSchemaWithJSON, type Transport } from "@modelcontextprotocol/server";
+import {
+  createMcpHandler,
+  type CreateMcpHandlerOptions,
+  type JSONRPCMessage,
+  type McpHttpHandler,
+  type McpServer,
+  type StandardSchemaWithJSON,
+  type Transport,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
@@ -33,58 +39,70 @@ export class InMemoryEventStore {
 
 export type Zod3Shape = z.ZodRawShape;
 export type Zod3Schema = z.ZodTypeAny;
-type Zod3<Given> = Given extends Zod3Shape
+export type Zod3<Given> = Given extends Zod3Shape
   ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
   : Given extends Zod3Schema
     ? StandardSchemaWithJSON<unknown, z.infer<Given>>
     : undefined;
 
-/**
- * Lets the SDK use a zod 3 schema or shape, which it would otherwise refuse.
- * Clients see the JSON Schema and the validation that SDK 1.x gave them.
- * Moving to zod 4 makes this unnecessary, but changes both.
- */
-export function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
-export function zod3(given: object | undefined): object | undefined {
-  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
-  const isSchema = "safeParseAsync" in given;
-  const schema = (isSchema ? given : z.object(given as z.ZodRawShape)) as z.AnyZodObject;
-  const hasFields = isSchema ? "shape" in given : Object.keys(given).length > 0;
-  const convert = (pipeStrategy: "input" | "output") => () =>
-    hasFields
-      ? zodToJsonSchema(schema as never, { strictUnions: true, pipeStrategy })
-      : { type: "object", properties: {} };
-  const validate = async (value: unknown) => {
-    const parsed = await schema.safeParseAsync(value);
-    return parsed.success ? { value: parsed.data } : { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+// Each schema is converted once, however many servers are built with it.
+const zod3Schemas = new WeakMap<object, unknown>();
+
+/** Gives the SDK a zod 3 schema or shape, as clients knew it from SDK 1.x. */
+export function zod3<Given extends object | undefined>(given: Given): Zod3<Given> {
+  const source = given as { adapted?: unknown } | undefined;
+  if (!source || source.adapted === true) return source as never;
+  if (zod3Schemas.has(source)) return zod3Schemas.get(source) as never;
+  const isSchema = "safeParseAsync" in source;
+  const whole: unknown = isSchema ? source : z.object(source as Zod3Shape);
+  const schema = whole as z.AnyZodObject;
+  const toJson = (pipeStrategy: "input" | "output"): (() => unknown) => {
+    const fields = isSchema ? "shape" in source : Object.keys(source).length;
+    const options = { strictUnions: true, pipeStrategy };
+    let json: unknown = fields ? undefined : { type: "object", properties: {} };
+    return () => (json ??= zodToJsonSchema(schema as never, options));
   };
-  const jsonSchema = { input: convert("input"), output: convert("output") };
-  // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
+  const validate = async (value: unknown): Promise<object> => {
+    const parsed = await schema.safeParseAsync(value);
+    if (parsed.success) return { value: parsed.data };
+    return { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+  };
+  const jsonSchema = { input: toJson("input"), output: toJson("output") };
+  const standard = { version: 1, vendor: "zod3", validate, jsonSchema };
+  const added = { adapted: { value: true }, "~standard": { value: standard } };
+  const adapted: unknown = Object.create(schema, added);
+  zod3Schemas.set(source, adapted);
+  return adapted as never;
 }
 
 type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
 type Zod3Config<Config> = {
-  [Key in keyof Config]: Key extends Zod3Key ? Zod3<Required<Config>[Key]> : Config[Key];
+  [K in keyof Config]: K extends Zod3Key ? Zod3<Required<Config>[K]> : Config[K];
 };
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 export function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
-  const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod3Key, object>>;
-  const schemas = { inputSchema: zod3(inputSchema), outputSchema: zod3(outputSchema), argsSchema: zod3(argsSchema) };
-  return { ...config, ...schemas } as Zod3Config<Config>;
+  const given = config as Partial<Record<Zod3Key, object>>;
+  return {
+    ...config,
+    inputSchema: zod3(given.inputSchema),
+    outputSchema: zod3(given.outputSchema),
+    argsSchema: zod3(given.argsSchema),
+  } as Zod3Config<Config>;
 }
 
+export type AnyServer = McpServer | McpServer["server"];
+
 /** The protocol-level server, which McpServer wraps. */
-function coreOf(server: McpServer | Server): Server {
-  return server instanceof McpServer ? server.server : server;
+function coreOf(server: AnyServer): McpServer["server"] {
+  return "registerTool" in server ? server.server : server;
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+async function attach(server: AnyServer, transport: Transport): Promise<() => void> {
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
@@ -106,47 +124,53 @@ async function attach(server: McpServer | Server, transport: Transport): Promise
   };
 }
 
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+/** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message: unknown): boolean {
-  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+  type Message = { params?: { _meta?: Record<string, unknown> } };
+  const meta = (message as Message | undefined)?.params?._meta;
+  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
 }
 
-/** Whether an HTTP request is of revision 2026-07-28 or later, which has no `initialize` and no session. */
+/** Whether a request is of 2026-07-28 or later, and so has no session. */
 function isModernRequest(request: { method?: string | undefined; headers: object }, body?: unknown): boolean {
-  const { headers } = request;
   const name = "mcp-protocol-version";
-  const version: unknown = headers instanceof Headers ? headers.get(name) : Reflect.get(headers, name);
-  const initializes = (body as { method?: unknown } | undefined)?.method === "initialize";
-  const announced = typeof version === "string" && version >= "2026-07-28" && !initializes;
-  return request.method === "POST" && (announced || namesRevision(body));
+  const headers = request.headers as Headers | Record<string, unknown>;
+  const sent = headers instanceof Headers ? headers.get(name) : headers[name];
+  const isNew = typeof sent === "string" && sent >= "2026-07-28";
+  const { method } = (body ?? {}) as { method?: unknown };
+  if (request.method !== "POST") return false;
+  return namesRevision(body) || (isNew && method !== "initialize");
 }
 
-/** What a transport's options ask of 2026-07-28 requests, which do not pass through the transport. */
-interface ModernSettings {
+/** What a transport's options ask of 2026-07-28 requests. */
+export interface ModernSettings {
   options: CreateMcpHandlerOptions;
   refuse: (request: Request) => Response | undefined;
   hasSession: boolean;
   another: () => Transport;
 }
 
-export const modernSettings = new WeakMap<Transport, ModernSettings>();
+const modernSettings = new WeakMap<Transport, ModernSettings>();
 
-/** A handler that takes an attached server off its transport, and lets it answer one 2026-07-28 request. */
-function modernHandler(
-  server: McpServer | Server,
-  transport: Transport,
-  attached: Promise<() => void>,
-): McpHttpHandler["fetch"] {
-  return async (request, extra) => {
+/** Connects a server, and gives a handler with which it can answer one 2026-07-28 request instead. */
+function modernHandler(server: AnyServer, transport: Transport): [Promise<unknown>, McpHttpHandler["fetch"]] {
+  const observe = transport.onmessage;
+  const attached = attach(server, transport);
+  const serve: McpHttpHandler["fetch"] = async (request, extra = {}) => {
     const settings = modernSettings.get(transport);
-    const handler = createMcpHandler(() => server, { ...settings?.options, legacy: "reject" });
+    const options = { ...settings?.options, legacy: "reject" } as const;
     const detach = await attached;
     detach();
-    const response = settings?.refuse(request) ?? (await handler.fetch(request, extra));
+    let response = settings?.refuse(request);
+    if (!response) {
+      const { parsedBody, ...about } = extra;
+      if (parsedBody) observe?.(parsedBody as never, { ...about, request });
+      const handler = createMcpHandler(() => server, options);
+      response = await handler.fetch(request, extra);
+    }
+    // No session follows, so the transport closes with the reply. What the
+    // server sends after that is dropped; with no connection it would throw.
     const core = coreOf(server);
-    // No session follows, so the transport closes as soon as the reply is complete. What the
-    // server sends after that is dropped; without a connection it would throw.
     const done = (): Promise<void> => Promise.resolve();
     const finish = async (): Promise<void> => {
       await transport.close();
@@ -156,62 +180,75 @@ function modernHandler(
     else await finish();
     return response;
   };
+  return [attached, serve];
 }
 
 /**
- * Like `server.connect(transport)`, for clients of every revision. If the first request given to
- * `transport.handleRequest` is a 2026-07-28 one, the SDK's handler for that revision answers it, so
- * every check made before that call covers both kinds of client. Use a new server each time.
+ * Like `server.connect(transport)`, and serves 2026-07-28 clients too. Theirs
+ * is answered by the same `transport.handleRequest` call, so every check
+ * before that call covers them. Give it a new server each time.
  */
-export async function connectHttp(server: McpServer | Server, transport: Transport): Promise<void> {
-  if (!(transport instanceof NodeStreamableHTTPServerTransport)) return server.connect(transport);
-  const attached = attach(server, transport);
-  const serveModern = toNodeHandler({ fetch: modernHandler(server, transport, attached) });
-  const serveLegacy = transport.handleRequest.bind(transport);
-  let opened = false;
-  transport.handleRequest = async (req, res, body) => {
-    if (opened) return serveLegacy(req, res, body);
-    opened = true;
+export async function connectHttp(server: AnyServer, transport: Transport): Promise<void> {
+  if (!(transport instanceof NodeStreamableHTTPServerTransport)) {
+    return server.connect(transport);
+  }
+  const [connected, serveNew] = modernHandler(server, transport);
+  const serveOld = transport.handleRequest.bind(transport);
+  const options = modernSettings.get(transport)?.options;
+  let isOpen = false;
+  transport.handleRequest = async (req, res, parsedBody) => {
+    if (isOpen) return serveOld(req, res, parsedBody);
+    isOpen = true;
     const message = req as Parameters<typeof toWebRequest>[0];
-    if (body === undefined && req.method === "POST" && req.headers["mcp-method"]) {
-      body = await toWebRequest(message)
-        .then((request) => request.json())
-        .catch(() => null);
+    let body = parsedBody;
+    if (body === undefined && req.headers["mcp-method"]) {
+      try {
+        body = await (await toWebRequest(message, undefined, options)).json();
+      } catch (error) {
+        const isTooLarge = (error as { status?: number }).status === 413;
+        body = null;
+        if (isTooLarge) {
+          res.writeHead(413, { connection: "close" }).end();
+          return transport.close();
+        }
+      }
     }
-    return isModernRequest(req, body) ? serveModern(message, res, body) : serveLegacy(req, res, body);
+    if (!isModernRequest(req, body)) return serveOld(req, res, body);
+    const serve = toNodeHandler({
+      fetch: async (request, extra) => {
+        const response = await serveNew(request, extra);
+        // A stream's headers leave at once, so that no proxy gives up on it.
+        setImmediate(() => res.writableEnded || res.flushHeaders());
+        return response;
+      },
+    });
+    return serve(message, res, body);
   };
-  await attached;
+  await connected;
 }
 
-/**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
- */
-export async function connectStdio(server: McpServer | Server, transport: Transport): Promise<void> {
-  const observe = transport.onmessage;
-  const detach = await attach(server, transport);
-  const serveLegacy = transport.onmessage;
-  const modern: Transport = {
-    start: () => Promise.resolve(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
-  };
-  const reuse = (era: string): McpServer | Server => {
-    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-    // for that; there is only this one, so reset it. The field is protected, not public API: to do
-    // without it, build the server in a function and pass that to `serveStdio`.
-    if (era === "legacy") Reflect.set(coreOf(server), "_negotiatedProtocolVersion", undefined);
-    return server;
-  };
-  let opened = false;
+/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
+export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
+  const core = "registerTool" in server ? server.server : server;
+  const unconnected = { ...core };
+  await server.connect(transport);
+  const { onmessage: serveOld, onclose: disconnect } = transport;
+  const start = (): Promise<void> => Promise.resolve();
   transport.onmessage = (message, extra) => {
-    if (!opened && namesRevision(message)) {
-      detach();
-      serveStdio(({ era }) => reuse(era), { transport: modern });
-    }
-    opened = true;
-    if (!modern.onmessage) return serveLegacy?.(message, extra);
-    observe?.(message, extra);
-    modern.onmessage(message, extra);
+    const isRequest = "id" in message && "method" in message;
+    if (!isRequest) return serveOld?.(message, extra);
+    const meta = message.params?._meta ?? {};
+    let target = transport;
+    if (message.method === "server/discover") {
+      // A copy answers, since the client may yet fall back to `initialize`.
+      const copy: unknown = Object.setPrototypeOf({ ...unconnected }, core);
+      target = { start, close: start, send: transport.send.bind(transport) };
+      serveStdio(() => copy as typeof core, { transport: target });
+    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
+      disconnect?.();
+      transport.start = start;
+      serveStdio(() => server, { transport });
+    } else transport.onmessage = serveOld;
+    target.onmessage?.(message, extra);
   };
 }

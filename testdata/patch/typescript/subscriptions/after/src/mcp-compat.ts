@@ -1,17 +1,12 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
-import { McpServer, PROTOCOL_VERSION_META_KEY, type Server, type SubscribeRequest, type Transport, type UnsubscribeRequest } from "@modelcontextprotocol/server";
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
+import type { McpServer, SubscribeRequest, Transport, UnsubscribeRequest } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
-/**
- * Keeps the typing of SDK 1.x, where a request handler could return any object.
- * It does nothing at run time. Remove it wherever the handler compiles without it.
- */
-export function uncheckedResult<Request, Context>(
-  handler: (request: Request, context: Context) => unknown,
-): (request: Request, context: Context) => never {
-  return handler as (request: Request, context: Context) => never;
+/** Lets a handler return any object, as SDK 1.x did. It only changes a type. */
+export function uncheckedResult<Message, Context>(
+  handler: (request: Message, context: Context) => unknown,
+): (request: Message, context: Context) => never {
+  return handler as never;
 }
 
 type ListenMessage = {
@@ -67,16 +62,18 @@ export function relaySubscriptions<T extends Transport>(transport: T): T {
   return transport;
 }
 
+export type AnyServer = McpServer | McpServer["server"];
+
 /** The protocol-level server, which McpServer wraps. */
-function coreOf(server: McpServer | Server): Server {
-  return server instanceof McpServer ? server.server : server;
+function coreOf(server: AnyServer): McpServer["server"] {
+  return "registerTool" in server ? server.server : server;
 }
 
 /**
  * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
  * The close handlers of both still run once, when the transport closes.
  */
-async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
+async function attach(server: AnyServer, transport: Transport): Promise<() => void> {
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
@@ -98,41 +95,49 @@ async function attach(server: McpServer | Server, transport: Transport): Promise
   };
 }
 
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
+/** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message: unknown): boolean {
-  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
+  type Message = { params?: { _meta?: Record<string, unknown> } };
+  const meta = (message as Message | undefined)?.params?._meta;
+  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
 }
 
 /**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
+ * Like `server.connect(transport)`, and serves 2026-07-28 clients too.
+ * The handlers on the server and on the transport run for them as well.
  */
-export async function connectStdio(server: McpServer | Server, transport: Transport): Promise<void> {
+export async function connectStdio(server: AnyServer, transport: Transport): Promise<void> {
+  const core = coreOf(server);
+  const unconnected = { ...core };
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
-  const serveLegacy = transport.onmessage;
-  const modern: Transport = {
-    start: () => Promise.resolve(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
+  const serveOld = transport.onmessage;
+  const open = (target: AnyServer): Transport => {
+    const facet: Transport = {
+      start: () => Promise.resolve(),
+      send: (message, options) => transport.send(message, options),
+      close: () => transport.close(),
+    };
+    serveStdio(() => target, { transport: facet });
+    return facet;
   };
-  const reuse = (era: string): McpServer | Server => {
-    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-    // for that; there is only this one, so reset it. The field is protected, not public API: to do
-    // without it, build the server in a function and pass that to `serveStdio`.
-    if (era === "legacy") Reflect.set(coreOf(server), "_negotiatedProtocolVersion", undefined);
-    return server;
-  };
-  let opened = false;
+  let isOpen = false;
+  let modern: Transport | undefined;
   transport.onmessage = (message, extra) => {
-    if (!opened && namesRevision(message)) {
-      detach();
-      serveStdio(({ era }) => reuse(era), { transport: modern });
+    let target = modern;
+    if (!isOpen && "id" in message && "method" in message) {
+      isOpen = message.method !== "server/discover";
+      if (!isOpen) {
+        // A copy answers, since the client may yet fall back to `initialize`.
+        const copy = { ...unconnected, onclose: undefined };
+        target = open(Object.setPrototypeOf(copy, core) as AnyServer);
+      } else if (namesRevision(message)) {
+        detach();
+        target = modern = open(server);
+      }
     }
-    opened = true;
-    if (!modern.onmessage) return serveLegacy?.(message, extra);
+    if (!target) return serveOld?.(message, extra);
     observe?.(message, extra);
-    modern.onmessage(message, extra);
+    target.onmessage?.(message, extra);
   };
 }

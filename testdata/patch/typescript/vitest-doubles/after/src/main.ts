@@ -1,5 +1,4 @@
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createServer } from "./server.js";
-import { serveFactory } from "./mcp-compat.js";
 
-await serveFactory(createServer, new StdioServerTransport());
+serveStdio(createServer);

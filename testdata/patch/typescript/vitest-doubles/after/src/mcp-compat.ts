@@ -1,65 +1,77 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
-import { type AuthInfo, type BaseToolCallback, type CallToolResult, type GetPromptResult, McpServer, type ReadResourceCallback, type ReadResourceTemplateCallback, type RegisteredPrompt, type RegisteredResource, type RegisteredResourceTemplate, type RegisteredTool, type ResourceMetadata, type ResourceTemplate, type Server, type ServerContext, type StandardSchemaWithJSON, type ToolAnnotations, type Transport } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
+import {
+  type AuthInfo,
+  type BaseToolCallback,
+  type CallToolResult,
+  type GetPromptResult,
+  McpServer,
+  type ReadResourceCallback,
+  type ReadResourceTemplateCallback,
+  type RegisteredPrompt,
+  type RegisteredResource,
+  type RegisteredResourceTemplate,
+  type RegisteredTool,
+  type ResourceMetadata,
+  type ResourceTemplate,
+  type ServerContext,
+  type StandardSchemaWithJSON,
+  type ToolAnnotations,
+} from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 
-/**
- * Serves clients of every revision over stdio. The first server is built now, so that a start-up
- * error still stops the process; a client that tries discovery and falls back gets a second one.
- */
-export async function serveFactory(
-  build: () => McpServer | Server | Promise<McpServer | Server>,
-  transport: Transport,
-): Promise<void> {
-  const unused = [await build()];
-  serveStdio(() => unused.pop() ?? build(), { transport });
-}
-
-type Zod3Shape = z.ZodRawShape;
-type Zod3Schema = z.ZodTypeAny;
-type Zod3<Given> = Given extends Zod3Shape
+export type Zod3Shape = z.ZodRawShape;
+export type Zod3Schema = z.ZodTypeAny;
+export type Zod3<Given> = Given extends Zod3Shape
   ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
   : Given extends Zod3Schema
     ? StandardSchemaWithJSON<unknown, z.infer<Given>>
     : undefined;
 
-/**
- * Lets the SDK use a zod 3 schema or shape, which it would otherwise refuse.
- * Clients see the JSON Schema and the validation that SDK 1.x gave them.
- * Moving to zod 4 makes this unnecessary, but changes both.
- */
-function zod3<Given extends object | undefined>(given: Given): Zod3<Given>;
-function zod3(given: object | undefined): object | undefined {
-  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
-  const isSchema = "safeParseAsync" in given;
-  const schema = (isSchema ? given : z.object(given as z.ZodRawShape)) as z.AnyZodObject;
-  const hasFields = isSchema ? "shape" in given : Object.keys(given).length > 0;
-  const convert = (pipeStrategy: "input" | "output") => () =>
-    hasFields
-      ? zodToJsonSchema(schema as never, { strictUnions: true, pipeStrategy })
-      : { type: "object", properties: {} };
-  const validate = async (value: unknown) => {
-    const parsed = await schema.safeParseAsync(value);
-    return parsed.success ? { value: parsed.data } : { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+// Each schema is converted once, however many servers are built with it.
+const zod3Schemas = new WeakMap<object, unknown>();
+
+/** Gives the SDK a zod 3 schema or shape, as clients knew it from SDK 1.x. */
+function zod3<Given extends object | undefined>(given: Given): Zod3<Given> {
+  const source = given as { adapted?: unknown } | undefined;
+  if (!source || source.adapted === true) return source as never;
+  if (zod3Schemas.has(source)) return zod3Schemas.get(source) as never;
+  const isSchema = "safeParseAsync" in source;
+  const whole: unknown = isSchema ? source : z.object(source as Zod3Shape);
+  const schema = whole as z.AnyZodObject;
+  const toJson = (pipeStrategy: "input" | "output"): (() => unknown) => {
+    const fields = isSchema ? "shape" in source : Object.keys(source).length;
+    const options = { strictUnions: true, pipeStrategy };
+    let json: unknown = fields ? undefined : { type: "object", properties: {} };
+    return () => (json ??= zodToJsonSchema(schema as never, options));
   };
-  const jsonSchema = { input: convert("input"), output: convert("output") };
-  // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod3", validate, jsonSchema } };
+  const validate = async (value: unknown): Promise<object> => {
+    const parsed = await schema.safeParseAsync(value);
+    if (parsed.success) return { value: parsed.data };
+    return { issues: (parsed as z.SafeParseError<unknown>).error.issues };
+  };
+  const jsonSchema = { input: toJson("input"), output: toJson("output") };
+  const standard = { version: 1, vendor: "zod3", validate, jsonSchema };
+  const added = { adapted: { value: true }, "~standard": { value: standard } };
+  const adapted: unknown = Object.create(schema, added);
+  zod3Schemas.set(source, adapted);
+  return adapted as never;
 }
 
 type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
 type Zod3Config<Config> = {
-  [Key in keyof Config]: Key extends Zod3Key ? Zod3<Required<Config>[Key]> : Config[Key];
+  [K in keyof Config]: K extends Zod3Key ? Zod3<Required<Config>[K]> : Config[K];
 };
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
-  const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<Zod3Key, object>>;
-  const schemas = { inputSchema: zod3(inputSchema), outputSchema: zod3(outputSchema), argsSchema: zod3(argsSchema) };
-  return { ...config, ...schemas } as Zod3Config<Config>;
+  const given = config as Partial<Record<Zod3Key, object>>;
+  return {
+    ...config,
+    inputSchema: zod3(given.inputSchema),
+    outputSchema: zod3(given.outputSchema),
+    argsSchema: zod3(given.argsSchema),
+  } as Zod3Config<Config>;
 }
 
 type Current = ServerContext["mcpReq"];
@@ -67,7 +79,7 @@ export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
 export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
 
 /** The second argument of a handler as SDK 1.x shaped it. */
-interface FlatContext {
+export interface FlatContext {
   signal: AbortSignal;
   requestId: Current["id"];
   _meta?: Current["_meta"];
@@ -81,10 +93,9 @@ interface FlatContext {
 }
 
 /** Adds the names of SDK 1.x to a handler's context, for code that still reads them. */
-function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context;
-function flatContext(context: unknown): unknown {
-  const current = context as ServerContext | undefined;
-  if (!current?.mcpReq) return context;
+function flatContext<Context>(context: Context): Context extends object ? Context & FlatContext : Context {
+  const current = context as unknown as ServerContext | undefined;
+  if (!current?.mcpReq) return context as never;
   const { mcpReq, http } = current;
   const headers: Record<string, string> = {};
   http?.req?.headers.forEach((value, name) => (headers[name] = value));
@@ -99,7 +110,7 @@ function flatContext(context: unknown): unknown {
     closeSSEStream: http?.closeSSE,
     closeStandaloneSSEStream: http?.closeStandaloneSSE,
     ...current,
-  };
+  } as never;
 }
 
 /** Gives a handler its context, which is the last argument, with the names of SDK 1.x. */

@@ -1,28 +1,24 @@
-// Adapters between this project and version 2 of the MCP SDK.
-// Written by mcp-migrate, and yours to change: nothing regenerates this file.
-
-import { McpServer, PROTOCOL_VERSION_META_KEY, type Server, type StandardSchemaV1, type StandardSchemaWithJSON, type Transport } from "@modelcontextprotocol/server";
+// Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
+import type { McpServer, StandardSchemaV1, StandardSchemaWithJSON, Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z as z4 } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 import { z as z3 } from "zod/v3";
 
-export type AnyZodSchema = { _output: unknown } | { _zod: { output: unknown } };
-export type AnyZodShape = Record<string, AnyZodSchema>;
 type Parsed<Given> = Given extends { _zod: { output: infer Output } } | { _output: infer Output }
   ? Output
   : { [Key in keyof Given]: Parsed<Given[Key]> };
-type AnyZod<Given> = Given extends object ? StandardSchemaWithJSON<unknown, Parsed<Given>> : undefined;
+export type AnyZod<Given> = Given extends object ? StandardSchemaWithJSON<unknown, Parsed<Given>> : undefined;
 
 /**
  * Lets the SDK use a schema or shape of either zod 3 or zod 4, for those whose version another
  * package decides. Clients see the JSON Schema and the validation that SDK 1.x gave them.
  */
-export function anyZod<Given extends object | undefined>(given: Given): AnyZod<Given>;
-export function anyZod(given: object | undefined): object | undefined {
-  if (!given || (given as { adapted?: unknown }).adapted === true) return given;
+export function anyZod<Given extends object | undefined>(source: Given): AnyZod<Given> {
+  const given = source as { adapted?: unknown } | undefined;
+  if (!given || given.adapted === true) return given as never;
   const isSchema = "_def" in given || "_zod" in given;
-  const parts: object[] = isSchema ? [given] : Object.values(given);
+  const parts: object[] = isSchema ? [given] : Object.values(given as object);
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = (): unknown => (isZod4 ? z4.object(given as never) : z3.object(given as never));
   const schema = (isSchema ? given : asObject()) as z3.AnyZodObject;
@@ -41,88 +37,49 @@ export function anyZod(given: object | undefined): object | undefined {
     return parsed.success ? { value: parsed.data } : { issues: (parsed as z3.SafeParseError<unknown>).error.issues };
   };
   const jsonSchema = { input: convert("input"), output: convert("output") };
+  const standard = { version: 1, vendor: "zod", validate, jsonSchema };
   // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": { version: 1, vendor: "zod", validate, jsonSchema } };
+  return { adapted: true, shape: schema.shape, "~standard": standard } as never;
 }
 
 type AnyZodKey = "inputSchema" | "outputSchema" | "argsSchema";
 type AnyZodConfig<Config> = {
-  [Key in keyof Config]: Key extends AnyZodKey ? AnyZod<Required<Config>[Key]> : Config[Key];
+  [K in keyof Config]: K extends AnyZodKey ? AnyZod<Required<Config>[K]> : Config[K];
 };
 
 /** Applies `anyZod` to each schema in the configuration of a tool or a prompt. */
 export function anyZodConfig<Config extends object>(config: Config): AnyZodConfig<Config> {
-  const { inputSchema, outputSchema, argsSchema } = config as Partial<Record<AnyZodKey, object>>;
-  const schemas = { inputSchema: anyZod(inputSchema), outputSchema: anyZod(outputSchema), argsSchema: anyZod(argsSchema) };
-  return { ...config, ...schemas } as AnyZodConfig<Config>;
+  const given = config as Partial<Record<AnyZodKey, object>>;
+  return {
+    ...config,
+    inputSchema: anyZod(given.inputSchema),
+    outputSchema: anyZod(given.outputSchema),
+    argsSchema: anyZod(given.argsSchema),
+  } as AnyZodConfig<Config>;
 }
 
-/** The protocol-level server, which McpServer wraps. */
-function coreOf(server: McpServer | Server): Server {
-  return server instanceof McpServer ? server.server : server;
-}
-
-/**
- * Connects a server, and returns a function that frees it for the SDK's 2026-07-28 entry points.
- * The close handlers of both still run once, when the transport closes.
- */
-async function attach(server: McpServer | Server, transport: Transport): Promise<() => void> {
-  const ignore = (): void => undefined;
-  const { onclose = ignore } = transport;
-  let closing = onclose;
-  const own = (transport.onclose = () => closing());
-  const connected = server.connect(transport);
-  // A caller that does not wait may replace the handler that the server has just installed.
-  const installed = transport.onclose;
-  await connected;
-  const disconnect = installed === own ? transport.onclose : installed;
-  return () => {
-    const core = coreOf(server);
-    const { onclose: onServerClose = ignore } = core;
-    core.onclose = closing = ignore;
-    disconnect();
-    closing = () => {
-      core.onclose = onServerClose;
-      onclose();
-    };
-  };
-}
-
-/** Whether a message names its protocol revision, as every request does from 2026-07-28 on. */
-function namesRevision(message: unknown): boolean {
-  const meta = (message as { params?: { _meta?: Record<string, unknown> } } | undefined)?.params?._meta;
-  return meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
-}
-
-/**
- * Like `server.connect(transport)`, for clients of every revision. An older client is served by
- * that plain connection; one that opens with a 2026-07-28 message is handed to `serveStdio`.
- */
-export async function connectStdio(server: McpServer | Server, transport: Transport): Promise<void> {
-  const observe = transport.onmessage;
-  const detach = await attach(server, transport);
-  const serveLegacy = transport.onmessage;
-  const modern: Transport = {
-    start: () => Promise.resolve(),
-    send: (message, options) => transport.send(message, options),
-    close: () => transport.close(),
-  };
-  const reuse = (era: string): McpServer | Server => {
-    // A client may try discovery and then fall back to `initialize`. The SDK expects a new server
-    // for that; there is only this one, so reset it. The field is protected, not public API: to do
-    // without it, build the server in a function and pass that to `serveStdio`.
-    if (era === "legacy") Reflect.set(coreOf(server), "_negotiatedProtocolVersion", undefined);
-    return server;
-  };
-  let opened = false;
+/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
+export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
+  const core = "registerTool" in server ? server.server : server;
+  const unconnected = { ...core };
+  await server.connect(transport);
+  const { onmessage: serveOld, onclose: disconnect } = transport;
+  const start = (): Promise<void> => Promise.resolve();
   transport.onmessage = (message, extra) => {
-    if (!opened && namesRevision(message)) {
-      detach();
-      serveStdio(({ era }) => reuse(era), { transport: modern });
-    }
-    opened = true;
-    if (!modern.onmessage) return serveLegacy?.(message, extra);
-    observe?.(message, extra);
-    modern.onmessage(message, extra);
+    const isRequest = "id" in message && "method" in message;
+    if (!isRequest) return serveOld?.(message, extra);
+    const meta = message.params?._meta ?? {};
+    let target = transport;
+    if (message.method === "server/discover") {
+      // A copy answers, since the client may yet fall back to `initialize`.
+      const copy: unknown = Object.setPrototypeOf({ ...unconnected }, core);
+      target = { start, close: start, send: transport.send.bind(transport) };
+      serveStdio(() => copy as typeof core, { transport: target });
+    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
+      disconnect?.();
+      transport.start = start;
+      serveStdio(() => server, { transport });
+    } else transport.onmessage = serveOld;
+    target.onmessage?.(message, extra);
   };
 }

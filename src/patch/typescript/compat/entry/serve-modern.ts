@@ -1,0 +1,10 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, type McpServer } from "@modelcontextprotocol/server";
+
+/** Answers one 2026-07-28 request. Give it a new server each time. */
+export function serveModern(server: McpServer | McpServer["server"], req: IncomingMessage, res: ServerResponse, body: unknown): Promise<void> {
+  const handler = createMcpHandler(() => server, { legacy: "reject" });
+  const serve = toNodeHandler(handler);
+  return serve(req as Parameters<typeof serve>[0], res, body);
+}

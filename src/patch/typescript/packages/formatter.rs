@@ -1,0 +1,44 @@
+//! Reads how Prettier or Biome lays out a package's long lines, so that new code passes its check.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::project::Project;
+use crate::lang::typescript::Layout;
+use crate::workspace::paths;
+
+const SETTINGS_FILES: [&str; 13] = [
+    ".prettierrc",
+    ".prettierrc.json",
+    ".prettierrc.yaml",
+    ".prettierrc.yml",
+    ".prettierrc.js",
+    ".prettierrc.cjs",
+    ".prettierrc.mjs",
+    "prettier.config.js",
+    "prettier.config.cjs",
+    "prettier.config.mjs",
+    "prettier.config.ts",
+    "biome.json",
+    "biome.jsonc",
+];
+/// The width of both formatters where no setting gives one.
+const DEFAULT_WIDTH: usize = 80;
+
+static WIDTH: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"(?:print|line)Width["': ]+([0-9]+)"#).ok());
+static NO_LAST_COMMA: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"trailingCommas?["': ]+(?:es5|none)"#).ok());
+
+pub(super) fn layout(project: &Project, member: usize) -> Layout {
+    let files = paths::ancestors(project.members[member].folder)
+        .flat_map(|folder| SETTINGS_FILES.map(|name| paths::join(folder, name)));
+    let in_file = files.filter_map(|path| project.workspace.file(&path)?.text().ok()).next();
+    let in_manifest = || project.declared(member, |dependency| dependency.key == "prettier")?.file.text().ok();
+    let Some(settings) = in_file.or_else(in_manifest) else { return Layout::default() };
+    let width = WIDTH.as_ref().and_then(|pattern| pattern.captures(settings)?[1].parse().ok());
+    Layout {
+        width: width.or(Some(DEFAULT_WIDTH)),
+        omits_last_comma: NO_LAST_COMMA.as_ref().is_some_and(|pattern| pattern.is_match(settings)),
+    }
+}

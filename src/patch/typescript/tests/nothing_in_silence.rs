@@ -1,0 +1,124 @@
+//! What the move changes, and no rewrite covers, is a finding with the right status.
+
+use super::*;
+
+const CLIENT: &str =
+    "import { Client } from '@modelcontextprotocol/sdk/client/index.js';\nconst client = new Client(info);\n";
+
+fn patch_stdio(code: &str) -> Patched {
+    patch(&format!("const server = new McpServer(info);\n{code}\n{}", STDIO.replace("build()", "server")))
+}
+
+#[test]
+fn a_confirmation_that_new_clients_would_skip_holds_the_package() {
+    let with = |guard: &str, fallback: &str| {
+        let ask = format!("try {{ return await server.server.elicitInput(form); }} catch {{ {fallback} }}");
+        patch_stdio(&format!("async function agrees() {{ {guard} {ask} }}"))
+    };
+    let opens =
+        |patched: Patched| patched.status() == Status::Held && patched.open_rules().contains(&"safeguard-opens");
+    let cannot_ask = "if (!server.server.getClientCapabilities()?.elicitation)";
+    assert!(opens(with(&format!("{cannot_ask} return true;"), "return false;")));
+    assert!(opens(with("", "return true;")));
+    assert!(!opens(with(&format!("{cannot_ask} throw refusal;"), "return false;")));
+    assert!(!opens(patch_stdio(&format!(
+        "function nudge() {{ {cannot_ask} return; void server.server.elicitInput(form); }}"
+    ))));
+}
+
+#[test]
+fn work_and_limits_for_a_session_are_named() {
+    let work = patch_route("if (isInitializeRequest(req.body)) {\nawait usage.start(req);\nOPEN\n}");
+    assert_eq!(work.open_rules(), ["mcp-session-id-removed"]);
+    let limits = "import rateLimit from 'express-rate-limit';\nconst few = rateLimit({}), many = rateLimit({});
+app.use((req, res, next) => (req.headers['mcp-session-id'] ? many : few)(req, res, next));\n";
+    patch(&format!("{limits}{BUILD}{}", route(OPEN))).is(Status::Partial, "mcp-session-id-removed");
+}
+
+#[test]
+fn a_tool_that_a_handler_enables_is_session_state() {
+    let with = |handler: &str| {
+        let tools = format!(
+            "const extra = s.registerTool('a', {{}}, run);\nextra.disable();\ns.registerTool('b', {{}}, () => {handler});"
+        );
+        patch(&format!("function build() {{ const s = new McpServer(info);\n{tools}\nreturn s; }}\n{}", route(OPEN)))
+    };
+    with("extra.enable()").is(Status::Partial, "explicit-state-handles");
+    with("s.registerTool('c', {}, run)").is(Status::Partial, "explicit-state-handles");
+    with("feature.enable()").shows("connectHttp(");
+}
+
+#[test]
+fn lists_of_methods_and_of_request_headers_are_named() {
+    let with = |code: &str| patch(&format!("{BUILD}{code}\n{}", route(OPEN)));
+    with("app.use((req, res) => ['initialize', 'tools/list'].includes(req.body.method) || res.sendStatus(401));")
+        .is(Status::Partial, "allow-list-outdated");
+    assert_eq!(with("const forwarded = ['accept', 'mcp-session-id'];").open_rules(), ["allow-list-outdated"]);
+    for quiet in [
+        "const secrets = ['authorization', 'mcp-session-id'];",
+        "const open = ['initialize', 'server/discover'];",
+        "const steps = ['initialize', 'run'];",
+    ] {
+        assert!(with(quiet).open().is_empty(), "{quiet}");
+    }
+}
+
+#[test]
+fn the_projects_own_client_keeps_its_timeouts_and_its_pages_or_is_named() {
+    patch_stdio(&format!("{CLIENT}client.callTool(call).catch((error) => error.code === -32001);"))
+        .is(Status::Held, "own-client-changed");
+    patch_stdio(&format!("{CLIENT}const refused = (reply) => reply.error.code === -32001;")).shows("-32001");
+    assert_eq!(
+        patch_stdio(&format!("{CLIENT}const {{ nextCursor }} = await client.listTools();")).open_rules(),
+        ["own-client-changed"]
+    );
+    assert!(patch_stdio(&format!("{CLIENT}await client.listTools();")).open().is_empty());
+}
+
+#[test]
+fn code_that_takes_an_adapter_for_zod_holds_the_package() {
+    let with = |code: &str| {
+        let tool = "const tool = server.registerTool('a', { inputSchema: { x: z.string() } }, run);";
+        let source = format!(
+            "import {{ z }} from 'zod/v4';\n{PRELUDE}const server = new McpServer(info);\n{tool}\n{code}\n{}",
+            STDIO.replace("build()", "server")
+        );
+        patch_with(&Options::default(), r#""@modelcontextprotocol/sdk": "^1.26.0", "zod": "^3.25.0""#, &source)
+    };
+    with("server.validateToolInput = (given, args) => given.inputSchema.safeParse(args);")
+        .is(Status::Held, "sdk-private-api");
+    with("tool.inputSchema.safeParse(sample);").is(Status::Held, "sdk-api-changed");
+}
+
+#[test]
+fn a_type_that_infers_from_the_server_holds_the_package() {
+    let manifest = r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+    let code = "import { Server } from '@modelcontextprotocol/sdk/server/index.js';\ntype Of<T> = T extends Server<infer R> ? R : never;\n";
+    harness::patch(&[("package.json", manifest), ("a.ts", code)]).is(Status::Held, "sdk-api-changed");
+}
+
+#[test]
+fn manifests_and_images_follow_and_a_narrowed_peer_is_named() {
+    let manifest = r#"{"files": ["a.mjs"], "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}, "peerDependencies": {"zod": "^3.25.0 || ^4.0.0"}}"#;
+    let server = format!("{PRELUDE}{BUILD}{STDIO}");
+    let patched = harness::patch(&[
+        ("package.json", manifest),
+        ("a.mjs", &server),
+        ("scripts/try.mjs", CLIENT),
+        ("Dockerfile", "FROM node:18-slim\n"),
+    ]);
+    let after: serde_json::Value = serde_json::from_str(patched.file("package.json")).unwrap();
+    assert_eq!(after["devDependencies"], serde_json::json!({"@modelcontextprotocol/client": "^2.6.0"}));
+    patched.assert_has("Dockerfile", "FROM node:20-slim");
+    assert_eq!(patched.open(), ["sdk-api-changed warning package.json:1"]);
+}
+
+#[test]
+fn a_serverless_host_and_a_snapshot_of_the_old_list_are_named() {
+    let manifest = r#"{"type": "module", "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+    let code = format!("{PRELUDE}{BUILD}{}", route(OPEN));
+    let beside =
+        |path: &str, text: &str| harness::patch(&[("package.json", manifest), ("a.js", &code), (path, text)]).open();
+    assert_eq!(beside("vercel.json", "{}"), ["sdk-default-changed warning a.js:8"]);
+    assert_eq!(beside("list.snap", "\"taskSupport\": \"forbidden\""), ["sdk-default-changed warning list.snap:1"]);
+}
