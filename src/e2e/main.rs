@@ -17,5 +17,6 @@ mod reporting;
 mod stored_formats;
 mod support;
 mod typescript_api;
+mod typescript_clients;
 mod verify;
 mod worked_examples;

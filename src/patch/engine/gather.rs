@@ -150,6 +150,20 @@ impl<'w> Gathered<'w> {
         around.find(|owner| ecosystem.is_none_or(|ecosystem| ecosystem == owner.ecosystem)).copied()
     }
 
+    /// A package is no better than those that hold its server.
+    fn inherit_open_sites(&mut self) {
+        let partial = self.plan.packages.iter().filter(|package| package.status() == Status::Partial);
+        let partial: Vec<String> = partial.map(|package| package.path.clone()).collect();
+        for package in self.plan.packages.iter_mut().filter(|package| package.status() < Status::Partial) {
+            if let Some(part) = package.relies_on.iter().find(|path| partial.contains(path)) {
+                package.standing.has_open_site = true;
+                self.plan
+                    .notes
+                    .push(format!("`{}` is partial because `{part}`, which it is built on, is.", package.path));
+            }
+        }
+    }
+
     pub(super) fn finish(mut self) -> Plan {
         let groups = std::mem::take(&mut self.groups).finish();
         let mut findings = std::mem::take(&mut self.plan.findings);
@@ -174,6 +188,7 @@ impl<'w> Gathered<'w> {
                 package.standing.has_open_site |= finding.is_blocking();
             }
         }
+        self.inherit_open_sites();
         self.plan
             .packages
             .sort_by(|a, b| (&a.path, a.ecosystem.name(), &a.sdk).cmp(&(&b.path, b.ecosystem.name(), &b.sdk)));

@@ -120,6 +120,9 @@ pub(crate) struct Package {
     /// Whether it only works with a neighbour's server, and so is not listed when it is ready.
     #[serde(skip)]
     pub(crate) is_bystander: bool,
+    /// The paths of the packages that hold parts of its server. It is no better than they are.
+    #[serde(skip)]
+    pub(crate) relies_on: Vec<String>,
     /// What replaces `next_steps` if it is held.
     #[serde(skip)]
     pub(crate) steps_if_held: Vec<String>,
@@ -140,6 +143,7 @@ impl Package {
             manual_sites: 0,
             must_move: false,
             is_bystander: false,
+            relies_on: Vec::new(),
             steps_if_held: Vec::new(),
         }
     }

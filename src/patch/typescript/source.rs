@@ -8,8 +8,8 @@ use super::rewrites::callbacks::Keyed;
 use super::rewrites::router::Router;
 use super::rewrites::types::{loose, open, typings};
 use super::rewrites::{
-    constructors, doubles, earlier_helpers, entry, errors, flow, handlers, helper_module, mentions, modules,
-    registration,
+    clients, constructors, doubles, earlier_helpers, entry, errors, flow, handlers, helper_module, hosts, mentions,
+    modules, registration,
 };
 use crate::lang::typescript::{Program, Sources};
 use crate::patch::model::{Draft, Options, unreadable};
@@ -47,15 +47,18 @@ pub(super) fn migrate(
 /// Returns the low-level handlers.
 fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<Keyed<'a>> {
     let loads = modules::old_loads(cx);
+    let is_moving = !loads.is_empty() || cx.has_host();
     let survey = registration::Survey::of(cx);
     let router = Router::new(cx, survey.is_emulated(), loose::needed(cx), flow::types_rely_on_flat_context(cx));
     modules::adopt(cx, &router, &loads);
     let keyed = handlers::rewrite(cx);
     let mut callbacks: Vec<_> = keyed.iter().filter_map(Keyed::handler).collect();
-    if !loads.is_empty() {
+    if is_moving {
         handlers::type_results(cx, &keyed, router.loosened("Tool").is_some());
         handlers::drop_result_schemas(cx);
         callbacks.extend(registration::rewrite(cx, &survey));
+        callbacks.extend(hosts::app_handlers(cx));
+        hosts::rewrite(cx, survey.is_emulated());
         open::cast_arguments(cx, &survey);
         open::cast_client_reads(cx);
         errors::rewrite(cx);
@@ -68,12 +71,13 @@ fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<Keyed<'a>> {
         }
     }
     let flow = flow::rewrite(cx, router.keeps_flat_context, &callbacks);
-    uses::report(cx, &keyed, &flow);
-    sessions::report(cx, &keyed, &flow);
-    if !loads.is_empty() {
+    let served = clients::rewrite(cx, &keyed, &flow);
+    uses::report(cx, &keyed, &flow, &served);
+    sessions::report(cx, &keyed, &flow, &served);
+    if is_moving {
         hazards::report(cx, &flow);
         content::report(cx);
-        confirmations::report(cx);
+        confirmations::report(cx, &served);
         params::report(cx, &keyed);
     }
     modules::complete(cx, &router, &loads);

@@ -3,8 +3,9 @@
 use crate::lang::typescript::Node;
 use crate::patch::model::rules::SAFEGUARD_OPENS;
 use crate::patch::typescript::context::Context;
+use crate::patch::typescript::rewrites::clients::Served;
 
-pub(crate) fn report(cx: &mut Context<'_>) {
+pub(crate) fn report<'a>(cx: &mut Context<'a>, served: &Served<'a>) {
     let questions = cx.server_calls("elicitInput");
     if questions.is_empty() && !cx.program.mentions(&["elicitation/create"]) {
         return;
@@ -12,7 +13,9 @@ pub(crate) fn report(cx: &mut Context<'_>) {
     for call in cx.server_calls("getClientCapabilities") {
         let mut reads = call.node.function().unwrap_or(call.node.file().root()).descendants();
         let read = reads.find(|node| node.text() == "elicitation");
-        if read.is_some_and(|read| !guards_a_throw(read)) && !call.node.function().is_some_and(only_informs) {
+        let is_guard =
+            read.is_some_and(|read| !guards_a_throw(read)) && !call.node.function().is_some_and(only_informs);
+        if is_guard && !served.contains(&call.callee) {
             let message = "On stdio this is `undefined` for every new client, so one that can be asked would be taken for one that cannot.";
             cx.hold(&SAFEGUARD_OPENS, call.callee, message);
         }
@@ -21,7 +24,7 @@ pub(crate) fn report(cx: &mut Context<'_>) {
         let mut around = call.node.ancestors().take_while(|outer| !outer.is_function());
         let attempt = around.find(|outer| outer.role() == "body" && outer.inside("try_statement").is_some());
         let fallback = attempt.and_then(|body| body.parent()?.field("handler")?.field("body"));
-        if fallback.is_some_and(goes_ahead) {
+        if !served.contains(&call.callee) && fallback.is_some_and(goes_ahead) {
             let message = "This throws for every new client, and the `catch` around it goes ahead without an answer.";
             cx.hold(&SAFEGUARD_OPENS, call.callee, message);
         }

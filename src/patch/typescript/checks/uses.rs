@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::finding::shared_rules::INCLUDECONTEXT_VALUES_DEPRECATED;
-use crate::lang::typescript::{Call, Node, Value};
+use crate::lang::typescript::{Call, Node};
 use crate::patch::facts::{self, Use};
-use crate::patch::typescript::context::Context;
+use crate::patch::typescript::context::{Context, is_product};
 use crate::patch::typescript::rewrites::callbacks::Keyed;
-use crate::patch::typescript::rewrites::flow::{Flow, uses_of};
+use crate::patch::typescript::rewrites::clients::Served;
+use crate::patch::typescript::rewrites::clients::questions::written_requests;
+use crate::patch::typescript::rewrites::flow::Flow;
 
 pub(crate) static USES: LazyLock<Uses> =
     LazyLock::new(|| facts::load(include_str!("../../../../queries/typescript/uses.toml")));
@@ -20,7 +22,7 @@ pub(crate) struct Uses {
     pub(crate) rows: Vec<Use>,
 }
 
-pub(crate) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>) {
+pub(crate) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>, served: &Served<'a>) {
     for row in &USES.rows {
         let when = row.when.as_deref();
         if when == Some("moving") && cx.old_files.is_empty() {
@@ -35,6 +37,9 @@ pub(crate) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Fl
         }
         if when == Some("paged") {
             sites.retain(|(site, _)| site.function().unwrap_or(site.file().root()).text().contains("nextCursor"));
+        }
+        if when == Some("unserved") {
+            sites.retain(|(site, _)| !served.contains(site));
         }
         sites.sort();
         sites.dedup();
@@ -61,23 +66,8 @@ fn calls<'a>(cx: &Context<'a>, api: &str, handlers: &[Keyed<'a>], flow: &Flow<'a
         }
         None => cx.sdk_uses(api).into_iter().filter_map(Node::called).chain(cx.constructions(api)).collect(),
     };
-    found.retain(|call| !call.node.file().is_test());
+    found.retain(|call| is_product(call.node.file()));
     found
-}
-
-/// Such as `server.request({ method: "roots/list" }, schema)`.
-fn written_requests<'a>(cx: &Context<'a>, method: &str, flow: &Flow<'a>) -> Vec<Call<'a>> {
-    // Far more code calls some `request()` or `send()` than names one of these methods.
-    if !cx.program.mentions(&[&format!("\"{method}\""), &format!("'{method}'"), &format!("`{method}`")]) {
-        return Vec::new();
-    }
-    let senders = flow.reads.iter().filter(|(_, name)| *name == "sendRequest").flat_map(|(read, _)| uses_of(*read));
-    let calls = senders.filter_map(Node::called).chain(cx.server_calls("request")).chain(cx.server_calls("send"));
-    let has_method = |request: Node<'a>| {
-        let methods = cx.program.members(&cx.program.values(request), "method");
-        matches!(methods.first(), Some(Value::Literal(literal)) if literal.string() == Some(method))
-    };
-    calls.filter(|call| call.argument(0).is_some_and(has_method)).collect()
 }
 
 fn report_included_context<'a>(cx: &mut Context<'a>, call: &Call<'a>) {

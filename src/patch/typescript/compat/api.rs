@@ -7,6 +7,7 @@ pub(crate) static UNCHECKED_RESULT: Helper = helper("uncheckedResult", include_s
 pub(crate) static ZOD3_SHAPE: Helper = helper("zod3", include_str!("api/zod3-shape.ts"), &[]);
 pub(crate) static KEYED_BY: Helper = helper("keyedBy", include_str!("api/keyed-by.ts"), &[]);
 
+pub(crate) static AT_PATH: Helper = helper("atPath", include_str!("api/at-path.ts"), &[]);
 pub(crate) static EVENT_STORE: Helper = helper("InMemoryEventStore", include_str!("api/event-store.ts"), &[]);
 
 pub(crate) static FLAT_CONTEXT: Helper = helper("flatContext", include_str!("api/flat-context.ts"), &[]);

@@ -5,7 +5,7 @@ use super::{Helper, helper};
 const COPYING: &str = include_str!("entry/copyable.ts");
 const SUBSCRIPTIONS: &str = include_str!("entry/subscriptions.ts");
 
-static CORE_OF: Helper = helper("coreOf", include_str!("entry/core.ts"), &[]);
+pub(super) static CORE_OF: Helper = helper("coreOf", include_str!("entry/core.ts"), &[]);
 static ATTACH: Helper = helper("attach", include_str!("entry/attach.ts"), &[&CORE_OF]);
 pub(crate) static NAMES_REVISION: Helper = helper("namesRevision", include_str!("entry/revision.ts"), &[]);
 pub(crate) static CONNECT_STDIO: Helper = helper("connectStdio", include_str!("entry/connect-stdio.ts"), &[]);

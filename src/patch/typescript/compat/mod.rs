@@ -1,6 +1,7 @@
 //! The code that `patch` generates. Its sources are real modules, so that the tests can compile them.
 
 pub(super) mod api;
+pub(super) mod clients;
 pub(super) mod entry;
 
 /// Stands for the module in import requests until its place is known.

@@ -117,7 +117,13 @@ impl<'a> Context<'a> {
     pub(crate) fn edit_imports(&mut self) {
         for Changes { file, imports, .. } in std::mem::take(&mut self.changes).into_values() {
             match imports.edits() {
-                Ok(edits) => self.draft.edit(file.path(), edits),
+                Ok(edits) => {
+                    // New lines of imports go above whatever else is put at the start of the next line.
+                    let is_lines = |edit: &Edit| edit.range.is_empty() && edit.text.ends_with('\n');
+                    let (first, rest): (Vec<_>, Vec<_>) = edits.into_iter().partition(is_lines);
+                    self.draft.edits.entry(file.path().to_owned()).or_default().splice(0..0, first);
+                    self.draft.edit(file.path(), rest);
+                }
                 Err(list) => self.hold(
                     &SDK_API_CHANGED,
                     list,

@@ -73,6 +73,10 @@ impl<'a> Context<'a> {
         if !old_files.iter().any(loads_it) {
             old_files.clear();
         }
+        let hosts: Vec<&str> = packages.iter().filter_map(|package| Some(package.host?.0)).collect();
+        let mut hosted = if hosts.is_empty() { Vec::new() } else { program.files_containing(&hosts) };
+        hosted.retain(|file| !old_files.contains(file));
+        old_files.extend(hosted);
         let has_inline_versions = !program.files_containing(&["npm:@modelcontextprotocol/"]).iter().all(|file| {
             specifiers(file.text()).all(|(_, specifier)| !specifier.starts_with("npm:@modelcontextprotocol/"))
         });

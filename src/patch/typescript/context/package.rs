@@ -27,6 +27,8 @@ pub(crate) struct Package {
     pub(crate) inherited: Vec<&'static str>,
     /// The dependencies that instrument a server of the new SDK as they did an old one.
     pub(crate) server_wrappers: Vec<String>,
+    /// The framework that builds its server and moves with it: its name, and its name afterwards.
+    pub(crate) host: Option<(&'static str, &'static str)>,
     pub(crate) aliases: Vec<Alias>,
     pub(crate) layout: Layout,
     /// Whether only `devDependencies` has the SDK.
@@ -65,6 +67,8 @@ pub(crate) struct Outcome {
     pub(crate) created: Vec<String>,
     /// Whether new code needs what zod 3 has only in its last releases, such as `zod/v4`.
     pub(crate) needs_late_zod_3: bool,
+    /// Whether new code uses a part of the SDK that a minor release may change.
+    pub(crate) uses_experimental_api: bool,
 }
 
 impl Outcome {

@@ -59,6 +59,9 @@ impl Sdk {
 impl<'a> Context<'a> {
     /// Every SDK value that `expr` may hold, as a path such as `McpServer().server`, in the old SDK's names.
     pub(crate) fn sdk_paths(&self, expr: Node<'a>) -> Vec<String> {
+        if self.has_host() && is_hosted_server(expr) {
+            return vec![SERVERS[0].to_owned()];
+        }
         let mut values = self.program.values(expr);
         let mut seen = BTreeSet::new();
         let mut paths = Vec::new();
@@ -85,6 +88,11 @@ impl<'a> Context<'a> {
         }
         paths.reverse();
         paths
+    }
+
+    /// Whether a framework that moves with the unit builds its server.
+    pub(crate) fn has_host(&self) -> bool {
+        self.packages.iter().any(|package| package.host.is_some())
     }
 
     pub(crate) fn sdk_path(&self, expr: Node<'a>) -> Option<String> {
@@ -178,6 +186,13 @@ impl<'a> Context<'a> {
         let calls = files.into_iter().flat_map(|file| file.nodes("new_expression")).filter_map(Node::call);
         calls.filter(|call| is_named(call.callee) && is_it(call.callee)).collect()
     }
+}
+
+/// Whether this is the `server` of `createMcpHandler((server) => …)`.
+fn is_hosted_server(expr: Node<'_>) -> bool {
+    let Some(name) = expr.bare().of_kind("identifier").and_then(Node::binding) else { return false };
+    let function = name.function().filter(|function| function.parameters().first() == Some(&name));
+    function.and_then(Node::passed).is_some_and(|(call, _)| call.callee.text().ends_with("createMcpHandler"))
 }
 
 fn instance(class: Value<'_>) -> Value<'_> {

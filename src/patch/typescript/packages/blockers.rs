@@ -1,9 +1,11 @@
 //! Declarations that would make the new SDK fail to install, or install something else in its place.
 
 use super::project::{Declared, Project};
-use super::units;
+use super::{neighbours, units};
+use crate::edit::Edit;
 use crate::finding::{Finding, Location};
 use crate::manifest::npm::{Override, Spec, admits, lowest};
+use crate::patch::model::Draft;
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, SDK_OUTDATED};
 use crate::patch::typescript::sdk::{self, FACTS, OLD_SDK, ZOD};
 use crate::workspace::paths;
@@ -39,7 +41,8 @@ fn old_compiler(project: &Project, member: usize) -> Option<Finding> {
         project.members[member].sources.iter().any(|file| file.name().ends_with("ts") && file.mentions_mcp());
     let at = declared.file.location(declared.dependency.range.clone());
     let finding = blocker(at, format!("The new SDK's types need TypeScript 5, and this is {in_use}."));
-    (is_compiled && !admits(&in_use, ">=5.0.0"))
+    let rises = neighbours::to_raise(project, member).iter().any(|(raised, _)| raised.dependency.key == "typescript");
+    (is_compiled && !rises && !admits(&in_use, ">=5.0.0"))
         .then(|| finding.remediation("Upgrade TypeScript, then run `patch` again."))
 }
 
@@ -90,8 +93,32 @@ fn override_conflict(project: &Project, member: usize, entry: &Override) -> Opti
     // npm also refuses an override that differs from the declaration, which has to rise to the floor.
     let must_match =
         !value.starts_with('$') && project.declared(member, |dependency| dependency.key == entry.name).is_some();
-    let is_low = |range: &str| lowest(range).is_some_and(|lowest| !admits(&wanted, &lowest.to_string()));
-    let conflicts = range.is_none_or(|range| !admits(&range, &wanted) || (must_match && is_low(&range)));
+    let must_match = must_match && !is_raised(project, member, entry);
+    let conflicts = range.is_none_or(|range| !admits(&range, &wanted) || (must_match && is_below(&range, &wanted)));
     (applies && conflicts)
         .then(|| format!("This override keeps the new SDK from getting `{}` {floor} or later.", entry.name))
+}
+
+fn is_below(range: &str, wanted: &str) -> bool {
+    lowest(range).is_some_and(|lowest| !admits(wanted, &lowest.to_string()))
+}
+
+/// Whether this is an override of zod 4 that admits what the new SDK needs, and only starts too low.
+fn is_raised(project: &Project, member: usize, entry: &Override) -> bool {
+    let wanted = format!("^{}", FACTS.zod.four);
+    let is_general = entry.name == ZOD && entry.parent.is_none() && entry.selector.is_none();
+    let starts_low = |value: &str| admits(value, &wanted) && is_below(value, &wanted);
+    is_general && !project.has_zod_3(member) && entry.value.as_deref().is_some_and(starts_low)
+}
+
+/// Lifts such an override along with the declaration, which npm wants it to match.
+pub(super) fn raise_overrides(project: &Project, member: usize, draft: &mut Draft) {
+    for (file, settings, _) in project.members[project.members[member].root].settings() {
+        for entry in settings.overrides().iter().filter(|entry| is_raised(project, member, entry)) {
+            let value = entry.value.as_deref().unwrap_or_default();
+            let offset = file.text().ok().and_then(|text| text[entry.range.clone()].rfind(value));
+            let place = offset.map(|offset| entry.range.start + offset..entry.range.start + offset + value.len());
+            draft.edit(file.path(), place.map(|place| Edit::replace(place, format!("^{}", FACTS.zod.four))));
+        }
+    }
 }

@@ -19,12 +19,12 @@ pub(super) struct Needs {
     pub(super) keeps_old_sdk: bool,
     pub(super) keeps_zod_3: bool,
     pub(super) needs_late_zod_3: bool,
+    pub(super) uses_experimental_api: bool,
 }
 
 pub(super) fn declare<'w>(project: &Project<'w>, member: usize, needs: &Needs, draft: &mut Draft) {
     let Some((file, manifest)) = &project.members[member].manifest else { return };
-    let mut editor =
-        Editor { project, member, file, manifest, sections: BTreeMap::new(), keeps_zod_3: needs.keeps_zod_3, draft };
+    let mut editor = Editor { project, member, file, manifest, sections: BTreeMap::new(), needs, draft };
     for name in needs.shipped.union(&needs.for_tests) {
         editor.require(name, needs.shipped.contains(name));
     }
@@ -52,7 +52,7 @@ struct Editor<'e, 'w> {
     file: &'w File,
     manifest: &'e Manifest,
     sections: BTreeMap<Section, Changes>,
-    keeps_zod_3: bool,
+    needs: &'e Needs,
     draft: &'e mut Draft,
 }
 
@@ -104,11 +104,12 @@ impl<'e> Editor<'e, '_> {
             |name: &str| self.project.range(self.project.declared(self.member, |dependency| dependency.key == name)?);
         let version = match name {
             _ if sdk::is_sdk(name) => sdk::new_sdk_version(name)?.to_owned(),
-            ZOD if self.keeps_zod_3 => FACTS.zod.three.clone(),
+            ZOD if self.needs.keeps_zod_3 => FACTS.zod.three.clone(),
             ZOD => FACTS.zod.four.clone(),
             _ if declared(name).is_some() => return declared(name),
+            "@types/node" => format!("{}.0.0", FACTS.node),
             // Releases before 3.25 would load the project's zod 4 as if it were zod 3.
-            ZOD_TO_JSON_SCHEMA if !self.keeps_zod_3 => sdk::brought_version(name)?.to_owned(),
+            ZOD_TO_JSON_SCHEMA if !self.needs.keeps_zod_3 => sdk::brought_version(name)?.to_owned(),
             // The sources were written for the version that they have been getting.
             _ => self
                 .project
@@ -117,7 +118,8 @@ impl<'e> Editor<'e, '_> {
                 .or(sdk::brought_version(name).map(str::to_owned))?,
         };
         let is_pinned = sdk::is_sdk(name) && declared(OLD_SDK).is_some_and(|range| npm::version(&range).is_some());
-        Some(if is_pinned { version } else { format!("^{version}") })
+        let operator = if sdk::is_sdk(name) && self.needs.uses_experimental_api { '~' } else { '^' };
+        Some(if is_pinned { version } else { format!("{operator}{version}") })
     }
 
     fn sections_for(&self, name: &str, is_shipped: bool) -> BTreeSet<Section> {
@@ -214,7 +216,7 @@ fn is_below(range: &str, floor: &str) -> bool {
 }
 
 /// Lifts a declaration to `floor` where it is written. An exact version stays exact.
-fn raise<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, floor: &str, draft: &mut Draft) {
+pub(super) fn raise<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, floor: &str, draft: &mut Draft) {
     let Some(range) = project.range(declared).filter(|range| is_below(range, floor)) else { return };
     let dependency = declared.dependency;
     let written = match &dependency.spec {

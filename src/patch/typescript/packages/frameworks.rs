@@ -1,16 +1,19 @@
-//! Frameworks that bring their own SDK. They are reported; the SDK is never forced underneath one.
+//! Frameworks that bring their own SDK. One moves with the package, or holds it.
 
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::declare;
+use super::neighbours::Neighbour;
 use super::project::{Declared, Member, Project};
+use crate::edit::Edit;
 use crate::finding::Finding;
-use crate::manifest::npm::{Dependency, admits, lowest};
+use crate::manifest::npm::{Dependency, admits};
 use crate::patch::facts;
 use crate::patch::model::rules::FRAMEWORK_HOLDS_SDK;
 use crate::patch::model::{Draft, Ecosystem, Package};
-use crate::patch::typescript::sdk::LEGACY;
+use crate::patch::typescript::sdk::{LEGACY, OLD_SDK};
 use crate::workspace::File;
 
 pub(crate) static KNOWN: LazyLock<Known> =
@@ -20,7 +23,7 @@ pub(crate) static KNOWN: LazyLock<Known> =
 #[serde(deny_unknown_fields)]
 pub(crate) struct Known {
     pub(crate) framework: Vec<Framework>,
-    wrapper: Vec<Wrapper>,
+    pub(super) neighbour: Vec<Neighbour>,
 }
 
 #[derive(Deserialize)]
@@ -28,6 +31,10 @@ pub(crate) struct Framework {
     pub(crate) name: String,
     /// The first release that can speak 2026-07-28.
     pub(crate) first: Option<String>,
+    /// The release that it is raised to, if the rewrites know what changes in it.
+    pub(super) moves_to: Option<String>,
+    /// The name under which that release is published, if it is another.
+    successor: Option<String>,
     /// What a source imports to serve MCP with it, if the package has other uses.
     pub(crate) module: Option<String>,
     /// For a package that is a client too: the exports that make a server.
@@ -38,35 +45,18 @@ pub(crate) struct Framework {
     pub(crate) example: String,
 }
 
+impl Framework {
+    fn is_new(&self, version: &str) -> bool {
+        self.first.as_ref().is_some_and(|first| admits(version, &format!(">={first}")))
+    }
+}
+
 /// A part that serves only old clients in every release.
 #[derive(Deserialize)]
 struct Frozen {
     /// Its pattern in `legacy.scm`.
     shape: String,
     instead: String,
-}
-
-/// Packages that are handed a server and return it.
-#[derive(Deserialize)]
-struct Wrapper {
-    prefix: String,
-    /// The first release that takes a server of the new SDK.
-    first: String,
-}
-
-/// The wrappers that the member has in such a release.
-pub(super) fn current_wrappers(project: &Project, member: usize) -> Vec<String> {
-    let is_current = |dependency: &&Dependency| {
-        let Some(wrapper) = KNOWN.wrapper.iter().find(|wrapper| dependency.name.starts_with(&wrapper.prefix)) else {
-            return false;
-        };
-        let declared = project.declared(member, |declaration| declaration.key == dependency.key);
-        let in_use = declared.and_then(|entry| project.resolved(entry).or_else(|| lowest(&project.range(entry)?)));
-        in_use.is_some_and(|version| admits(&version.to_string(), &format!(">={}", wrapper.first)))
-    };
-    let visible =
-        project.owners(project.members[member].folder).flat_map(|entry| project.members[entry].dependencies());
-    visible.filter(is_current).map(|dependency| dependency.key.clone()).collect()
 }
 
 /// The framework that the member is built on, with its declaration.
@@ -85,44 +75,80 @@ pub(super) fn of<'m>(member: &'m Member) -> Option<(&'static Framework, &'m Depe
     })
 }
 
+/// The name of the member's framework before and after the move, if the rewrites can move it and have to.
+pub(super) fn host(project: &Project, index: usize) -> Option<(&'static str, &'static str)> {
+    let member = &project.members[index];
+    let (framework, dependency) = of(member)?;
+    let declared = Declared { member: index, file: member.manifest.as_ref()?.0, dependency };
+    let has_old_source = member.import.as_ref().is_some_and(|import| import.package == OLD_SDK);
+    let is_behind = has_old_source || !framework.is_new(&in_use(project, declared));
+    let successor = framework.successor.as_ref().unwrap_or(&framework.name);
+    (framework.moves_to.is_some() && is_behind).then_some((&framework.name, successor))
+}
+
+fn in_use(project: &Project, declared: Declared) -> String {
+    let resolved = project.resolved(declared).map(|version| version.to_string());
+    resolved.or_else(|| project.range(declared)).unwrap_or_else(|| declared.dependency.value.clone())
+}
+
 /// The member's row, if it is built on a framework. What keeps it from being ready goes to the draft.
 pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft) -> Option<Package> {
     let member = &project.members[index];
     let ((framework, dependency), (file, _)) = (of(member)?, member.manifest.as_ref()?);
     let declared = Declared { member: index, file, dependency };
-    let (range, resolved) = (project.range(declared), project.resolved(declared).map(|entry| entry.to_string()));
-    let name = &framework.name;
-    let in_use = resolved.as_ref().or(range.as_ref()).unwrap_or(&dependency.value);
-    let at = file.location(dependency.range.clone());
-    let finding = match &framework.first {
-        None => Some(Finding::in_source(
-            &FRAMEWORK_HOLDS_SDK,
-            at,
-            format!("`{name}` holds the old SDK, and no release of it is known to speak 2026-07-28."),
-        )),
-        Some(first) if !admits(in_use, &format!(">={first}")) => Some(
-            Finding::in_source(&FRAMEWORK_HOLDS_SDK, at, format!("`{name}` {in_use} holds the old SDK."))
-                .remediation(format!("Upgrade `{name}` to {first} or later by its own guide, then run `analyze`.")),
-        ),
-        Some(_) => framework.frozen.as_ref().and_then(|frozen| frozen_use(member, name, frozen)),
-    };
-    let must_move = finding.is_some();
-    finding.into_iter().for_each(|finding| draft.hold(finding));
+    let is_old = !framework.is_new(&in_use(project, declared));
+    if is_old {
+        upgrade(project, declared, framework, draft);
+    }
+    let frozen =
+        framework.frozen.as_ref().map(|frozen| frozen_uses(member, &framework.name, frozen)).unwrap_or_default();
+    let must_move = is_old || !frozen.is_empty();
+    frozen.into_iter().for_each(|finding| draft.hold(finding));
     Some(Package {
-        declared: range.or(Some(dependency.value.clone())),
-        resolved,
+        declared: project.range(declared).or(Some(dependency.value.clone())),
+        resolved: project.resolved(declared).map(|version| version.to_string()),
         needs: framework.first.clone(),
         must_move,
-        ..Package::new(member.path(), Ecosystem::Npm, name)
+        ..Package::new(member.path(), Ecosystem::Npm, &framework.name)
     })
 }
 
-fn frozen_use(member: &Member, framework: &str, frozen: &Frozen) -> Option<Finding> {
-    member.sources.iter().filter(|file| file.mentions_mcp()).find_map(|file| {
-        let site = LEGACY.shape(&frozen.shape, file).ok()?.into_iter().next()?;
-        let part = &file.text().ok()?[site.clone()];
-        let message = format!("`{part}` serves only old clients, in every release of `{framework}`.");
-        let finding = Finding::in_source(&FRAMEWORK_HOLDS_SDK, file.location(site), message);
-        Some(finding.remediation(format!("Serve through the framework's `{}` instead.", frozen.instead)))
-    })
+/// Raises the framework. Unless the rewrites know its changes, that takes effect only if the user accepts the hold.
+fn upgrade<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, framework: &Framework, draft: &mut Draft) {
+    let (name, at) = (&framework.name, declared.file.location(declared.dependency.range.clone()));
+    let Some(release) = framework.moves_to.as_ref().or(framework.first.as_ref()) else {
+        let message = format!("`{name}` holds the old SDK, and no release of it is known to speak 2026-07-28.");
+        let remedy = "Port the server to the official SDK, or put `mcp-migrate bridge` in front of it.";
+        return draft.hold(Finding::in_source(&FRAMEWORK_HOLDS_SDK, at, message).remediation(remedy));
+    };
+    let message = format!("`{name}` {} holds the old SDK.", in_use(project, declared));
+    let finding = Finding::in_source(&FRAMEWORK_HOLDS_SDK, at, message);
+    let successor = framework.successor.as_ref().unwrap_or(name);
+    let is_plain = declared.dependency.key == *name && declared.dependency.spec.range().is_some();
+    let can_edit = is_plain || (successor == name && project.range(declared).is_some());
+    if framework.moves_to.is_some() && can_edit {
+        draft.fix(finding, []);
+    } else {
+        draft.hold(finding.remediation(format!(
+            "Upgrade to `{successor}` {release} or later by its own guide. Until then, `mcp-migrate bridge` can serve new clients."
+        )));
+    }
+    declare::raise(project, declared, release, draft);
+    let key = declared.file.text().ok().and_then(|text| text[..declared.dependency.range.end].rfind(name.as_str()));
+    if let Some(start) = key.filter(|_| is_plain && successor != name) {
+        draft.edit(declared.file.path(), [Edit::replace(start..start + name.len(), successor)]);
+    }
+}
+
+fn frozen_uses(member: &Member, framework: &str, frozen: &Frozen) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for file in member.sources.iter().filter(|file| file.mentions_mcp()) {
+        for site in LEGACY.shape(&frozen.shape, file).unwrap_or_default() {
+            let part = &file.text().unwrap_or_default()[site.clone()];
+            let message = format!("`{part}` serves only old clients, in every release of `{framework}`.");
+            let finding = Finding::in_source(&FRAMEWORK_HOLDS_SDK, file.location(site), message);
+            found.push(finding.remediation(format!("Serve through the framework's `{}` instead.", frozen.instead)));
+        }
+    }
+    found
 }

@@ -41,15 +41,17 @@ impl<'w> Project<'w> {
         locked.or_else(|| on_disk().filter(|found| admits(range, &found.to_string())))
     }
 
-    /// The member's dependency, other than the old SDK, that expects `package` beside it.
-    pub(super) fn peer_of(&self, member: usize, package: &str) -> Option<&str> {
+    /// The member's dependency, other than the old SDK and `except`, that expects `package` beside it.
+    pub(super) fn peer_of(&self, member: usize, package: &str, except: &[&str]) -> Option<&str> {
         let keys = self.members[member].dependencies().iter().map(|dependency| dependency.key.as_str());
-        keys.filter(|key| !key.starts_with("@types/") && *key != OLD_SDK).find(|key| match self.lock(member) {
-            Some((lock, folder)) => lock.has_peer(&folder, key, package),
-            None => self
-                .installed_manifest(member, key)
-                .is_some_and(|entry| entry.at(&["peerDependencies", package]).is_some()),
-        })
+        keys.filter(|key| !key.starts_with("@types/") && *key != OLD_SDK && !except.contains(key)).find(
+            |key| match self.lock(member) {
+                Some((lock, folder)) => lock.has_peer(&folder, key, package),
+                None => self
+                    .installed_manifest(member, key)
+                    .is_some_and(|entry| entry.at(&["peerDependencies", package]).is_some()),
+            },
+        )
     }
 
     /// Whether `import "zod"` gives zod 3, which the new SDK takes only through an adapter.

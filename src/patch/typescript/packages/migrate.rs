@@ -1,11 +1,11 @@
 //! Migrates one unit: the sources first, then the manifests that they need, or neither.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::declare::{self, Needs};
 use super::project::{Member, Project};
 use super::tsconfig::Tsconfig;
-use super::{blockers, formatter, frameworks, native, shipping, surroundings};
+use super::{blockers, formatter, frameworks, native, neighbours, shipping, surroundings};
 use crate::finding::{Finding, Location, Severity};
 use crate::manifest::npm::{Dependency, Section};
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, FRAMEWORK_HOLDS_SDK, SDK_OUTDATED, SOURCE_UNREADABLE};
@@ -17,15 +17,21 @@ use crate::patch::typescript::source;
 
 pub(super) fn migrate(project: &Project<'_>, members: &[usize], options: &Options, draft: &mut Draft) {
     let unit = Unit { project, members };
+    unit.report_faults(draft);
+    let is_readable = !draft.is_held();
     let mut on_framework: BTreeMap<usize, Package> =
         members.iter().filter_map(|index| Some((*index, frameworks::judge(project, *index, draft)?))).collect();
-    unit.report_faults(draft);
-    if on_framework.is_empty() && !draft.is_held() {
-        unit.rewrite(options, draft);
-    } else if !draft.is_held() {
+    let has_known_host =
+        unit.each().any(|(_, member)| frameworks::of(member).is_some_and(|(row, _)| row.moves_to.is_some()));
+    if !has_known_host && !on_framework.is_empty() && on_framework.values().all(|row| !row.must_move) {
         unit.check_under_new_framework(draft);
     }
+    // Under a framework that holds it, a unit's other sites are still listed.
+    if is_readable && (on_framework.is_empty() || has_known_host || unit.imports_old_sdk()) {
+        unit.rewrite(options, draft);
+    }
     let has_work = draft.is_held() || draft.has_edits();
+    let moves = !draft.is_held() && has_work;
     let keeps_own_sdk = on_framework.is_empty();
     for (index, member) in unit.each() {
         let declares_old_sdk = project.sdk_of(index).is_some_and(|declared| declared.dependency.name == OLD_SDK);
@@ -34,12 +40,12 @@ pub(super) fn migrate(project: &Project<'_>, members: &[usize], options: &Option
             Some(row) if row.must_move == must_move => row,
             _ => unit.row(index, must_move, draft),
         };
-        let next_steps = if draft.has_edits() { surroundings::next_steps(project, index) } else { Vec::new() };
+        let next_steps = if moves { surroundings::next_steps(project, index) } else { Vec::new() };
         // A manifest with only a `type` in it marks a folder of its parent.
         let is_marker =
             member.name().is_none() && project.sdk_of(index).is_some_and(|declared| declared.member != index);
         if !is_marker {
-            draft.add_package(Package { next_steps, ..row });
+            draft.add_package(Package { next_steps, relies_on: unit.server_parts(index), ..row });
         }
     }
 }
@@ -56,6 +62,19 @@ impl<'w> Unit<'_, 'w> {
 
     fn imports_old_sdk(&self) -> bool {
         self.each().any(|(_, member)| member.import.as_ref().is_some_and(|import| import.package == OLD_SDK))
+    }
+
+    /// The members with code on the SDK that this one loads in production, directly or through others.
+    fn server_parts(&self, index: usize) -> Vec<String> {
+        let (mut parts, mut pending) = (BTreeSet::new(), vec![index]);
+        while let Some(user) = pending.pop() {
+            let shipped =
+                self.project.members[user].dependencies().iter().filter(|entry| entry.section == Section::Runtime);
+            let names: BTreeSet<&str> = shipped.map(|dependency| dependency.key.as_str()).collect();
+            let used = self.each().filter(|(_, member)| member.name().is_some_and(|name| names.contains(name)));
+            pending.extend(used.map(|(other, _)| other).filter(|other| parts.insert(*other)));
+        }
+        parts.into_iter().map(|part| self.project.members[part].path().to_owned()).collect()
     }
 
     /// The framework can speak 2026-07-28, and it alone decides which SDK is installed.
@@ -118,7 +137,8 @@ impl<'w> Unit<'_, 'w> {
             inherited: sdk::brought().filter(|name| !provides(name)).collect(),
             declared: declared.iter().map(|dependency| dependency.key.trim_end_matches('/').to_owned()).collect(),
             oldest_sdk: project.oldest_sdk(index),
-            server_wrappers: frameworks::current_wrappers(project, index),
+            server_wrappers: neighbours::server_takers(project, index),
+            host: frameworks::host(project, index),
             aliases: tsconfig.aliases(member),
             compiles_for_node: tsconfig.follows_node(),
             layout: formatter::layout(project, index),
@@ -138,8 +158,11 @@ impl<'w> Unit<'_, 'w> {
             let needs = needs.entry(declarer).or_default();
             needs.shipped.extend(outcome.needs.iter().cloned());
             needs.needs_late_zod_3 |= outcome.needs_late_zod_3;
+            needs.uses_experimental_api |= outcome.uses_experimental_api;
             needs.for_tests.extend(outcome.test_needs.iter().cloned());
             shipping::list_helpers(member, &outcome.created, draft);
+            neighbours::raise(project, index, draft);
+            blockers::raise_overrides(project, index, draft);
             declare::raise_node(project, index, draft);
             raise_runtime(project.workspace, member.folder, Ecosystem::Npm, &FACTS.node.to_string(), draft);
             if member.sources.iter().any(|file| file.name().ends_with("ts") && file.contains(OLD_SDK)) {
@@ -160,7 +183,11 @@ impl<'w> Unit<'_, 'w> {
     fn reason_to_keep_old_sdk(&self, index: usize) -> Option<Finding> {
         let (file, manifest) = self.project.members[index].manifest.as_ref()?;
         let declaration = manifest.declarations(OLD_SDK).next()?;
-        let reason = match self.project.peer_of(index, OLD_SDK) {
+        let raised = neighbours::to_raise(self.project, index);
+        let framework = frameworks::host(self.project, index).map(|(name, _)| name);
+        let moving: Vec<&str> =
+            raised.iter().map(|(declared, _)| declared.dependency.key.as_str()).chain(framework).collect();
+        let reason = match self.project.peer_of(index, OLD_SDK, &moving) {
             Some(dependency) => format!("`{dependency}` needs it as a peer"),
             None => file.contains(&format!("\"${OLD_SDK}\"")).then(|| "an override refers to it".to_owned())?,
         };

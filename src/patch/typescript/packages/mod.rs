@@ -7,6 +7,7 @@ pub(super) mod frameworks;
 mod installed;
 mod migrate;
 mod native;
+mod neighbours;
 mod project;
 mod shipping;
 mod surroundings;

@@ -21,7 +21,7 @@ pub(super) fn upgrades_zod(project: &Project, members: &[usize], draft: &mut Dra
         users.iter().find_map(|file| Some(file.location(LEGACY.shape("zod-3-only", file).ok()?.into_iter().next()?)));
     let in_manifest = || {
         on_zod_3.iter().find_map(|member| {
-            let key = project.peer_of(*member, ZOD)?;
+            let key = project.peer_of(*member, ZOD, &[])?;
             let declared = project.declared(*member, |dependency| dependency.key == key)?;
             Some(declared.file.location(declared.dependency.range.clone()))
         })

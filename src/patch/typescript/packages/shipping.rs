@@ -107,6 +107,9 @@ fn add_to_copy(
         // Several sources need a target that ends in a slash.
         let slash = target.ends_with('.').then(|| Edit::insert(start + line.trim_end().len(), "/"));
         draft.edit(file.path(), slash.into_iter().chain([Edit::insert(end, format!(" {folder}{helper}"))]));
+    } else if paths::file_name(target) == paths::file_name(source) && !line.contains('\\') {
+        let copy = line.trim_end().replace(paths::file_name(source), helper);
+        draft.edit(file.path(), [Edit::insert(start + line.trim_end().len(), format!("\n{copy}"))]);
     } else {
         let message = format!("The image copies `{source}` by name, and would lack `{helper}`, which is new.");
         let finding = Finding::in_source(&SDK_API_CHANGED, file.location(start..end), message);

@@ -51,6 +51,10 @@ impl Tsconfig {
         self.0.iter().find_map(|layer| Some((layer, layer.root.at(&["compilerOptions", name])?)))
     }
 
+    pub(super) fn sets(&self, name: &str) -> bool {
+        self.option(name).is_some()
+    }
+
     /// An option as it is written, in lower case. Empty when it is not set.
     fn spelled(&self, name: &str) -> String {
         self.option(name).map_or_else(String::new, |(layer, item)| layer.text[item.range.clone()].to_lowercase())

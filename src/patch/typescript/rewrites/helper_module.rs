@@ -174,7 +174,7 @@ mod tests {
             |source: &str| compose(&[source], &[], Dialect { has_types: false, system: ModuleSystem::Es }, &style);
         assert!(as_javascript("f(given as a.b.$C);").is_none_or(|module| module.text == "f(given);\n"));
         let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/patch/typescript/compat");
-        for entry in ["api", "entry"].iter().flat_map(|node| std::fs::read_dir(root.join(node)).unwrap()) {
+        for entry in ["api", "clients", "entry"].iter().flat_map(|node| std::fs::read_dir(root.join(node)).unwrap()) {
             let path = entry.unwrap().path();
             let text = as_javascript(&std::fs::read_to_string(&path).unwrap()).map(|item| item.text);
             assert!(text.is_some(), "{}", path.display());

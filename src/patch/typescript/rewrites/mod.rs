@@ -2,6 +2,7 @@
 
 mod barrels;
 pub(super) mod callbacks;
+pub(super) mod clients;
 pub(super) mod constructors;
 pub(super) mod doubles;
 pub(super) mod earlier_helpers;
@@ -10,6 +11,7 @@ pub(super) mod errors;
 pub(super) mod flow;
 pub(super) mod handlers;
 pub(super) mod helper_module;
+pub(super) mod hosts;
 pub(super) mod mentions;
 pub(super) mod modules;
 pub(super) mod registration;

@@ -13,7 +13,7 @@ fn a_wrapper_that_takes_the_new_server_is_seen_through() {
         patch_with(&Options::default(), &dependencies, &code)
     };
     with("^10.48.0").shows("server.registerTool('a', {}, () => run());\nawait connectStdio(server, ");
-    with("^10.47.0").is(Status::Held, "framework-holds-sdk");
+    with("^8.55.0").is(Status::Held, "framework-holds-sdk");
 }
 
 #[test]

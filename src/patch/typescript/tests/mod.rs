@@ -1,9 +1,11 @@
 //! Patches one-file servers in memory, to see what is decided. `e2e` builds and runs the results.
 
 mod api;
+mod clients;
 mod entry_points;
 mod facts;
 mod native;
+mod neighbours;
 mod nothing_in_silence;
 mod packages;
 

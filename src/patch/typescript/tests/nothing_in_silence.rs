@@ -13,7 +13,7 @@ fn patch_stdio(code: &str) -> Patched {
 fn a_confirmation_that_new_clients_would_skip_holds_the_package() {
     let with = |guard: &str, fallback: &str| {
         let ask = format!("try {{ return await server.server.elicitInput(form); }} catch {{ {fallback} }}");
-        patch_stdio(&format!("async function agrees() {{ {guard} {ask} }}"))
+        patch_stdio(&format!("async function agrees() {{ {guard} {ask} }}\nsetInterval(agrees, 5);"))
     };
     let opens =
         |patched: Patched| patched.status() == Status::Held && patched.open_rules().contains(&"safeguard-opens");

@@ -99,7 +99,7 @@ fn forks_patches_and_conflicting_overrides_hold_the_package() {
     assert_held(&json!({"dependencies": {SDK: "github:me/fork"}}), &[], rule);
     assert_held(&json!({"dependencies": {SDK: "catalog:"}}), &[], rule);
     assert_held(&json!({"dependencies": {}}), &[], rule);
-    assert_held(&with("devDependencies", json!({"typescript": "^4.9.5"})), &[("a.ts", "// MCP")], rule);
+    assert_held(&with("devDependencies", json!({"typescript": "^3.9.0"})), &[("a.ts", "// MCP")], rule);
     assert_held(&with("overrides", json!({"zod": "3.25.76"})), &[], rule);
     assert_held(&with("resolutions", json!({SDK: "npm:@me/fork@1"})), &[], rule);
     assert_held(&with("pnpm", json!({"patchedDependencies": {SDK: "a.patch"}})), &[], rule);

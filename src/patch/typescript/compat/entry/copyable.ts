@@ -12,7 +12,7 @@ export function copyable<Args extends unknown[], T extends AnyServer>(
 ): T {
   const methods = ["registerTool", "registerPrompt", "registerResource", "registerCapabilities", "update"];
   methods.push("setRequestHandler", "removeRequestHandler", "setNotificationHandler", "removeNotificationHandler");
-  methods.push("tool", "prompt", "resource");
+  methods.push("tool", "prompt", "resource", "use");
   const calls: { target: object; name: string; values: unknown[]; result: unknown }[] = [];
   let depth = 0;
   const watch = (target: object): void => {

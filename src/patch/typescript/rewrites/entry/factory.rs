@@ -37,6 +37,11 @@ pub(super) fn extract<'a>(cx: &mut Context<'a>, name: Node<'a>, is_kept: &IsKept
     let state = if state.is_empty() { state } else { format!("{}\n\n", state.trim_end()) };
     cx.edit(file, Edit::insert(with_comments(layout.declaration).start, state));
 
+    // The lines that other rewrites have added after the declaration move in too.
+    let added = cx.draft.edits.get_mut(file.path()).into_iter().flatten();
+    for edit in added.filter(|edit| edit.range.start == layout.declaration.end() && edit.text.starts_with('\n')) {
+        edit.text.insert_str(1, &style.indent);
+    }
     let factory = factory_name(cx, name);
     let result = if file.is_typescript() { format!(": {}", construction.callee.text()) } else { String::new() };
     cx.edit(file, Edit::insert(whole.start, format!("{indent}function {factory}(){result} {{\n")));

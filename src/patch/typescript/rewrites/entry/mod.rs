@@ -55,8 +55,8 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
     let serves_stdio = !connection::sdk_calls(cx, "serveStdio").is_empty();
     let mut entries = Entries {
         requests: Requests::find(cx, &transports),
-        has_modern: serves_http || serves_stdio || !modern.is_empty(),
-        has_modern_http: false,
+        has_modern: cx.has_host() || serves_http || serves_stdio || !modern.is_empty(),
+        has_modern_http: cx.has_host(),
         is_relayed: false,
         obstacles: Vec::new(),
         unreached: Vec::new(),

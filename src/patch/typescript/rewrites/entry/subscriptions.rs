@@ -12,7 +12,7 @@ use crate::patch::model::rules::SDK_DEFAULT_CHANGED;
 use crate::patch::typescript::compat::entry::{ON_SUBSCRIBE, ON_UNSUBSCRIBE, RELAY_SUBSCRIPTIONS};
 use crate::patch::typescript::context::{Context, is_product};
 use crate::patch::typescript::rewrites::callbacks::Keyed;
-use crate::workspace::paths;
+use crate::patch::typescript::rewrites::clients::serving;
 
 const SUBSCRIBE: &str = "resources/subscribe";
 const UNSUBSCRIBE: &str = "resources/unsubscribe";
@@ -94,28 +94,16 @@ pub(super) fn report_unheard(cx: &mut Context<'_>) {
 
 /// A stream for `subscriptions/listen` stays open, which a serverless host bills for and cuts off.
 pub(super) fn report_idle_streams<'a>(cx: &mut Context<'a>) {
-    const HOST_FILES: [&str; 6] =
-        ["vercel.json", "netlify.toml", "serverless.yml", "wrangler.toml", "wrangler.json", "wrangler.jsonc"];
-    const HOST_PACKAGES: [&str; 6] = [
-        "serverless-http",
-        "@codegenie/serverless-express",
-        "@vercel/node",
-        "@netlify/functions",
-        "@azure/functions",
-        "firebase-functions",
-    ];
-    let servers = ["McpServer", "Server"].into_iter().flat_map(|class| cx.constructions(class));
-    let is_serverless = |call: &Call<'a>| {
-        let package = cx.package(call.node.file());
-        let has_file = HOST_FILES.iter().any(|name| cx.workspace.exists(&paths::join(&package.dir, name)));
-        is_product(call.node.file()) && (has_file || HOST_PACKAGES.iter().any(|name| package.declared.contains(*name)))
-    };
+    if !serving::is_serverless(cx) {
+        return;
+    }
+    let mut servers = ["McpServer", "Server"].into_iter().flat_map(|class| cx.constructions(class));
     let may_announce = |call: &Call<'a>| {
         let is_turned_off =
             call.node.descendants().any(|node| node.property("listChanged").is_some_and(|value| value.is("false")));
         (cx.holds(call.node, "McpServer") || call.node.text().contains("listChanged")) && !is_turned_off
     };
-    let Some(server) = servers.filter(is_serverless).find(may_announce) else { return };
+    let Some(server) = servers.find(|call| is_product(call.node.file()) && may_announce(call)) else { return };
     let message = "New clients may hold a `subscriptions/listen` stream open to this server, which seems to run on a serverless host.";
     let finding = cx.finding(&SDK_DEFAULT_CHANGED, server.callee, message);
     cx.draft.warn(

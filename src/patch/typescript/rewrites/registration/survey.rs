@@ -26,7 +26,7 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub(crate) fn of(cx: &Context<'a>) -> Self {
         let mut survey = Self::default();
-        if !cx.old_files.iter().any(|file| file.text().contains("McpServer")) {
+        if !cx.has_host() && !cx.old_files.iter().any(|file| file.text().contains("McpServer")) {
             return survey;
         }
         let has_json_schemas = cx.program.mentions(&["type: \"object\"", "type: 'object'"]);

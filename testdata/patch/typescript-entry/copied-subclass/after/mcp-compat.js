@@ -138,7 +138,7 @@ export function copyable(
 ) {
   const methods = ["registerTool", "registerPrompt", "registerResource", "registerCapabilities", "update"];
   methods.push("setRequestHandler", "removeRequestHandler", "setNotificationHandler", "removeNotificationHandler");
-  methods.push("tool", "prompt", "resource");
+  methods.push("tool", "prompt", "resource", "use");
   const calls = [];
   let depth = 0;
   const watch = (target) => {

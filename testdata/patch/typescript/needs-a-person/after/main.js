@@ -1,8 +1,10 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { connectStdio } from "./mcp-compat.js";
+import { connectStdio, parkQuestions, trackClient } from "./mcp-compat.js";
 
 const server = new McpServer({ name: "till", version: "1.0.0" }, { capabilities: { logging: {} } });
+trackClient(server);
+parkQuestions(server);
 const baskets = new Map();
 const other = { ping: () => true, listRoots: () => [] };
 

@@ -1,0 +1,14 @@
+//! The generated code that lets a server know, greet and ask a client that sends no handshake.
+
+use super::entry::CORE_OF;
+use super::{Helper, helper};
+
+static WITH_ASKER: Helper = helper("withAsker", include_str!("clients/questions.ts"), &[]);
+
+pub(crate) static TRACK_CLIENT: Helper = helper("trackClient", include_str!("clients/track.ts"), &[&CORE_OF]);
+pub(crate) static RUN_HOOK: Helper =
+    helper("runInitializedHook", include_str!("clients/initialized.ts"), &[&TRACK_CLIENT]);
+pub(crate) static ASK_BY_RETRY: Helper =
+    helper("askByRetry", include_str!("clients/repeat.ts"), &[&TRACK_CLIENT, &WITH_ASKER]);
+pub(crate) static PARK_QUESTIONS: Helper =
+    helper("parkQuestions", include_str!("clients/park.ts"), &[&TRACK_CLIENT, &WITH_ASKER]);
