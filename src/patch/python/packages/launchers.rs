@@ -76,6 +76,10 @@ fn old_pins(text: &str) -> impl Iterator<Item = (Sdk, Range<usize>, Range<usize>
         let sdk = Sdk::of_distribution(word).filter(|_| text[..start].ends_with([' ', '\t', '"', '\'']))?;
         let end = text[start..].find([' ', '"', '\'', '\\', '`', '\n']).map_or(text.len(), |length| start + length);
         let requirement = Format::Requirements.read(&text[start..end]).ok()?.requirements.pop()?;
+        // One `=` is a label or a variable, and no requirement.
+        if requirement.range.text.starts_with('=') && !requirement.range.text.starts_with("==") {
+            return None;
+        }
         let is_comment = text[lines::line_start(text, start)..].trim_start().starts_with('#');
         let range = start + requirement.range.span.start..start + requirement.range.span.end;
         (!is_comment && !requirement.versions?.reaches(sdk.floor())).then_some((sdk, start..end, range))

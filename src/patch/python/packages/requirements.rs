@@ -4,7 +4,7 @@ use super::floors;
 use super::package::{Declared, ManifestFile, PythonPackage, finding, imports_any, is_test};
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule};
-use crate::manifest::python::{Format, Role, Version, Versions};
+use crate::manifest::python::{Format, Requirement, Role, Version, Versions};
 use crate::patch::model::Draft;
 use crate::patch::model::rules::{DEPENDENCY_BLOCKS_UPGRADE, RUNTIME_TOO_OLD, SDK_OUTDATED, SDK_RANGE_OPEN};
 use crate::patch::python::sdk::{Dropped, Sdk};
@@ -33,6 +33,7 @@ pub(crate) fn raise(
         for (manifest, requirement) in package.declarations(sdk) {
             if requirement.versions.is_some_and(|range| range.low < sdk.floor()) {
                 draft.fix(outdated(sdk, (manifest, requirement)), [requirement.with_range(&range(sdk))]);
+                warn_of_tests(package, requirement, draft);
             }
         }
     }
@@ -46,6 +47,22 @@ pub(crate) fn raise(
     for (name, range) in extra.iter().copied().chain(dropped) {
         for &anchor in &anchors {
             declare(package, anchor, name, range, draft);
+        }
+    }
+}
+
+/// A test may check that the old requirement is still there.
+fn warn_of_tests(package: &PythonPackage, requirement: &Requirement, draft: &mut Draft) {
+    if requirement.range.text.is_empty() {
+        return;
+    }
+    let old = format!("{}{}", requirement.name.text, requirement.range.text);
+    for file in
+        package.sources.iter().filter(|file| is_test(file.path(), package.path) && !file.contains("# /// script"))
+    {
+        if let Some(start) = file.text().ok().and_then(|text| text.find(&old)) {
+            let found = finding(&SDK_OUTDATED, file, start..start + old.len(), "This test names the old requirement.");
+            draft.warn(found.remediation("Update this test."));
         }
     }
 }

@@ -20,11 +20,16 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             cx.fix(none, "A server's version is now always a string.", [none.replace("\"\"")]);
         }
     }
-    if let [server] = servers.iter().filter(|call| !scan.in_test(call.code)).collect::<Vec<_>>()[..] {
-        copy_version(scan, server, cx);
+    let only_server = match servers.iter().filter(|call| !scan.in_test(call.code)).collect::<Vec<_>>()[..] {
+        [server] => Some(server),
+        _ => None,
+    };
+    if let Some(server) = only_server {
+        copy_option(scan, server, "server_version", 1, cx);
     }
+    let has_instructions = only_server.is_some_and(|server| copy_option(scan, server, "instructions", 2, cx));
     let options = scan.calls(Sdk::Mcp, &["InitializationOptions"]).filter_map(|call| call.keyword("instructions"));
-    let options = options.filter(|given| !servers.iter().all(|server| has_instructions(server, *given)));
+    let options = options.filter(|_| !has_instructions);
     let assigned = scan.members(&["instructions"]).into_iter().map(|(member, _)| member).filter(|member| {
         let is_options =
             |(_, path): (Sdk, String)| path.to_lowercase().replace('_', "").contains("initializationoptions()");
@@ -53,11 +58,6 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
 }
 
-/// Whether the constructor is given what the keyword `instructions` of the handshake is.
-fn has_instructions(server: &Call, keyword: Node) -> bool {
-    server.argument(2, "instructions").map(Node::text) == keyword.field("value").map(Node::text)
-}
-
 fn name_arguments(call: &Call, names: &[&str], cx: &mut Context) {
     let positional = call.positional();
     if let Some(splat) = call.splat().filter(|it| it.is("list_splat") && !call.is_super()) {
@@ -74,16 +74,34 @@ fn name_arguments(call: &Call, names: &[&str], cx: &mut Context) {
     }
 }
 
-/// New clients never see the options of the handshake, so a version given only there goes to the constructor too.
-fn copy_version<'a>(scan: &Scan<'a>, server: &Call<'a>, cx: &mut Context) {
-    let versions = scan.calls(Sdk::Mcp, &["InitializationOptions"]).filter_map(|it| it.keyword_value("server_version"));
-    let mut versions = versions.map(|version| scan.project.constant(version)).filter(|it: &Node| it.string().is_some());
-    if let Some(version) = versions.next()
-        && versions.all(|other| other.text() == version.text())
-        && server.argument(1, "version").is_none()
-        && server.splat().is_none()
-    {
-        let why = "New clients take the version from the constructor, not from `InitializationOptions`.";
-        cx.fix(server.code, why, [server.append(&[format!("version={}", version.text())])]);
+/// New clients never see the options of the handshake, so one that is given only there goes to the constructor too,
+/// where it has this position. Returns whether the constructor then has it.
+fn copy_option<'a>(scan: &Scan<'a>, server: &Call<'a>, option: &str, position: usize, cx: &mut Context<'a>) -> bool {
+    let name = SERVER[position - 1];
+    if server.argument(position, name).is_some() {
+        return true;
     }
+    let mut values = scan.calls(Sdk::Mcp, &["InitializationOptions"]).filter_map(|call| call.keyword_value(option));
+    let Some(given) = values.next().filter(|first| values.all(|other| other.text() == first.text())) else {
+        return false;
+    };
+    let value = if is_known_at(scan, given, server.code) { given } else { scan.project.constant(given) };
+    let is_text = value.string().is_some() && !value.text().contains('\n');
+    if server.splat().is_some() || !(is_text || is_known_at(scan, value, server.code)) {
+        return false;
+    }
+    let why = format!("New clients take `{name}` from the constructor, not from `InitializationOptions`.");
+    cx.fix(server.code, why, [server.append(&[format!("{name}={}", value.text())])]);
+    true
+}
+
+/// Whether `value` is a name, or an attribute of one, that the file binds once at its top level, above `place`.
+fn is_known_at<'a>(scan: &Scan<'a>, value: Node<'a>, place: Node<'a>) -> bool {
+    let root = std::iter::successors(Some(value), |code| code.object()).last().unwrap_or(value);
+    let Ok(module) = scan.project.module(place.file()) else { return false };
+    let ([here], [there]) = (scan.project.bindings(root), module.bindings(root.text(), place.start())) else {
+        return false;
+    };
+    let bound = here.code();
+    root.is("identifier") && bound == there.code() && bound.statement().is_top_level() && bound.end() < place.start()
 }

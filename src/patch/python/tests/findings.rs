@@ -128,10 +128,14 @@ fn lookalikes_are_not_reported() {
 
 #[test]
 fn a_test_that_cannot_be_rewritten_is_reported_and_holds_nothing() {
-    let test = "from server import app\napp._mcp_server.request_handlers\n";
+    let test =
+        "from server import app\napp._mcp_server.request_handlers\nassert 'mcp.server.fastmcp.FastMCP' in str(app)\n";
     let result = patch(&[OLD_MCP, ("server.py", APP), ("tests/test_a.py", test)]);
     assert_eq!(result.statuses(), [("", Status::Migrated)]);
-    assert_eq!(result.open(), ["sdk-api-changed warning tests/test_a.py:2"]);
+    assert_eq!(
+        result.open(),
+        ["sdk-api-changed warning tests/test_a.py:2", "sdk-api-changed warning tests/test_a.py:3"]
+    );
 }
 
 #[test]

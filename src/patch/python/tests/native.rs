@@ -14,7 +14,7 @@ fn assert_becomes(source: &str, expected: &str) {
 #[test]
 fn handlers_go_to_the_constructor_when_it_can_move_below_them() {
     assert_becomes(&format!("{SERVER}{LIST_TOOLS}"), "\n\n\ns = Server('a', on_list_tools=on_list_tools)\n");
-    for between in ["share(s)\n", "def use(): return s\nx = use()\n"] {
+    for between in ["share(s)\n", "def use(): return s\nx = use()\n", "from . import tools\n"] {
         assert_becomes(&format!("{SERVER}{between}{LIST_TOOLS}"), "s.add_request_handler('tools/list', ");
     }
 }
@@ -30,6 +30,24 @@ fn decorators_stay_where_a_new_handler_might_differ() {
     ];
     for handlers in cases {
         assert_becomes(&format!("{SERVER}{handlers}"), "s = DecoratedServer('a')");
+    }
+}
+
+#[test]
+fn options_of_the_handshake_are_copied_to_the_constructor() {
+    let source = format!(
+        "from mcp.server import InitializationOptions\nfrom about import meta\n{SERVER}\
+         InitializationOptions(server_version=meta.VERSION, instructions='Be brief.')\n"
+    );
+    assert_becomes(&source, "s = Server('a', version=meta.VERSION, instructions='Be brief.')");
+}
+
+#[test]
+fn only_a_mock_of_the_sdks_server_keeps_the_decorators() {
+    let server = format!("{SERVER}{LIST_TOOLS}");
+    for (target, class) in [("a.Server", "s = DecoratedServer("), ("uvicorn.Server", "s = Server(")] {
+        let test = format!("import mcp\npatch('{target}')\n");
+        patch(&[OLD_MCP, ("a.py", &server), ("test_a.py", &test)]).assert_has("a.py", class);
     }
 }
 

@@ -136,6 +136,12 @@ fn an_example_holds_the_package_only_when_the_server_needs_it() {
 }
 
 #[test]
+fn a_test_that_names_the_old_requirement_is_reported() {
+    let result = patch(&[OLD_MCP, ("a.py", APP), ("test_a.py", "assert pin == 'mcp>=1.20,<2'\n")]);
+    assert_eq!((result.status(), result.open()), (Migrated, vec!["sdk-outdated warning test_a.py:1".to_owned()]));
+}
+
+#[test]
 fn pin_caps_the_sdk_under_a_framework() {
     let result = patch_with(&[("requirements.txt", "fastapi-mcp\n")], &Options { pin: true, ..Options::default() });
     assert_eq!(result.file("requirements.txt"), "fastapi-mcp\nmcp<2\n");

@@ -144,10 +144,18 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
 }
 
 /// Whether something needs the server's class to have the decorators, or to change how it runs.
-fn relies_on_class(scan: &Scan, cx: &Context) -> bool {
-    let is_mocked = |call: Call| {
-        let mut targets = call.positional().into_iter().take(2).filter_map(Node::string);
-        targets.any(|target| target.text().rsplit('.').next() == Some("Server"))
+fn relies_on_class<'a>(scan: &Scan<'a>, cx: &Context<'a>) -> bool {
+    let is_mocked = |call: Call<'a>| {
+        let arguments = call.positional();
+        let owner = match arguments.iter().take(2).map(|argument| argument.string()).collect::<Vec<_>>()[..] {
+            [Some(path), ..] => {
+                path.text().strip_suffix(".Server").map(|module| scan.project.resolve(path.file(), module))
+            }
+            [None, Some(name)] if name.text() == "Server" => Some(scan.project.value(arguments[0])),
+            _ => None,
+        };
+        let class = owner.and_then(|owner| scan.project.external(&scan.project.member(owner, "Server")));
+        class.is_some_and(|path| Sdk::of_path(&path).is_some())
     };
     cx.features.contains("handshake_options")
         || !scan.members(&["_tool_cache"]).is_empty()

@@ -89,6 +89,8 @@ fn movable_constructor<'a>(scan: &Scan<'a>, group: &[Handler<'a>]) -> Option<Cal
         !is_decorator
             && !runs_later
             && (code.text() == server.text()
+ // A module that is imported here may import the server in turn.
+ || code.kind().starts_with("import")
                 || (code.is_assigned() && needed.contains(&code.text()))
                 || calls_project())
     };

@@ -40,6 +40,15 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, plans: &[FilePlan<'a>], helper: Optio
     for name in imported.filter(|name| Sdk::of_path(name.text()).is_some() && api::is_gone(name.text())) {
         cx.hold(name, format!("`{}` is not in the new SDK.", name.text()), "Import it with an `import` statement.");
     }
+    // A test may compare a class's name with the old one.
+    for module in scan.modules.iter().filter(|module| scan.in_test(module.root)) {
+        let strings = module.words(|word| word == "fastmcp").map(|(_, code)| code);
+        for text in strings.filter(|code| code.is("string_content") && code.statement().is("assert_statement")) {
+            if text.text().contains("mcp.server.fastmcp.") {
+                cx.hold(text, "This expects a name in `mcp.server.fastmcp`, which is gone.", "Use `isinstance`.");
+            }
+        }
+    }
     let mut stubs = scan.shapes("stubbed-module");
     stubs.dedup_by_key(|stub| stub.file());
     for stub in stubs {
