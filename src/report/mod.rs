@@ -17,7 +17,7 @@ mod text;
 
 use serde_json::{Map, Value, json};
 
-pub(crate) use commands::{Summary, View};
+pub(crate) use commands::{SourceSurvey, Summary, Survey, View};
 pub(crate) use conclusion::{Conclusion, Exit};
 pub(crate) use prose::{count, nonzero};
 pub(crate) use sarif::Placement;

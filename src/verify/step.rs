@@ -81,6 +81,10 @@ impl<'a> Steps<'a> {
         tail(&self.mask(log)).iter().for_each(|line| self.announce(line));
     }
 
+    pub(super) fn is_offline(&self) -> bool {
+        self.network.is_some()
+    }
+
     /// Jobs take turns at what they cannot share: a port, or the service behind `--reset`.
     pub(super) async fn turn(&self, is_needed: bool) -> Option<MutexGuard<'a, ()>> {
         if is_needed { Some(self.turn.lock().await) } else { None }

@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::discover::{self, Hints, ecosystem_of};
 use super::original::Original;
+use super::side::text;
 use super::sources::Sources;
 use super::start::Start;
 use super::toolchain::install_root;
@@ -193,11 +194,14 @@ impl Planner<'_> {
             &std::env::current_dir()?.canonicalize()?,
         )?;
         start.check_source(&original)?;
-        let anchor = paths::relative(&super::side::text(root), &super::side::text(&start.anchor()));
+        let anchor = paths::relative(&text(root), &text(&start.anchor()));
         let started = self.owners(&anchor);
 
+        // A command that names no package's file, such as a launcher at the root, may start any below its folder.
+        let has_package = self.plan.packages.iter().any(|package| paths::is_within(&package.path, &anchor));
+        let folder = if has_package { anchor } else { paths::relative(&text(root), &text(&start.folder)) };
         let is_started = |unit: &Unit| match started.as_slice() {
-            [] => unit.packages.iter().any(|package| paths::is_within(&package.path, &anchor)),
+            [] => unit.packages.iter().any(|package| paths::is_within(&package.path, &folder)),
             _ => started.iter().any(|package| unit.has(package)),
         };
         let is_alone = units.len() == 1;

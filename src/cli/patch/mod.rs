@@ -14,8 +14,8 @@ use super::gate::{self, Gate, GateArgs};
 use super::output::{OutputArgs, say};
 use crate::config::ignore;
 use crate::patch::rules::{LEGACY_ENTRY_POINT, REWRITE_WITHHELD};
-use crate::patch::{self, Filter, Options, Plan, Request, Status};
-use crate::report::{Format, Report, Summary, View};
+use crate::patch::{self, Filter, Options, Plan, Request};
+use crate::report::{Format, Report, SourceSurvey, Summary, View};
 use crate::workspace::{Project, Recovery, Workspace, Writer, paths, repository_root};
 
 const EXAMPLES: &str = "\
@@ -137,20 +137,14 @@ fn describe(plan: Plan, workspace: &Workspace, request: &Request, path: &Path, w
 }
 
 /// What `patch` would say of a path, for the commands that build on it.
-pub(super) struct DryRun {
-    pub(super) report: Report,
-    pub(super) statuses: Vec<Status>,
-    pub(super) problems: Vec<String>,
-}
-
-pub(super) fn dry_run(path: &Path, gate: &Gate) -> anyhow::Result<DryRun> {
+pub(super) fn dry_run(path: &Path, gate: &Gate) -> anyhow::Result<SourceSurvey> {
     let project = Project::around(path)?;
     let request = configured(Request::default(), gate)?;
     let workspace = open_settled(&project, None)?;
     let plan = plan_with_progress(&workspace, &request)?;
     let (statuses, problems) = (plan.packages.iter().map(|package| package.status()).collect(), plan.problems.clone());
     let report = describe(plan, &workspace, &request, path, false);
-    Ok(DryRun { report, statuses, problems })
+    Ok(SourceSurvey { report, statuses, problems })
 }
 
 fn request(args: &Args, gate: &Gate, project: &Project) -> anyhow::Result<Request> {

@@ -17,7 +17,7 @@ use super::rules::{BUILD_REGRESSED, FORMAT_REGRESSED, LINT_REGRESSED, TESTS_REGR
 use super::side::text;
 use super::step::{Failure, Steps};
 use super::units::Member;
-use crate::finding::{Finding, Rule};
+use crate::finding::{Finding, Rule, Selection};
 use crate::process::{self, Launch, describe_exit};
 use blame::Placed;
 pub(super) use tools::{Formatter, Tools};
@@ -103,11 +103,13 @@ pub(super) async fn compare(
     member: &Member,
     old: &Prepared<'_>,
     migrated: &Prepared<'_>,
+    selection: &Selection,
     steps: &Steps<'_>,
 ) -> anyhow::Result<Results> {
     let (old_tools, tools) = (Tools::to_run(old.package(member)?), Tools::to_run(migrated.package(member)?));
     let mut results = Results { not_run: tools.missing, ..Results::default() };
-    for check in &tools.checks {
+    let is_given = |check: &Check| check.kind == Kind::Tests && member.settings.test.is_some();
+    for check in tools.checks.iter().filter(|check| selection.includes(check.kind.rule()) || is_given(check)) {
         let Some(old_check) = old_tools.checks.iter().find(|old| old.name == check.name) else {
             results.not_run.push(format!("`{}` was not run, since the old side does not have it.", check.name));
             continue;
@@ -174,6 +176,11 @@ async fn run(check: &Check, member: &Member, copy: &Prepared<'_>, steps: &Steps<
         copy.reset(member, steps).await?;
     } else {
         copy.restore()?;
+    }
+    // The package for Python downloads pyright itself on its first run. If that fails, the check says so.
+    if check.launch.program == "pyright" && steps.is_offline() {
+        let version = Launch { args: vec!["--version".to_owned()], ..check.launch.clone() };
+        let _ = steps.run("Install pyright", &version, "").await;
     }
     steps.announce(&format!("Check the {} copy: {}", package.side.name(), check.name));
     // Only the end of a process's output is kept in memory, and every diagnostic is needed.

@@ -122,7 +122,7 @@ impl Trial<'_> {
         comparison: &mut Comparison,
         proof: &mut Proof,
     ) -> anyhow::Result<()> {
-        let mut results = checks::compare(member, self.old, migrated, self.steps).await?;
+        let mut results = checks::compare(member, self.old, migrated, &self.request.selection, self.steps).await?;
         let tests = results.checks.iter().find(|check| check.kind == CheckKind::Tests);
         // Programs read the result of `--test` among the comparison's differences.
         if let Some(tests) =

@@ -142,7 +142,7 @@ fn gaps(proof: &Proof, goal: Goal) -> Vec<String> {
     lines.extend(proof.problem.as_deref().map(|problem| format!("No verdict: {}", super::without_log(problem))));
     lines.extend(proof.checks.iter().filter(|check| check.status == CheckStatus::AlreadyFailing).map(already_failing));
     if goal >= Goal::Check && proof.readiness.is_some() && proof.status_of(CheckKind::Tests).is_none() {
-        lines.push("No tests were found. --test COMMAND names them.".to_owned());
+        lines.push("No tests were run. --test COMMAND names them.".to_owned());
     }
     lines
 }
