@@ -172,6 +172,9 @@ impl<'a> Project<'a> {
 
     /// What `from … import *` brings under this name. Each module is visited once, since these imports often form circles.
     fn through_wildcards(&self, file: usize, name: &str) -> Value<'a> {
+        if self.missing.borrow().get(name).is_some_and(|files| files.contains(&file)) {
+            return Value::Unknown;
+        }
         let (mut pending, mut seen) = (vec![file], HashSet::from([file]));
         let mut library = None;
         while let Some(next) = pending.pop() {
@@ -189,6 +192,9 @@ impl<'a> Project<'a> {
                 }
             }
             library = library.or(last_library);
+        }
+        if library.is_none() {
+            self.missing.borrow_mut().entry(name.to_owned()).or_default().extend(seen);
         }
         // What a library exports is not known. A name in lower case is more likely one of Python's own.
         match library {

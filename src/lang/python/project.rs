@@ -35,6 +35,8 @@ pub(crate) struct Project<'a> {
     pub(super) callers: Vec<usize>,
     /// A binding that is being worked out is unknown, which ends cycles.
     pub(super) known: RefCell<HashMap<(Node<'a>, bool), Value<'a>>>,
+    /// For each name, the files to which no wildcard import brings it.
+    pub(super) missing: RefCell<HashMap<String, HashSet<usize>>>,
     pub(super) depth: Cell<usize>,
     pub(super) steps: Cell<usize>,
 }
@@ -51,6 +53,7 @@ impl<'a> Project<'a> {
             outer_folders: HashSet::new(),
             callers,
             known: RefCell::default(),
+            missing: RefCell::default(),
             depth: Cell::new(0),
             steps: Cell::new(0),
         };
