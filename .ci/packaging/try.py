@@ -26,7 +26,7 @@ def run(*words: str | Path, expected: int = 0) -> str:
 
 def stop_bridge(command: Path) -> int:
     """Has one exchange through `bridge`, then stops it with a signal while its input is still open."""
-    words = [command, "bridge", "--", *MOCK, "legacy"]
+    words = [str(command), "bridge", "--", *MOCK, "legacy"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as bridge:
         assert bridge.stdin and bridge.stdout
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": META}}
