@@ -77,6 +77,20 @@ fn stdio_gives_every_client_the_old_answers() {
 }
 
 #[test]
+fn a_server_that_is_copied_for_http_serves_stdio_too() {
+    require!("node", "npm");
+    let on_stdio = |project, era| {
+        let mut server = node(project, "express-shared");
+        server.arg("--stdio");
+        observe(&mut Client::stdio(server, era))
+    };
+    let before = on_stdio(&BEFORE, Era::Legacy);
+    for era in ERAS {
+        assert_eq!(on_stdio(&AFTER, era), before, "{era:?}");
+    }
+}
+
+#[test]
 fn stdio_still_fails_at_start_up_and_runs_close_handlers() {
     require!("node", "npm");
     let failed = run(node(&AFTER, "stdio-factory").arg("--misconfigured")).exits(1);

@@ -1,4 +1,5 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import express from "express";
 import { addTools, text } from "./tools.js";
@@ -18,4 +19,8 @@ app.post("/mcp", express.json(), async (req, res) => {
   await transport.handleRequest(req, res, req.body);
 });
 
-app.listen(Number(process.env.PORT), "127.0.0.1");
+if (process.argv.includes("--stdio")) {
+  await server.connect(new StdioServerTransport());
+} else {
+  app.listen(Number(process.env.PORT), "127.0.0.1");
+}
