@@ -10,7 +10,6 @@ use crate::workspace::Workspace;
 pub(crate) struct Patched {
     pub(crate) packages: Vec<Package>,
     pub(crate) findings: Vec<Finding>,
-    #[allow(dead_code, reason = "TEMPORARY: remove with the first use")]
     pub(crate) notes: Vec<String>,
     /// The new text of each file that changes or is created.
     pub(crate) changed: BTreeMap<String, String>,

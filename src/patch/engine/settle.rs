@@ -59,7 +59,7 @@ fn accept_holds(draft: &mut Draft, workspace: &Workspace, request: &Request) -> 
     Err(std::mem::take(&mut draft.overrides))
 }
 
-/// Fails when an optional rewrite is picked, or had been given up already.
+/// Fails when an optional rewrite is picked.
 fn give_up_where(draft: &mut Draft, is_picked: impl Fn(&Finding) -> bool) -> Result<(), Overrides> {
     let is_optional = |finding: &&Finding| finding.fix.is_some_and(|fix| draft.optional.contains(&fix));
     let picked: Vec<FixId> =

@@ -58,3 +58,33 @@ fn leaving_out_a_rewrite_holds_the_package_only_if_it_is_needed() {
     let needed = patch("mcp.WithAnnotations(roles, 1)", skipping("sdk-api-changed"));
     assert_eq!((needed.status(), needed.open_rules()), (Status::Held, vec!["rewrite-withheld", "sdk-outdated"]));
 }
+
+#[test]
+fn a_question_that_a_comment_sets_aside_is_left_in_every_language() {
+    const COMMENT: &str = "mcp-migrate: ignore[request-scoped-server-requests-only] -- old clients only";
+    let script = format!(
+        "import {{ McpServer }} from '@modelcontextprotocol/sdk/server/mcp.js';\n\
+         import {{ StdioServerTransport }} from '@modelcontextprotocol/sdk/server/stdio.js';\n\
+         const server = new McpServer(info);\n\
+         server.tool('a', async () => {{\nreturn show(await server.server.elicitInput(form)); // {COMMENT}\n}});\n\
+         await server.connect(new StdioServerTransport());\n"
+    );
+    let python = format!(
+        "from mcp.server.fastmcp import Context, FastMCP\napp = FastMCP('a')\n@app.tool()\n\
+         async def a(ctx: Context):\n    answer = await ctx.elicit('Sure?', Form)  # {COMMENT}\n    return answer.action\n"
+    );
+    let go = format!(
+        "package p\nimport (\n\"github.com/mark3labs/mcp-go/mcp\"\n\"github.com/mark3labs/mcp-go/server\"\n)\n\
+         var s = server.NewMCPServer(name, version)\n\
+         func a(ctx C, r mcp.CallToolRequest) {{\nshow(s.RequestElicitation(ctx, form)) // {COMMENT}\n}}\n"
+    );
+    for files in [
+        [("package.json", r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#), ("a.mjs", &script)],
+        [("requirements.txt", "mcp>=1.20,<2\n"), ("a.py", &python)],
+        [("go.mod", MODULE), ("a.go", &go)],
+    ] {
+        assert_eq!(patch_once(&files, &Request::default()).status(), Status::Migrated, "{files:?}");
+        let commented = patch_once(&files, &Request { is_ignored: Some(ignore::is_ignored), ..Request::default() });
+        assert_eq!(commented.status(), Status::Partial, "{:?}", commented.open());
+    }
+}

@@ -64,22 +64,30 @@ impl Draft {
 
     /// Starts a rewrite that the unit can move without. Mark each of its edits with [`Edit::fixing`].
     ///
-    /// If the user leaves it out, its file is refused or [`Draft::give_up`] is called, the unit runs again from the
-    /// start. This then returns `None`, and the finding is left open.
+    /// If the user leaves it out, or its file's edits are refused, the unit runs again from the start.
+    /// This then returns `None`, and the finding is left open.
     pub(crate) fn try_fix(&mut self, finding: Finding) -> Option<FixId> {
-        if self.overrides.failed.contains(&finding.fix_id()) {
+        if !self.may_fix(&finding) {
             self.report(finding);
             return None;
         }
-        let fix = self.fix(finding, []);
-        self.optional.insert(fix);
-        Some(fix)
+        Some(self.fix_optionally(finding, []))
     }
 
-    /// Abandons a rewrite that [`Draft::try_fix`] started.
-    #[allow(dead_code, reason = "TEMPORARY: remove with the first use")]
-    pub(crate) fn give_up(&mut self, fix: FixId) {
-        self.overrides.failed.insert(fix);
+    /// Whether an optional rewrite is still worth trying. Ask this where a check reports the site if it is left.
+    pub(crate) fn may_fix(&self, finding: &Finding) -> bool {
+        !self.overrides.failed.contains(&finding.fix_id())
+    }
+
+    /// Makes a rewrite that the unit can move without, once [`Draft::may_fix`] has allowed it.
+    pub(crate) fn fix_optionally(&mut self, finding: Finding, edits: impl IntoIterator<Item = Edit>) -> FixId {
+        let may_fail = self.may_fix(&finding);
+        let fix = self.fix(finding, edits);
+        // One that is made in spite of a failure counts as needed, so that the unit cannot run again for ever.
+        if may_fail {
+            self.optional.insert(fix);
+        }
+        fix
     }
 
     /// Reports a site that would break if the unit moved.

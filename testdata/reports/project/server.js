@@ -3,9 +3,14 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 
 const server = new McpServer({ name: "folders", version: "1.0.0" });
 
-server.tool("folders", "Lists the <b>open</b> folders — каталоги", async () => {
+async function refresh() {
   const { roots } = await server.server.listRoots();
-  return { content: roots.map((root) => ({ type: "text", text: root.uri })) };
-});
+  folders = roots.map((root) => ({ type: "text", text: root.uri }));
+}
+
+let folders = [];
+setInterval(refresh, 60_000);
+
+server.tool("folders", "Lists the <b>open</b> folders — каталоги", async () => ({ content: folders }));
 
 await server.connect(new StdioServerTransport());

@@ -36,6 +36,11 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             if uri.is_some_and(|uri| keeps_subscribers || !can_repeat(uri)) || call.code.outer() == call.code {
                 continue;
             }
+            let message = format!("`{sender}` reaches old clients only.");
+            let finding = finding(&LIST_CHANGED_DELIVERED, call.function, message);
+            if !cx.draft.may_fix(&finding) {
+                continue;
+            }
             let uri = uri.map_or("", Node::text);
             let holder = holder(scan, &call);
             let code = match (holder.map(|holder| (holder.text(), scan.kind(holder))), &servers[..]) {
@@ -54,10 +59,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             };
             let line = crate::lang::python::wrap(&format!("{}{code}", statement.indentation()), cx.style.width);
             let edit = Edit::insert(lines::line_end(statement.source.text, statement.end()), format!("\n{line}"));
-            cx.draft.fix(
-                finding(&LIST_CHANGED_DELIVERED, call.function, format!("`{sender}` reaches old clients only.")),
-                [edit],
-            );
+            cx.draft.fix_optionally(finding, [edit]);
             cx.settled.insert(call.function);
         }
     }

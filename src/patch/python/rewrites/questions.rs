@@ -21,8 +21,9 @@ use crate::patch::python::sdk::Sdk;
 const WHY: &str = "A new client cannot be called back, so it is now asked in the reply to its request.";
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
-    let questions: Vec<Call> =
+    let mut questions: Vec<Call> =
         scan.requests_to_client().into_iter().filter(|call| scan.can_ask_by_retry(call)).collect();
+    questions.retain(|call| cx.draft.may_fix(&finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, WHY)));
     // Both forms keep something in the process between a question and its answer.
     if questions.is_empty() || scan.is_serverless() {
         return;
@@ -33,7 +34,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         cx.draft.note("A question's retry has to reach the same process, unless the server is given `request_state_security` with shared keys.");
     } else if park_handlers(scan, cx) {
         for call in &questions {
-            cx.draft.fix(finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, WHY), []);
+            cx.draft.fix_optionally(finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, WHY), []);
         }
         cx.draft.note("A handler that asks a new client waits in this process, for up to ten minutes, so the retry has to reach the same one.");
     } else {
@@ -160,6 +161,6 @@ impl<'a> Leading<'a> {
             edits.push(self.context.code.replace(parameter));
         }
         edits.push(delete_lines(text, self.answer.statement().range()));
-        cx.draft.fix(finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, self.call.function, WHY), edits);
+        cx.draft.fix_optionally(finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, self.call.function, WHY), edits);
     }
 }

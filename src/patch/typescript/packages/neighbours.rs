@@ -52,10 +52,10 @@ impl Neighbour {
         };
         let is_in_the_way = |(name, range): (&String, &String)| !declared_in(project, member, name, range).is_empty();
         let is_set = |option: &String| Tsconfig::of(project.workspace, &project.members[member]).sets(option);
-        project.members[member].sources.iter().any(uses_it)
-            && !(self.needs_zod_4 && project.has_zod_3(member))
-            && !self.unless.iter().any(is_in_the_way)
-            && !self.removed_options.iter().any(is_set)
+        let lacks_zod_4 = self.needs_zod_4 && project.has_zod_3(member);
+        let is_blocked =
+            lacks_zod_4 || self.unless.iter().any(is_in_the_way) || self.removed_options.iter().any(is_set);
+        !is_blocked && project.members[member].sources.iter().any(uses_it)
     }
 }
 

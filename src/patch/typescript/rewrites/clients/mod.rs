@@ -42,9 +42,17 @@ struct Need<'a> {
     sites: Vec<Node<'a>>,
 }
 
+impl<'a> Need<'a> {
+    /// Without the sites that the user has ruled out, which are then left as findings. `None` if that is all of them.
+    fn allowed(mut self, cx: &Context<'a>) -> Option<Self> {
+        self.sites.retain(|site| cx.draft.may_fix(&cx.finding(self.rule, *site, self.message)));
+        (!self.sites.is_empty()).then_some(self)
+    }
+}
+
 pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>) -> Served<'a> {
     let (questions, hooks) = (questions::find(cx, handlers, flow), hooks::find(cx));
-    let greeting = greeting(cx, &hooks, &questions);
+    let greeting = greeting(cx, &hooks, &questions).and_then(|need| need.allowed(cx));
     let skipped_hooks = if greeting.is_some() { &[] } else { &hooks[..] };
     let reads = reads(cx, handlers, skipped_hooks);
     if questions.is_empty() && greeting.is_none() && reads.is_empty() {
@@ -52,12 +60,16 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &F
     }
     // Over HTTP the SDK itself tells each request's server who its client is.
     let mut served: Served = if serving::has_stdio(cx) { Served::new() } else { reads.iter().copied().collect() };
-    let mut needs = Vec::from_iter(greeting.into_iter().chain(asking(cx, &questions)));
+    let mut needs =
+        Vec::from_iter(greeting.into_iter().chain(asking(cx, &questions).and_then(|need| need.allowed(cx))));
     // A client that is known to answer, and then cannot be asked, would lose the code's own fallback.
     let is_read = questions.is_empty() && reads.iter().any(|read| !served.contains(read));
     if is_read || !needs.is_empty() {
         let message = "A new client describes itself in each request, which this now reads.";
-        needs.insert(0, Need { helper: &TRACK_CLIENT, rule: &INITIALIZE_HANDSHAKE_REMOVED, message, sites: reads });
+        let tracking = |sites| Need { helper: &TRACK_CLIENT, rule: &INITIALIZE_HANDSHAKE_REMOVED, message, sites };
+        // The other helpers build on this one, even where the user has left out every read.
+        let for_others = (!needs.is_empty()).then(|| tracking(Vec::new()));
+        needs.splice(0..0, tracking(reads).allowed(cx).or(for_others));
     }
     let sites: Vec<Node<'a>> = needs.iter().flat_map(|need| need.sites.iter().copied()).collect();
     if cx.old_files.is_empty() {
@@ -70,7 +82,8 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &F
     }
     for need in &needs {
         for site in &need.sites {
-            cx.fix(need.rule, *site, need.message, |_| ());
+            let finding = cx.finding(need.rule, *site, need.message);
+            cx.draft.fix_optionally(finding, []);
         }
         servers.iter().for_each(|server| install(cx, server.node, need.helper));
     }
