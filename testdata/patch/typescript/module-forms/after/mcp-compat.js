@@ -6,10 +6,10 @@ const { zodToJsonSchema } = require("zod-to-json-schema");
 /** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
 async function connectStdio(server, transport) {
   const core = "registerTool" in server ? server.server : server;
-  const prototype = Object.getPrototypeOf(core);
-  const unconnected = { ...core };
-  // A method that was replaced on the instance would act on it, and not on a copy.
-  for (const name in unconnected) if (name in prototype) Reflect.deleteProperty(unconnected, name);
+  const base = Object.getPrototypeOf(core);
+  const idle = { ...core };
+  // A method that was replaced on the instance would not act on a copy.
+  for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   await server.connect(transport);
   const { onmessage: serveOld, onclose: disconnect } = transport;
   const start = () => Promise.resolve();
@@ -20,7 +20,7 @@ async function connectStdio(server, transport) {
     let target = transport;
     if (message.method === "server/discover") {
       // A copy answers, since the client may yet fall back to `initialize`.
-      const copy = Object.setPrototypeOf({ ...unconnected }, prototype);
+      const copy = Object.setPrototypeOf({ ...idle }, base);
       target = { start, close: start, send: transport.send.bind(transport) };
       serveStdio(() => copy, { transport: target });
     } else if ("io.modelcontextprotocol/protocolVersion" in meta) {

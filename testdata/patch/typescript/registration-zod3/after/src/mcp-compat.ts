@@ -68,10 +68,10 @@ export function zod3Config<Config extends object>(config: Config): Zod3Config<Co
 /** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
 export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
   const core = "registerTool" in server ? server.server : server;
-  const prototype = Object.getPrototypeOf(core) as object;
-  const unconnected = { ...core };
-  // A method that was replaced on the instance would act on it, and not on a copy.
-  for (const name in unconnected) if (name in prototype) Reflect.deleteProperty(unconnected, name);
+  const base = Object.getPrototypeOf(core) as object;
+  const idle = { ...core };
+  // A method that was replaced on the instance would not act on a copy.
+  for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   await server.connect(transport);
   const { onmessage: serveOld, onclose: disconnect } = transport;
   const start = (): Promise<void> => Promise.resolve();
@@ -82,7 +82,7 @@ export async function connectStdio(server: McpServer | McpServer["server"], tran
     let target = transport;
     if (message.method === "server/discover") {
       // A copy answers, since the client may yet fall back to `initialize`.
-      const copy: unknown = Object.setPrototypeOf({ ...unconnected }, prototype);
+      const copy: unknown = Object.setPrototypeOf({ ...idle }, base);
       target = { start, close: start, send: transport.send.bind(transport) };
       serveStdio(() => copy as typeof core, { transport: target });
     } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
