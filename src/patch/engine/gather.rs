@@ -152,14 +152,23 @@ impl<'w> Gathered<'w> {
 
     /// A package is no better than those that hold its server.
     fn inherit_open_sites(&mut self) {
-        let partial = self.plan.packages.iter().filter(|package| package.status() == Status::Partial);
-        let partial: Vec<String> = partial.map(|package| package.path.clone()).collect();
-        for package in self.plan.packages.iter_mut().filter(|package| package.status() < Status::Partial) {
-            if let Some(part) = package.relies_on.iter().find(|path| partial.contains(path)) {
-                package.standing.has_open_site = true;
-                self.plan
-                    .notes
-                    .push(format!("`{}` is partial because `{part}`, which it is built on, is.", package.path));
+        let Plan { packages, notes, .. } = &mut self.plan;
+        let mut users: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (index, package) in packages.iter().enumerate() {
+            for part in &package.relies_on {
+                users.entry(part.clone()).or_default().push(index);
+            }
+        }
+        let partial = packages.iter().filter(|package| package.status() == Status::Partial);
+        let mut pending: Vec<String> = partial.map(|package| package.path.clone()).collect();
+        while let Some(part) = pending.pop() {
+            for user in users.remove(&part).unwrap_or_default() {
+                let package = &mut packages[user];
+                if package.status() < Status::Partial {
+                    package.standing.has_open_site = true;
+                    notes.push(format!("`{}` is partial because `{part}`, which it is built on, is.", package.path));
+                    pending.push(package.path.clone());
+                }
             }
         }
     }

@@ -32,6 +32,8 @@ pub(super) fn migrate(project: &Project<'_>, members: &[usize], options: &Option
     }
     let has_work = draft.is_held() || draft.has_edits();
     let moves = !draft.is_held() && has_work;
+    let by_name: BTreeMap<&str, usize> =
+        unit.each().filter_map(|(index, member)| Some((member.name()?, index))).collect();
     let keeps_own_sdk = on_framework.is_empty();
     for (index, member) in unit.each() {
         let declares_old_sdk = project.sdk_of(index).is_some_and(|declared| declared.dependency.name == OLD_SDK);
@@ -45,7 +47,7 @@ pub(super) fn migrate(project: &Project<'_>, members: &[usize], options: &Option
         let is_marker =
             member.name().is_none() && project.sdk_of(index).is_some_and(|declared| declared.member != index);
         if !is_marker {
-            draft.add_package(Package { next_steps, relies_on: unit.server_parts(index), ..row });
+            draft.add_package(Package { next_steps, relies_on: unit.server_parts(index, &by_name), ..row });
         }
     }
 }
@@ -64,15 +66,18 @@ impl<'w> Unit<'_, 'w> {
         self.each().any(|(_, member)| member.import.as_ref().is_some_and(|import| import.package == OLD_SDK))
     }
 
-    /// The members with code on the SDK that this one loads in production, directly or through others.
-    fn server_parts(&self, index: usize) -> Vec<String> {
+    /// The members that this one loads in production. The engine follows them further, so a chain costs no more.
+    fn server_parts(&self, index: usize, by_name: &BTreeMap<&str, usize>) -> Vec<String> {
         let (mut parts, mut pending) = (BTreeSet::new(), vec![index]);
         while let Some(user) = pending.pop() {
             let shipped =
                 self.project.members[user].dependencies().iter().filter(|entry| entry.section == Section::Runtime);
-            let names: BTreeSet<&str> = shipped.map(|dependency| dependency.key.as_str()).collect();
-            let used = self.each().filter(|(_, member)| member.name().is_some_and(|name| names.contains(name)));
-            pending.extend(used.map(|(other, _)| other).filter(|other| parts.insert(*other)));
+            for &part in shipped.filter_map(|dependency| by_name.get(dependency.key.as_str())) {
+                // A member that does not import the SDK may have no row for the engine to follow.
+                if parts.insert(part) && self.project.members[part].import.is_none() {
+                    pending.push(part);
+                }
+            }
         }
         parts.into_iter().map(|part| self.project.members[part].path().to_owned()).collect()
     }
