@@ -8,22 +8,18 @@ binary, unless MCP_MIGRATE names one. The figures include the server, which is t
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from bench import BINARY, ROOT, Cost, measure
+from bench import Cost, measure
+from growth import check_growth
 
 Json = dict[str, Any]
 # A tool's schema, for both its input and its output, and the output that the tool returns.
 Shape = tuple[Json, Json]
-
-# Ten times the input may cost a little more than ten times as much, because sorting and searching do.
-MOST_GROWTH = 15
 
 
 def doubling_anchors(count: int) -> Shape:
@@ -114,21 +110,7 @@ def main() -> None:
     if sys.argv[1:2] == ["--serve"]:
         serve(sys.argv[2], int(sys.argv[3]))
         return
-    chosen = sys.argv[1:] or list(SHAPES)
-    if not set(chosen) <= set(SHAPES):
-        sys.exit(f"{__doc__}\nThe shapes: {', '.join(SHAPES)}")
-    binary = os.environ.get("MCP_MIGRATE", BINARY)
-    if binary == BINARY:
-        subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
-    print("| Shape | Size | CPU ms | Wall ms | Peak MB |\n|---|---|---|---|---|")
-    too_steep = set()
-    for name in chosen:
-        _, size = SHAPES[name]
-        for usual, tenfold in zip(costs_of(name, size, binary), costs_of(name, 10 * size, binary), strict=True):
-            if max(tenfold.cpu_seconds / usual.cpu_seconds, tenfold.peak_mb / usual.peak_mb) > MOST_GROWTH:
-                too_steep.add(name)
-    if too_steep:
-        sys.exit(f"Ten times the input costs over {MOST_GROWTH} times as much: {', '.join(sorted(too_steep))}")
+    check_growth(__doc__, SHAPES, costs_of)
 
 
 if __name__ == "__main__":

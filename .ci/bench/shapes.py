@@ -6,20 +6,15 @@
 Each shape runs at a usual size and at ten times that. It builds the release binary, unless MCP_MIGRATE names one.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import BINARY, ROOT, Cost, measure
+from bench import Cost, measure
+from growth import check_growth
 
 # The text of each file of a project, by its path.
 Files = dict[str, str]
-
-# Ten times the input may cost a little more than ten times as much, because sorting and searching do.
-MOST_GROWTH = 15
 
 
 def error_code_sites(count: int) -> Files:
@@ -124,32 +119,18 @@ SHAPES: dict[str, tuple[Callable[[int], Files], int]] = {
 }
 
 
-def cost_of(name: str, size: int, binary: str | Path) -> Cost:
+def costs_of(name: str, size: int, binary: str | Path) -> list[Cost]:
     write, _ = SHAPES[name]
     with tempfile.TemporaryDirectory() as folder:
         for path, text in write(size).items():
             file = Path(folder, path)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text)
-        return measure(name, str(size), [binary, "patch", folder])
+        return [measure(name, str(size), [binary, "patch", folder])]
 
 
 def main() -> None:
-    chosen = sys.argv[1:] or list(SHAPES)
-    if not set(chosen) <= set(SHAPES):
-        sys.exit(f"{__doc__}\nThe shapes: {', '.join(SHAPES)}")
-    binary = os.environ.get("MCP_MIGRATE", BINARY)
-    if binary == BINARY:
-        subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
-    print("| Shape | Size | CPU ms | Wall ms | Peak MB |\n|---|---|---|---|---|")
-    too_steep = []
-    for name in chosen:
-        _, size = SHAPES[name]
-        usual, tenfold = cost_of(name, size, binary), cost_of(name, 10 * size, binary)
-        if max(tenfold.cpu_seconds / usual.cpu_seconds, tenfold.peak_mb / usual.peak_mb) > MOST_GROWTH:
-            too_steep.append(name)
-    if too_steep:
-        sys.exit(f"Ten times the input costs over {MOST_GROWTH} times as much: {', '.join(too_steep)}")
+    check_growth(__doc__, SHAPES, costs_of)
 
 
 if __name__ == "__main__":
