@@ -1,14 +1,16 @@
-//! Worked replacements for the findings that need a person, as shown on the rule pages.
+//! The longer parts of the rule pages: when a finding is made, and worked replacements for those that need a person.
 //!
-//! Each language has one Markdown file. A line `# rule-id` starts the part that belongs on that rule's page.
+//! The cases have one Markdown file, and so do the replacements of each language. A line `# rule-id` starts the part
+//! that belongs on that rule's page.
 
 use crate::finding::Rule;
 
-const LANGUAGES: [&str; 3] = [include_str!("typescript.md"), include_str!("python.md"), include_str!("go.md")];
+const FILES: [&str; 4] =
+    [include_str!("cases.md"), include_str!("typescript.md"), include_str!("python.md"), include_str!("go.md")];
 
 /// The sections for `rule`, each with its own heading.
 pub(crate) fn guidance(rule: &Rule) -> impl Iterator<Item = &'static str> {
-    LANGUAGES.into_iter().flat_map(parts).filter(|(id, _)| *id == rule.id).map(|(_, markdown)| markdown)
+    FILES.into_iter().flat_map(parts).filter(|(id, _)| *id == rule.id).map(|(_, markdown)| markdown)
 }
 
 /// Each rule's id in a file, with the text below it.
@@ -33,7 +35,7 @@ mod tests {
     #[test]
     fn every_part_belongs_to_a_rule() {
         let rules = crate::catalog::rules();
-        for (id, markdown) in LANGUAGES.into_iter().flat_map(parts) {
+        for (id, markdown) in FILES.into_iter().flat_map(parts) {
             assert!(rules.iter().any(|rule| rule.id == id), "there is no rule `{id}`");
             assert!(markdown.starts_with("## "), "`{id}` has no heading");
         }
