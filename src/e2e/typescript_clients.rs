@@ -121,3 +121,52 @@ fn a_route_of_mcp_handler_serves_both_eras_at_its_one_path() {
         assert_eq!(Client::refusal(&server.url("/api/other"), &[], era), Some(404));
     }
 }
+
+#[test]
+fn no_call_runs_before_a_hook_has_the_roots_that_it_asked_for() {
+    require!("node", "npm");
+    let project = migrated("roots");
+    let start = |era| Client::stdio(project.command("node", &["dist/main.js"]), era);
+    for era in [Era::Answering, Era::Modern] {
+        let mut client = start(era);
+        assert_eq!(call(&mut client, era, "wipe", ""), "accept");
+        assert_eq!(call(&mut client, era, "where", ""), "1 file:///project");
+    }
+    assert_eq!(text(&start(Era::Modern).call("where", json!({}))), "0 anywhere");
+
+    let mut client = start(Era::Modern);
+    let meta = json!({ "io.modelcontextprotocol/clientCapabilities": { "roots": {} } });
+    assert_eq!(client.answer("tools/list", json!({ "_meta": meta }))["tools"][0]["name"], "where");
+    let forged = json!({ "inputRequests": { "answer": {} } });
+    let asked = round(&mut client, "where", "", Some((&forged, accept())));
+    assert!(round(&mut client, "where", "", Some((&asked, accept()))).get("inputRequests").is_some());
+    let mut answer = |uri: &str| round(&mut client, "where", "", Some((&asked, json!({ "roots": [{ "uri": uri }] }))));
+    assert_eq!(text(&answer("file:///a")), "1 file:///a");
+    assert_eq!(text(&answer("file:///a")), "1 file:///a");
+    assert_eq!(text(&answer("file:///b")), "2 file:///b");
+}
+
+#[test]
+fn the_handlers_of_the_handshake_run_once_and_in_order() {
+    require!("node", "npm");
+    let project = migrated("handshake");
+    for era in [Era::Legacy, Era::Modern, Era::FallingBack] {
+        let mut client = Client::stdio(project.command("node", &["dist/main.js"]), era);
+        client.call("steps", json!({}));
+        assert_eq!(text(&client.call("steps", json!({}))), "test-client ready");
+    }
+}
+
+#[test]
+fn analytics_count_each_client_once() {
+    require!("node", "npm");
+    let project = migrated("analytics");
+    let command = || project.command("node", &["dist/main.js"]);
+    for era in [Era::Legacy, Era::Modern] {
+        let server = Server::start(|_| command());
+        for mut client in [Client::stdio(command(), era), Client::http(&server.url("/mcp"), &[], era)] {
+            client.call("seen", json!({}));
+            assert_eq!(text(&client.call("seen", json!({}))), "test-client");
+        }
+    }
+}

@@ -26,12 +26,15 @@ fn is_script_test(folders: &str, name: &str) -> bool {
     let is_marker = |word: &str| matches!(word.trim_end_matches("helper"), "test" | "tests" | "spec");
     // A server may well offer tools that are about tests: `tools/tests/run.ts`, `src/test-plans.ts`.
     let is_loose_script = matches!(folders, "" | "scripts") && name.split(['.', '-', '_']).next() == Some("test");
-    let stem = name.split('.').next().unwrap_or_default().replace(['-', '_'], "").to_lowercase();
-    let is_support = stem.strip_prefix("test").is_some_and(|rest| matches!(rest, "utils" | "helpers" | "setup"));
     (folders.split('/').any(is_test_folder) && !folders.contains("tools/test"))
         || name.split('.').skip(1).any(is_marker)
         || is_loose_script
-        || is_support
+        || folders.split('/').chain(name.split('.').next()).any(is_support)
+}
+
+/// Such as `test-utils` or `testHelpers`.
+fn is_support(name: &str) -> bool {
+    matches!(&*name.replace(['-', '_'], "").to_lowercase(), "testutils" | "testhelpers" | "testsetup")
 }
 
 #[cfg(test)]
@@ -40,9 +43,15 @@ mod tests {
 
     #[test]
     fn each_language_has_its_own_conventions() {
-        for test in
-            ["test/a.ts", "src/a.spec.unit.ts", "src/__mocks__/a.js", "test-client.js", "src/test_a.py", "a_test.go"]
-        {
+        for test in [
+            "test/a.ts",
+            "src/a.spec.unit.ts",
+            "src/__mocks__/a.js",
+            "test-client.js",
+            "src/test-utils/a.ts",
+            "src/test_a.py",
+            "a_test.go",
+        ] {
             assert!(is_test_path(test), "{test}");
         }
         for shipped in ["src/tools/tests/run.ts", "src/test-plans.ts", "src/latest.ts", "e2e/a.py", "test/a.go"] {

@@ -22,7 +22,11 @@ impl<'a> Program<'a> {
             class.map_or((function, Value::Function(function)), |class| (class, Value::Class(class)));
         let mut callees = self.namings(subject);
         callees.extend(class.into_iter().flat_map(|class| self.super_calls(class)));
-        let calls = callees.into_iter().filter_map(Node::called);
+        // In `function connect(server) { server.connect() }`, the method cannot be known before the callers are.
+        let is_namesake = |call: &Call<'a>| {
+            function.is("function_declaration") && function.contains(call.node) && call.method().is_some()
+        };
+        let calls = callees.into_iter().filter_map(Node::called).filter(|call| !is_namesake(call));
         let found: Vec<_> = calls.filter(|call| self.values(call.callee).contains(&value)).collect();
         self.callers.borrow_mut().insert(function, found.clone());
         found

@@ -20,10 +20,10 @@ pub(crate) fn report<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Fl
 
 fn handshake<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], served: &Served<'a>) {
     let mut sites: Vec<_> = hooks::find(cx).into_iter().map(|hook| (hook.access, hook.work)).collect();
-    sites.retain(|(access, _)| !served.contains(access));
     for handler in hooks::handshake_handlers(handlers) {
         sites.extend(handler.call.argument(1).map(|callback| (handler.call.callee, hooks::work_of(cx, callback))));
     }
+    sites.retain(|(at, _)| !served.contains(at));
     for (at, work) in sites {
         let message = "New clients send no handshake, so this never runs for them.";
         if work == Work::Logs {

@@ -6,11 +6,13 @@ const QUESTION: &str = "request-scoped-server-requests-only";
 const HANDSHAKE: &str = "initialize-handshake-removed";
 const ASK: &str = "await server.server.elicitInput(form)";
 
-fn on_stdio(code: &str) -> Patched {
+fn stdio_source(code: &str) -> String {
     let prelude: String = PRELUDE.split_inclusive('\n').filter(|line| !line.contains("HTTP")).collect();
-    let source =
-        format!("{prelude}const server = new McpServer(info);\n{code}\n{}", STDIO.replace("build()", "server"));
-    patch_with(&Options::default(), r#""@modelcontextprotocol/sdk": "^1.26.0""#, &source)
+    format!("{prelude}const server = new McpServer(info);\n{code}\n{}", STDIO.replace("build()", "server"))
+}
+
+fn on_stdio(code: &str) -> Patched {
+    patch_with(&Options::default(), r#""@modelcontextprotocol/sdk": "^1.26.0""#, &stdio_source(code))
 }
 
 fn http_source(code: &str) -> String {
@@ -104,4 +106,81 @@ fn a_session_id_matters_only_where_it_keeps_callers_apart() {
         assert_eq!(status(body), Status::Partial, "{body}");
     }
     assert_eq!(on_stdio(&tool("carts.get(extra.sessionId)")).status(), Status::Migrated);
+}
+
+#[test]
+fn a_question_behind_a_table_needs_a_sign_that_a_call_runs_it() {
+    let table = format!("const steps = {{ async purge() {{ {ASK}; }} }};\n");
+    let class =
+        format!("class Purge {{ async run() {{ {ASK}; }} }}\nconst all = new Map();\nall.set('a', new Purge());\n");
+    for served in [
+        format!("{table}{}", tool("return steps[extra.name]();")),
+        format!("{table}for (const [name, step] of Object.entries(steps)) server.registerTool(name, {{}}, step);"),
+        format!("{table}Object.values(steps).forEach((step) => server.registerTool('a', {{}}, step));"),
+        format!("{class}{}", tool("return lookUp(extra).run();")),
+        format!("await plugin.registerTools(async () => {ASK});"),
+    ] {
+        on_stdio(&served).shows("parkQuestions(server);");
+    }
+    for left in [
+        format!("{table}setInterval(() => steps[next()](), 5);\n{}", tool("act();")),
+        format!("{class}watcher.on('change', (name) => lookUp(name).run());\n{}", tool("all.size;")),
+        format!("watcher.subscribe(async () => {ASK});"),
+    ] {
+        on_stdio(&left).is(Status::Partial, QUESTION);
+    }
+}
+
+#[test]
+fn a_parked_call_must_not_need_what_its_route_closes() {
+    let with = |before: &str| {
+        let source = http_source(&tool(&format!("await act(); {ASK}; await act();")));
+        patch(&source.replace("await build()", &format!("{before}\nawait build()")))
+    };
+    for closing in [
+        "res.on('close', () => database.release());",
+        "transport.onclose = () => tidy();\nfunction tidy() { browser.close(); }",
+        "try { await check(); } finally { await lease.dispose(); }",
+    ] {
+        with(closing).is(Status::Partial, QUESTION);
+    }
+    for harmless in [
+        "res.on('close', () => { transport.close(); open.delete(transport); });",
+        "transport.onclose = () => { if (transport.sessionId) database.release(); };",
+        "if (id) { try { return await sessions[id].handleRequest(req, res); } finally { endRequest(); } }",
+    ] {
+        with(harmless).shows("parkQuestions(server);");
+    }
+}
+
+#[test]
+fn roots_are_tracked_on_stdio_unless_they_are_listed_before_a_client_is_known() {
+    let list = "async function list() { roots = await server.server.listRoots(); }\n";
+    let hook = format!("{list}server.server.oninitialized = () => {{ setTimeout(list, 5); }};");
+    on_stdio(&hook).shows("trackRoots(server);");
+    over_http(&hook).is(Status::Partial, QUESTION);
+    on_stdio(&format!("{list}setTimeout(list, 5);")).is(Status::Partial, QUESTION);
+    let skipped = patch_skipping(HANDSHAKE, &stdio_source(&hook));
+    assert!(!skipped.file("a.js").contains("trackRoots"));
+}
+
+#[test]
+fn a_handler_of_initialize_is_replayed_unless_its_answer_matters() {
+    let with = |body: &str| {
+        let schema = "import { InitializeRequestSchema } from '@modelcontextprotocol/sdk/types.js';";
+        format!("server.server.setRequestHandler(InitializeRequestSchema, async (request) => {{ {body} }});\n{schema}")
+    };
+    on_stdio(&with("await greet(request.params.clientInfo);")).shows("runHandshake(server);");
+    for body in ["if (!known(request)) throw new Error('no');", "return server.server._oninitialize(request);"] {
+        on_stdio(&with(body)).is(Status::Partial, HANDSHAKE);
+    }
+}
+
+#[test]
+fn analytics_in_a_hook_count_a_client_once_or_get_a_warning() {
+    let hook = |body: &str| format!("server.server.oninitialized = () => {{ {body} }};");
+    over_http(&hook("telemetry.started().catch(() => {});")).shows("runInitializedHookOnce(server);");
+    let both = over_http(&hook("name = server.server.getClientVersion().name; telemetry.started();"));
+    both.shows("runInitializedHook(server);");
+    assert_eq!(both.open_rules(), [HANDSHAKE]);
 }

@@ -9,8 +9,9 @@ mod neighbours;
 mod nothing_in_silence;
 mod packages;
 
+use crate::finding::Selection;
 use crate::patch::harness::{self, Patched};
-use crate::patch::{Options, Status};
+use crate::patch::{Options, Request, Status};
 
 const PRELUDE: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
@@ -54,6 +55,13 @@ fn patch_on(version: &str, code: &str) -> Patched {
         &format!(r#""@modelcontextprotocol/sdk": "{version}""#),
         &format!("{PRELUDE}{code}"),
     )
+}
+
+/// A package with this source, and a rule that the user has left out.
+fn patch_skipping(rule: &'static str, source: &str) -> Patched {
+    let manifest = r#"{"type": "module", "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+    let selection = Selection { skip: [rule].into(), ..Selection::default() };
+    harness::patch_once(&[("package.json", manifest), ("a.js", source)], &Request { selection, ..Request::default() })
 }
 
 fn patch(code: &str) -> Patched {

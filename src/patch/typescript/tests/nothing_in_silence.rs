@@ -51,8 +51,10 @@ fn a_tool_that_a_handler_enables_is_session_state() {
 #[test]
 fn lists_of_methods_and_of_request_headers_are_named() {
     let with = |code: &str| patch(&format!("{BUILD}{code}\n{}", route(OPEN)));
-    with("app.use((req, res) => ['initialize', 'tools/list'].includes(req.body.method) || res.sendStatus(401));")
-        .is(Status::Partial, "allow-list-outdated");
+    let guard = "app.use((req, res) => ['initialize', 'tools/list'].includes(req.body.method) || res.sendStatus(401));";
+    with(guard).shows("['initialize', \"server/discover\", 'tools/list']");
+    let skipped = patch_skipping("allow-list-outdated", &format!("{PRELUDE}{BUILD}{guard}\n{}", route(OPEN)));
+    assert!(skipped.file("a.js").contains("connectHttp(") && !skipped.file("a.js").contains("discover"));
     assert_eq!(with("const forwarded = ['accept', 'mcp-session-id'];").open_rules(), ["allow-list-outdated"]);
     for quiet in [
         "const secrets = ['authorization', 'mcp-session-id'];",
@@ -121,4 +123,24 @@ fn a_serverless_host_and_a_snapshot_of_the_old_list_are_named() {
         |path: &str, text: &str| harness::patch(&[("package.json", manifest), ("a.js", &code), (path, text)]).open();
     assert_eq!(beside("vercel.json", "{}"), ["sdk-default-changed warning a.js:8"]);
     assert_eq!(beside("list.snap", "\"taskSupport\": \"forbidden\""), ["sdk-default-changed warning list.snap:1"]);
+}
+
+#[test]
+fn a_list_that_is_filled_only_while_a_server_is_built_is_no_state() {
+    let with = |handler: &str| {
+        let class = "class Hub extends McpServer { plugins = []; attach(plugin) { this.plugins.push(plugin); } }";
+        let build =
+            format!("const hub = new Hub(info); hub.attach(one); hub.registerTool('a', {{}}, () => {handler});");
+        patch(&format!("{class}\nfunction build() {{ {build} return hub; }}\n{}", route(OPEN)))
+    };
+    with("run()").shows("connectHttp(");
+    with("hub.attach(two)").is(Status::Partial, "explicit-state-handles");
+}
+
+#[test]
+fn a_connection_is_found_in_a_function_of_the_same_name() {
+    let class = "class Hub { mcp = new McpServer(info); }";
+    let connect = "async function connect(hub, transport) { await hub.mcp.connect(transport); }";
+    let open = OPEN.replace("build().connect(", "connect(new Hub(), ");
+    patch(&format!("{class}\n{connect}\n{}", route(&open))).shows("connectHttp(");
 }

@@ -9,14 +9,17 @@
 //! +parkQuestions(server);
 //! ```
 
+mod clean_up;
+mod greeting;
 pub(crate) mod hooks;
 pub(crate) mod questions;
-mod reach;
+pub(crate) mod reach;
 pub(crate) mod serving;
+pub(crate) mod tables;
 
 use std::collections::BTreeSet;
 
-use self::hooks::{Hook, Work};
+use self::hooks::Hook;
 use self::questions::Question;
 use self::reach::Reach;
 use super::callbacks::Keyed;
@@ -25,11 +28,14 @@ use crate::finding::Rule;
 use crate::finding::shared_rules::{INITIALIZE_HANDSHAKE_REMOVED, REQUEST_SCOPED_SERVER_REQUESTS_ONLY};
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::typescript::compat::Helper;
-use crate::patch::typescript::compat::clients::{ASK_BY_RETRY, PARK_QUESTIONS, RUN_HOOK, TRACK_CLIENT};
+use crate::patch::typescript::compat::clients::{ASK_BY_RETRY, PARK_QUESTIONS, TRACK_CLIENT, TRACK_ROOTS};
 use crate::patch::typescript::context::{Context, is_product};
 
 const PARKING: &str = "A handler that asks a new client waits in its process for the retry, for up to ten minutes. \
     Behind a load balancer, that retry must reach the same replica.";
+
+const ROOTS: &str =
+    "Each call of a new client that has roots now takes two round trips, since it is first asked for them.";
 
 /// The sites that work for new clients: the callee of a question or of a read, or the access of a hook.
 pub(crate) type Served<'a> = BTreeSet<Node<'a>>;
@@ -52,16 +58,16 @@ impl<'a> Need<'a> {
 
 pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>) -> Served<'a> {
     let (questions, hooks) = (questions::find(cx, handlers, flow), hooks::find(cx));
-    let greeting = greeting(cx, &hooks, &questions).and_then(|need| need.allowed(cx));
-    let skipped_hooks = if greeting.is_some() { &[] } else { &hooks[..] };
-    let reads = reads(cx, handlers, skipped_hooks);
-    if questions.is_empty() && greeting.is_none() && reads.is_empty() {
+    let wanted = greeting::needs(cx, &hooks, handlers, &questions);
+    let mut needs: Vec<_> = wanted.into_iter().map(|need| need.allowed(cx)).collect::<Option<_>>().unwrap_or_default();
+    let greeted: Served = needs.iter().flat_map(|need| need.sites.iter().copied()).collect();
+    let reads = reads(cx, handlers, &hooks, &greeted);
+    if questions.is_empty() && needs.is_empty() && reads.is_empty() {
         return Served::new();
     }
     // Over HTTP the SDK itself tells each request's server who its client is.
     let mut served: Served = if serving::has_stdio(cx) { Served::new() } else { reads.iter().copied().collect() };
-    let mut needs =
-        Vec::from_iter(greeting.into_iter().chain(asking(cx, &questions).and_then(|need| need.allowed(cx))));
+    needs.extend(asking(cx, &questions, &greeted).and_then(|need| need.allowed(cx)));
     // A client that is known to answer, and then cannot be asked, would lose the code's own fallback.
     let is_read = questions.is_empty() && reads.iter().any(|read| !served.contains(read));
     if is_read || !needs.is_empty() {
@@ -85,19 +91,29 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>], flow: &F
             let finding = cx.finding(need.rule, *site, need.message);
             cx.draft.fix_optionally(finding, []);
         }
+    }
+    needs.dedup_by_key(|need| need.helper.name);
+    for need in &needs {
         servers.iter().for_each(|server| install(cx, server.node, need.helper));
     }
-    if needs.iter().any(|need| std::ptr::eq(need.helper, &PARK_QUESTIONS)) {
-        cx.draft.note(PARKING);
+    for (helper, note) in [(&PARK_QUESTIONS, PARKING), (&TRACK_ROOTS, ROOTS)] {
+        if needs.iter().any(|need| std::ptr::eq(need.helper, helper)) {
+            cx.draft.note(note);
+        }
+    }
+    if !greeted.is_empty() {
+        greeting::report_repeats(cx, &hooks);
     }
     served.extend(sites);
     served
 }
 
 /// The reads of the client's name and capabilities, but for those in work that still waits for the handshake.
-fn reads<'a>(cx: &Context<'a>, handlers: &[Keyed<'a>], skipped_hooks: &[Hook<'a>]) -> Vec<Node<'a>> {
-    let keyed = hooks::handshake_handlers(handlers).filter_map(|keyed| keyed.call.argument(1));
-    let callbacks = skipped_hooks.iter().map(|hook| hook.callback).chain(keyed);
+fn reads<'a>(cx: &Context<'a>, handlers: &[Keyed<'a>], hooks: &[Hook<'a>], greeted: &Served<'a>) -> Vec<Node<'a>> {
+    let keyed =
+        hooks::handshake_handlers(handlers).filter_map(|keyed| Some((keyed.call.callee, keyed.call.argument(1)?)));
+    let all = hooks.iter().map(|hook| (hook.access, hook.callback)).chain(keyed);
+    let callbacks = all.filter(|(site, _)| !greeted.contains(site)).map(|(_, callback)| callback);
     let skipped: BTreeSet<Node<'a>> = callbacks.flat_map(|callback| cx.program.functions(callback)).collect();
     let runs =
         |call: &Call<'a>| skipped.is_empty() || Reach::of(cx, call.node, handlers).functions.is_disjoint(&skipped);
@@ -105,23 +121,9 @@ fn reads<'a>(cx: &Context<'a>, handlers: &[Keyed<'a>], skipped_hooks: &[Hook<'a>
     calls.filter(|call| is_product(call.node.file()) && runs(call)).map(|call| call.callee).collect()
 }
 
-/// Over HTTP a server lasts for one request, so only a hook that may run for each of them is run.
-fn greeting<'a>(cx: &Context<'a>, hooks: &[Hook<'a>], questions: &[Question<'a>]) -> Option<Need<'a>> {
-    let asks = |hook: &Hook<'a>| {
-        let functions = cx.program.functions(hook.callback);
-        questions.iter().any(|question| functions.iter().any(|function| question.reach.functions.contains(function)))
-    };
-    let most = hooks.iter().map(|hook| hook.work).max()?;
-    if most == Work::Logs || (most == Work::Other && !serving::is_stdio_only(cx)) || hooks.iter().any(asks) {
-        return None;
-    }
-    let message = "New clients send no handshake, so this now runs before their first request.";
-    let sites = hooks.iter().map(|hook| hook.access).collect();
-    Some(Need { helper: &RUN_HOOK, rule: &INITIALIZE_HANDSHAKE_REMOVED, message, sites })
-}
-
-fn asking<'a>(cx: &Context<'a>, questions: &[Question<'a>]) -> Option<Need<'a>> {
-    let sites: Vec<_> = questions.iter().filter(|asked| asked.is_awaited).map(|asked| asked.call.callee).collect();
+fn asking<'a>(cx: &mut Context<'a>, questions: &[Question<'a>], greeted: &Served<'a>) -> Option<Need<'a>> {
+    let mut sites: Vec<_> = questions.iter().filter(|asked| asked.is_awaited).map(|asked| asked.call.callee).collect();
+    sites.retain(|site| !greeted.contains(site));
     if sites.is_empty() || serving::may_lack_node(cx) {
         return None;
     }
@@ -131,12 +133,19 @@ fn asking<'a>(cx: &Context<'a>, questions: &[Question<'a>]) -> Option<Need<'a>> 
         return Some(Need { helper: &ASK_BY_RETRY, rule, message, sites });
     }
     let message = "A new client now gets this question as the reply, and the handler waits for its answer.";
-    (!serving::is_serverless(cx)).then_some(Need { helper: &PARK_QUESTIONS, rule, message, sites })
+    if serving::is_serverless(cx) {
+        return None;
+    }
+    for closing in clean_up::with_the_response(cx) {
+        let message = "This runs when an HTTP response ends. A handler that asks a new client goes on in a later request, without what this has closed. Close it when the handler is done, or return `inputRequired(…)`.";
+        cx.partial(rule, closing, message);
+    }
+    Some(Need { helper: &PARK_QUESTIONS, rule, message, sites })
 }
 
 /// Whether an earlier run has given the helper to a server.
 fn is_installed(cx: &Context<'_>, helper: &Helper) -> bool {
-    let files = cx.program.files_containing(&[helper.name]);
+    let files = cx.program.files_containing(&[&format!("{}(", helper.name), &format!("{}<", helper.name)]);
     files.iter().any(|file| is_product(file)) && files.iter().any(|file| !is_product(file) && !file.is_test())
 }
 

@@ -19,6 +19,8 @@ pub(crate) struct Question<'a> {
     pub(super) reach: Reach<'a>,
     /// Whether a tool, a prompt or a resource waits for its answer.
     pub(super) is_awaited: bool,
+    /// Whether it lists roots through the server itself, and only once a client is there.
+    pub(super) can_take_tracked_roots: bool,
 }
 
 pub(super) fn find<'a>(cx: &Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>) -> Vec<Question<'a>> {
@@ -27,10 +29,10 @@ pub(super) fn find<'a>(cx: &Context<'a>, handlers: &[Keyed<'a>], flow: &Flow<'a>
         let calls = names.iter().flat_map(|name| cx.server_calls(name)).chain(written_requests(cx, method, flow));
         for call in calls.filter(|call| is_product(call.node.file())) {
             let reach = Reach::of(cx, call.node, handlers);
-            // Roots are mostly listed as a connection opens, and the other two hardly ever outside a call.
-            let is_unclear = reach.has_loose_end && method == "roots/list";
-            let is_awaited = !reach.is_outside && !is_unclear && !opens_a_page(cx, &call);
-            found.push(Question { call, reach, is_awaited });
+            let is_awaited = !reach.is_outside && !opens_a_page(cx, &call) && reach.is_accounted_for(cx, handlers);
+            let is_on_server = matches!(name_of(&call), "listRoots" | "request");
+            let can_take_tracked_roots = method == "roots/list" && is_on_server && !reach.is_at_start;
+            found.push(Question { call, reach, is_awaited, can_take_tracked_roots });
         }
     }
     found

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::hooks::name_of;
+use super::tables;
 use crate::lang::typescript::{Call, Node};
 use crate::patch::typescript::context::Context;
 use crate::patch::typescript::rewrites::callbacks::Keyed;
@@ -12,7 +13,7 @@ pub(super) const REGISTRATIONS: [&str; 7] =
 const CALLS: [&str; 3] = ["tools/call", "prompts/get", "resources/read"];
 
 /// What runs its callback later, on behalf of no request or of another one.
-const SCHEDULERS: [&str; 15] = [
+const SCHEDULERS: [&str; 14] = [
     "add",
     "addEventListener",
     "addListener",
@@ -26,7 +27,6 @@ const SCHEDULERS: [&str; 15] = [
     "schedule",
     "setImmediate",
     "setInterval",
-    "setNotificationHandler",
     "setTimeout",
 ];
 
@@ -36,15 +36,20 @@ pub(crate) struct Reach<'a> {
     pub(super) functions: BTreeSet<Node<'a>>,
     /// Whether some way starts elsewhere than in a call, or does not wait.
     pub(super) is_outside: bool,
-    /// Whether some way cannot be followed, as through a table of tools.
-    pub(super) has_loose_end: bool,
+    /// Whether some way starts in a tool, a prompt or a resource.
+    pub(crate) is_in_call: bool,
+    /// Whether some way starts when a module is loaded, before any client is known.
+    pub(super) is_at_start: bool,
+    /// The functions of which no caller was found.
+    loose_ends: Vec<Node<'a>>,
 }
 
 impl<'a> Reach<'a> {
-    pub(super) fn of(cx: &Context<'a>, question: Node<'a>, handlers: &[Keyed<'a>]) -> Self {
+    pub(crate) fn of(cx: &Context<'a>, question: Node<'a>, handlers: &[Keyed<'a>]) -> Self {
         let mut reach = Self::default();
         let mut pending = vec![question];
         while let Some(call) = pending.pop() {
+            reach.is_at_start |= call.function().is_none();
             reach.is_outside |= is_dropped(call) || call.function().is_none();
             let Some(function) = call.function().filter(|function| reach.functions.insert(*function)) else { continue };
             let callers = cx.callers(function);
@@ -52,23 +57,36 @@ impl<'a> Reach<'a> {
             let mut is_traced = !callers.is_empty();
             for mention in mentions(function) {
                 match fate(mention, handlers) {
-                    Fate::Handles => {}
+                    Fate::Handles => reach.is_in_call = true,
                     Fate::Outside => reach.is_outside = true,
+                    Fate::ScheduledBy(outer) => {
+                        reach.is_outside = true;
+                        pending.push(outer);
+                    }
                     Fate::RunBy(outer) => pending.push(outer),
                     Fate::Unknown => continue,
                 }
                 is_traced = true;
             }
-            reach.has_loose_end |= !is_traced;
+            if !is_traced {
+                reach.loose_ends.push(function);
+            }
         }
         reach
+    }
+
+    /// Whether each way that could not be followed, as through a table of tools, at least seems to start in a call.
+    pub(crate) fn is_accounted_for(&self, cx: &Context<'a>, handlers: &[Keyed<'a>]) -> bool {
+        self.loose_ends.iter().all(|function| tables::leads_to_a_handler(cx, *function, handlers) == Some(true))
     }
 }
 
 /// What becomes of a function that is used as a value.
-enum Fate<'a> {
+pub(super) enum Fate<'a> {
     Handles,
     Outside,
+    /// This call has it run later.
+    ScheduledBy(Node<'a>),
     /// This call runs it, and waits for it.
     RunBy(Node<'a>),
     Unknown,
@@ -92,15 +110,25 @@ fn fate<'a>(value: Node<'a>, handlers: &[Keyed<'a>]) -> Fate<'a> {
             Fate::Unknown
         };
     };
-    if let Some(keyed) = handlers.iter().find(|keyed| keyed.call.node == call.node) {
-        return if CALLS.contains(&keyed.method.as_str()) { Fate::Handles } else { Fate::Outside };
-    }
-    match name_of(&call) {
-        name if REGISTRATIONS.contains(&name) => Fate::Handles,
-        name if SCHEDULERS.contains(&name) => Fate::Outside,
-        _ if runs_at_once(&call) => Fate::RunBy(call.node),
+    match fate_in(&call, handlers) {
+        Some(known) => known,
+        None if tables::registers_tools(name_of(&call)) => Fate::Unknown,
+        None if runs_at_once(&call) => Fate::RunBy(call.node),
         // A wrapper, such as `withLogging(handler)`, stands for the function.
-        _ => fate(call.node, handlers),
+        None => fate(call.node, handlers),
+    }
+}
+
+/// What this call does with its callback, if it is a registration or a scheduler.
+pub(super) fn fate_in<'a>(call: &Call<'a>, handlers: &[Keyed<'a>]) -> Option<Fate<'a>> {
+    if let Some(keyed) = handlers.iter().find(|keyed| keyed.call.node == call.node) {
+        return Some(if CALLS.contains(&keyed.method.as_str()) { Fate::Handles } else { Fate::Outside });
+    }
+    match name_of(call) {
+        "setNotificationHandler" => Some(Fate::Outside),
+        name if REGISTRATIONS.contains(&name) => Some(Fate::Handles),
+        name if SCHEDULERS.contains(&name) => Some(Fate::ScheduledBy(call.node)),
+        _ => None,
     }
 }
 

@@ -237,7 +237,7 @@ impl<'c, 'a> Conditions<'c, 'a> {
                 let is_transport =
                     [Kind::NodeHttp, Kind::FetchHttp].iter().any(|kind| self.cx.holds(node, kind.class()));
                 let given = node.binding().and_then(syntax::parameter).into_iter().flat_map(|(function, position)| {
-                    self.cx.program.callers(function).into_iter().filter_map(move |call| call.argument(position))
+                    self.cx.callers(function).into_iter().filter_map(move |call| call.argument(position))
                 });
                 let values = syntax::assignments(node);
                 let starts_empty =

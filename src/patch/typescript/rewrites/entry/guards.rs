@@ -5,12 +5,20 @@ use std::collections::BTreeSet;
 use super::conditions::{Conditions, Guard, Request};
 use super::syntax;
 use crate::lang::typescript::Node;
-use crate::patch::typescript::context::is_product;
+use crate::patch::typescript::context::{Context, is_product};
 
 pub(super) const CHECKING_WORDS: [&str; 6] = ["auth", "verify", "token", "apikey", "permission", "scope"];
 
 pub(super) fn is_refusal_status(node: Node<'_>) -> bool {
     matches!(node.text(), "401" | "403" | "UNAUTHORIZED" | "FORBIDDEN")
+}
+
+/// Whether a route runs this only within a session, or for another method than POST.
+pub(crate) fn is_for_old_clients<'a>(cx: &Context<'a>, node: Node<'a>) -> bool {
+    let mut routes = node.ancestors().filter(|outer| outer.is_function()).filter_map(Node::passed);
+    let conditions = Conditions::new(cx);
+    routes.any(|(call, _)| matches!(syntax::callee_name(&call), "get" | "delete"))
+        || ![Request::INITIALIZE, Request::MODERN].into_iter().any(|request| conditions.reaches(node, request))
 }
 
 /// Middleware that tells requests apart by the handshake or the session. Any of it may stand before the route.

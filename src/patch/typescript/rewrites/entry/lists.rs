@@ -1,6 +1,12 @@
-//! Finds lists of methods or headers that stand between a client and the server, and lack those of 2026-07-28.
+//! Lists of methods or headers that stand between a client and the server, and lack those of 2026-07-28.
+//!
+//! ```diff
+//! -const open = ["initialize", "tools/list"];
+//! +const open = ["initialize", "server/discover", "tools/list"];
+//! ```
 
 use super::guards::is_refusal_status;
+use crate::edit::Edit;
 use crate::lang::typescript::Node;
 use crate::patch::model::rules::ALLOW_LIST_OUTDATED;
 use crate::patch::typescript::context::{Context, is_product};
@@ -11,10 +17,10 @@ pub(super) fn report(cx: &mut Context<'_>) {
         for list in cx.shapes("method-list", file).into_iter().filter(|list| !has(*list, "server/discover")) {
             let message =
                 "This list of methods has `initialize` and lacks `server/discover`, with which new clients open.";
-            if file.root().descendants().any(is_refusal_status) {
-                cx.partial(&ALLOW_LIST_OUTDATED, list, message);
-            } else {
+            if !file.root().descendants().any(is_refusal_status) {
                 cx.warn(&ALLOW_LIST_OUTDATED, list, message);
+            } else if add_discovery(cx, list).is_none() {
+                cx.partial(&ALLOW_LIST_OUTDATED, list, message);
             }
         }
         let lists = cx.shapes("session-header", file).into_iter().filter_map(|name| name.inside("array"));
@@ -26,6 +32,23 @@ pub(super) fn report(cx: &mut Context<'_>) {
             }
         }
     }
+}
+
+/// Discovery tells a client what `initialize` did and has no effect, so a guard should treat the two alike.
+fn add_discovery<'a>(cx: &mut Context<'a>, list: Node<'a>) -> Option<()> {
+    let handshake = list.children().find(|entry| entry.string() == Some("initialize"))?;
+    let message = "New clients open with `server/discover`, which this list now has beside `initialize`.";
+    let finding = cx.finding(&ALLOW_LIST_OUTDATED, list, message);
+    // A list with a type of its own may admit no other name.
+    let is_typed = list.wrapped() != list && !list.wrapped().text().ends_with("as const");
+    let declared = list.wrapped().parent().and_then(|holder| holder.field("type"));
+    if is_typed || declared.is_some_and(|written| !written.text().contains("string")) || !cx.draft.may_fix(&finding) {
+        return None;
+    }
+    let gap = if handshake.starts_line() { format!("\n{}", handshake.indentation()) } else { " ".to_owned() };
+    let entry = list.file().style().string("server/discover");
+    cx.draft.fix_optionally(finding, [Edit::insert(handshake.end(), format!(",{gap}{entry}"))]);
+    Some(())
 }
 
 fn has(list: Node<'_>, wanted: &str) -> bool {

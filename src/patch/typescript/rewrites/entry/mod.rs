@@ -31,6 +31,7 @@ use std::collections::BTreeSet;
 
 use self::conditions::Guard;
 use self::connection::{Connection, Kind, Transport};
+pub(crate) use self::guards::is_for_old_clients;
 use self::http::Route;
 use self::obstacle::Obstacle;
 use self::requests::Requests;

@@ -174,7 +174,15 @@ fn copier<'a>(
         CALLS_TO_CLIENT.into_iter().flat_map(|name| cx.program.calls_to(name)).filter(is_on_it).collect();
     // A copy that is already connected would not see its list change.
     let announces_change = |call: &&Call<'a>| {
-        call.method().is_some_and(|(receiver, name)| name.ends_with("ListChanged") && cx.holds(receiver, "McpServer"))
+        // One that follows a connection only greets that client, whose list is up to date.
+        let is_greeting = call
+            .node
+            .function()
+            .is_some_and(|function| syntax::immediate(function).any(|node| only_wires(node) && cx.is_server(node)));
+        !is_greeting
+            && call
+                .method()
+                .is_some_and(|(receiver, name)| name.ends_with("ListChanged") && cx.holds(receiver, "McpServer"))
     };
     let changes_list = |call: &Call<'a>| {
         syntax::registration_around(call.node).is_some()

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::syntax::{self, MAX_HOPS};
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::typescript::context::Context;
+use crate::patch::typescript::rewrites::clients::tables;
 use crate::patch::typescript::sdk::VARIADIC;
 
 const MUTATORS: [&str; 5] = ["add", "push", "set", "splice", "unshift"];
@@ -16,7 +17,7 @@ pub(super) fn per_session_write<'a>(cx: &Context<'a>, makers: &BTreeSet<Node<'a>
     let mut pending: Vec<(Node<'a>, usize)> = makers.iter().map(|maker| (*maker, 0)).collect();
     let mut seen = makers.clone();
     while let Some((maker, depth)) = pending.pop() {
-        let found = if maker.is_class() { field_write(maker) } else { local_write(cx, maker) };
+        let found = if maker.is_class() { field_write(cx, maker) } else { local_write(cx, maker) };
         let found = found.or_else(|| list_change(cx, maker));
         if found.is_some() {
             return found;
@@ -43,7 +44,8 @@ fn local_write<'a>(cx: &Context<'a>, function: Node<'a>) -> Option<Node<'a>> {
             !matches!(syntax::plain(node).kind(), "identifier" | "member_expression" | "call_expression")
         });
         let stores = |node: &Node<'a>| {
-            let is_store = |value: Value<'a>| matches!(value, Value::Instance(class) if field_write(class).is_some());
+            let is_store =
+                |value: Value<'a>| matches!(value, Value::Instance(class) if field_write(cx, class).is_some());
             is_remembering(*node) || cx.program.values(*node).into_iter().any(is_store)
         };
         uses.find(stores).filter(|_| is_new)
@@ -51,12 +53,13 @@ fn local_write<'a>(cx: &Context<'a>, function: Node<'a>) -> Option<Node<'a>> {
 }
 
 /// A method that adds to a collection which the instance made for itself.
-fn field_write(class: Node<'_>) -> Option<Node<'_>> {
-    let is_set_up = |node: &Node<'_>| {
+fn field_write<'a>(cx: &Context<'a>, class: Node<'a>) -> Option<Node<'a>> {
+    let is_set_up = |node: &Node<'a>| {
         let method =
             node.ancestors().find(|outer| outer.is("method_definition")).and_then(Node::key).unwrap_or("constructor");
         let sets_up = ["constructor", "register", "setup", "init", "load"].iter().any(|verb| method.starts_with(verb));
-        sets_up && syntax::registration_around(*node).is_none()
+        (sets_up || tables::leads_to_a_handler(cx, *node, &[]) == Some(false))
+            && syntax::registration_around(*node).is_none()
     };
     let is_own = |name: &str| {
         let mut values = class.descendants().filter_map(|node| match node.kind() {

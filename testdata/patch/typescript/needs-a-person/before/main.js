@@ -3,9 +3,10 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 
 const server = new McpServer({ name: "till", version: "1.0.0" }, { capabilities: { logging: {} } });
 const baskets = new Map();
+const form = { message: "Who?", requestedSchema: { type: "object", properties: {} } };
 const other = { ping: () => true, listRoots: () => [] };
 
-server.server.oninitialized = async () => baskets.set("roots", await server.server.listRoots());
+server.server.oninitialized = async () => baskets.set(await server.server.elicitInput(form), await server.server.listRoots());
 
 server.tool("pay", async (extra) => {
   await server.sendLoggingMessage({ level: "info", data: [other.ping(), other.listRoots()] });

@@ -1,0 +1,32 @@
+import { randomUUID } from "node:crypto";
+import { createServer } from "node:http";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+
+const telemetry: unknown[] = [];
+
+function build(): McpServer {
+  const server = new McpServer({ name: "counter", version: "1.0.0" });
+  server.server.oninitialized = () => {
+    telemetry.push(server.server.getClientVersion()?.name);
+  };
+  server.registerTool("seen", {}, async () => ({ content: [{ type: "text", text: telemetry.join(" ") }] }));
+  return server;
+}
+
+if (process.env.PORT) {
+  const sessions = new Map<unknown, StreamableHTTPServerTransport>();
+  createServer(async (req, res) => {
+    const known = sessions.get(req.headers["mcp-session-id"]);
+    if (known) return known.handleRequest(req, res);
+    const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: (id) => void sessions.set(id, transport),
+    });
+    await build().connect(transport);
+    await transport.handleRequest(req, res);
+  }).listen(Number(process.env.PORT), "127.0.0.1");
+} else {
+  await build().connect(new StdioServerTransport());
+}

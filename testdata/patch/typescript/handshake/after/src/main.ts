@@ -1,0 +1,22 @@
+import { Server } from "@modelcontextprotocol/server";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { connectStdio, runHandshake, trackClient, uncheckedResult } from "./mcp-compat.js";
+
+const serverInfo = { name: "desk", version: "1.0.0" };
+const capabilities = { tools: {} };
+const server = new Server(serverInfo, { capabilities });
+trackClient(server);
+runHandshake(server);
+const steps: string[] = [];
+
+server.setRequestHandler("initialize", uncheckedResult(async ({ params }) => {
+  await new Promise((resolve) => setImmediate(resolve));
+  steps.push(params.clientInfo.name);
+  return { protocolVersion: params.protocolVersion, capabilities, serverInfo };
+}));
+server.oninitialized = () => {
+  steps.push("ready");
+};
+server.setRequestHandler("tools/call", async () => ({ content: [{ type: "text", text: steps.join(" ") }] }));
+
+await connectStdio(server, new StdioServerTransport());
