@@ -21,6 +21,9 @@ use crate::process::Launch;
 
 const KEEP_HINT: &str = "--keep leaves the copies to look at";
 
+const STALE_LOCK: &str = "The registry lacks a release that the project had locked before the migration, so the lock file \
+    cannot be refreshed. Require a release that it has, or leave out --write.";
+
 /// A copy that is installed and built.
 pub(super) struct Prepared<'a> {
     packages: Vec<Installed<'a>>,
@@ -129,7 +132,17 @@ impl<'a> Installed<'a> {
             None => toolchain.install(&self.side)?,
         };
         self.create_environment(toolchain.as_ref(), once).await?;
-        once.run(&step, &commands, &remedy).await?;
+        if let Err(failure) = once.run(&step, &commands, &remedy).await {
+            let Some(instead) = toolchain.install_without_relock(&failure.log, &self.side) else {
+                return Err(failure.into());
+            };
+            if is_finishing {
+                // Without its log, the failure is not taken for a conflict that the migration brought.
+                once.steps.quote(&failure.log);
+                return Err(Failure { log: String::new(), remedy: STALE_LOCK.to_owned(), ..failure }.into());
+            }
+            once.run(&format!("{step}, beside a locked release that the registry lacks"), &instead, &remedy).await?;
+        }
         Ok(once.run(&step, &toolchain.correct(&self.side), &remedy).await?)
     }
 

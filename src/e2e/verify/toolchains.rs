@@ -56,6 +56,31 @@ fn a_console_script_runs_on_the_old_sdk_though_its_requirement_is_open() {
 }
 
 #[test]
+fn a_locked_release_that_the_registry_has_dropped_is_not_blamed_on_the_migration() {
+    require!("python3", "uv");
+    let registry = Project::new(&[("simple/tide/index.html", "<a href=\"../../tide-1.0-py3-none-any.whl\">tide</a>")]);
+    registry.write("tide-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tide\nVersion: 1.0\n");
+    registry.write("tide-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+    registry.write("tide-1.0.dist-info/RECORD", "");
+    run(&mut registry.command("python3", &["-m", "zipfile", "-c", "tide-1.0-py3-none-any.whl", "tide-1.0.dist-info"]))
+        .exits(0);
+    let pyproject = format!(
+        "[project]\nname = \"weather\"\nversion = \"1.0\"\nrequires-python = \">=3.11\"\n\
+         dependencies = [\"mcp>=1.10,<2\", \"tide==1.0\"]\n\n[tool.uv.sources]\ntide = {{ index = \"own\" }}\n\n\
+         [[tool.uv.index]]\nname = \"own\"\nurl = \"file://{}\"\nexplicit = true\n",
+        registry.path("simple").display()
+    );
+    let project = Project::new(&[("pyproject.toml", &pyproject), ("server.py", &source("python/before/server.py"))]);
+    run(&mut project.command("uv", &["lock"])).exits(0);
+    registry.write("simple/tide/index.html", "<a href=\"../../tide-2.0-py3-none-any.whl\">tide</a>");
+
+    let steps = passes(&project, &["--", "python", "server.py"]);
+    assert!(steps.contains("beside a locked release that the registry lacks"), "{steps}");
+    let written = run(verify(&project).args(["--write", "--", "python", "server.py"])).exits(2);
+    assert!(written.stderr.contains("the lock file cannot be refreshed"), "{}", written.stderr);
+}
+
+#[test]
 fn a_go_module_is_tidied_and_run() {
     require!("go");
     let steps = passes(&Project::from_testdata("verify/go/before"), &["--", "go", "run", "."]);

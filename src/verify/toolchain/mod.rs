@@ -52,6 +52,12 @@ pub(super) trait Toolchain {
 
     fn install(&self, side: &Side) -> anyhow::Result<Vec<Launch>>;
 
+    /// When an install failed only because the registry has dropped a release that the old lock file names, the commands
+    /// that install the migrated project and leave that file as it is.
+    fn install_without_relock(&self, _log: &str, _side: &Side) -> Option<Vec<Launch>> {
+        None
+    }
+
     /// Puts right what the install, now done, got wrong.
     fn correct(&self, _side: &Side) -> Vec<Launch> {
         Vec::new()

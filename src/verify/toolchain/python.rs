@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Context, Toolchain, has_any, nearest, read, require};
+use crate::manifest::python::lock::Locked;
 use crate::manifest::python::{Version, Versions, has_script_block};
 use crate::patch::{Ecosystem, Status};
 use crate::process::Launch;
@@ -277,6 +278,18 @@ impl Toolchain for Python<'_> {
             }
         }
         self.install_project(side)
+    }
+
+    /// The lock file has the address of each archive. What is installed from there satisfies its requirement afterwards.
+    fn install_without_relock(&self, log: &str, side: &Side) -> Option<Vec<Launch>> {
+        let log = log.split_whitespace().collect::<Vec<_>>().join(" ");
+        let (name, version) = log.split_once("there is no version of ")?.1.split(' ').next()?.split_once("==")?;
+        let name = name.split(['[', '{']).next()?;
+        let locked = Locked::new(read(&self.root.join("uv.lock"))).version(name)?;
+        let mut commands = self.install_project(side).ok().filter(|_| locked == version)?;
+        commands.first_mut()?.args.push("--frozen".to_owned());
+        commands.push(self.pip(side, self.requirements()));
+        Some(commands)
     }
 
     /// Tools that follow a lock file take no constraints, so the pins are applied after them.
