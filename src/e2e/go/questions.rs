@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{serve, stdio};
 use crate::support::client::{Client, Era};
+use crate::support::listen::assert_hears_of_new_tools;
 use crate::support::project::Project;
 use crate::support::run::run;
 use crate::support::toolchain::require;
@@ -102,4 +103,26 @@ fn go_sdk_keeps_results_that_depend_on_the_caller_private() {
     let server = serve(&migrated("go-sdk"));
     let listed = Client::http(&server.url("/mcp"), &[], Era::Modern).result("tools/list", json!({}));
     assert_eq!(listed["cacheScope"], "private");
+}
+
+#[test]
+fn middleware_asks_through_a_struct_and_from_another_goroutine() {
+    require!("go", "gofmt");
+    let (_, program) = super::before_and_after("go-sdk/sign-in");
+    let server = serve(&program);
+    let connect = || Client::http(&server.url("/mcp"), &[], Era::Modern);
+    let on_stdio = [Era::Answering, Era::Modern].map(|era| (era, stdio(&program, era)));
+    for (era, mut client) in on_stdio.into_iter().chain([(Era::Modern, connect())]) {
+        assert_eq!(call(&mut client, era, "ship", "oats"), "1 accept");
+        assert_eq!(call(&mut client, era, "ship", "decline"), "2 decline");
+    }
+
+    // Two calls that wait on one connection each get their own question.
+    let mut client = stdio(&program, Era::Modern);
+    let (oats, rye) = (round(&mut client, "ship", "oats", None), round(&mut client, "ship", "rye", None));
+    assert!(rye["inputRequests"].to_string().contains("rye"), "{rye}");
+    assert!(text(&round(&mut client, "ship", "rye", Some((&rye, "decline")))).ends_with("decline"));
+    assert!(text(&round(&mut client, "ship", "oats", Some((&oats, "accept")))).ends_with("accept"));
+
+    assert_hears_of_new_tools(&server.url("/mcp"), || drop(connect().call("rehang", json!({ "name": "" }))));
 }

@@ -4,6 +4,7 @@
 
 pub(crate) mod client;
 pub(crate) mod fixture;
+pub(crate) mod listen;
 pub(crate) mod project;
 pub(crate) mod run;
 pub(crate) mod sdk;

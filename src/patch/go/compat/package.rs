@@ -40,6 +40,8 @@ const PARTS: &[Part] = &[
         mcp_go: include_str!("shared/park.go"),
         serves: &["WithQuestions"],
     },
+    // Only the sessions of go-sdk are asked directly, and so worth holding.
+    Part { name: "call.go", go_sdk: include_str!("go-sdk/call.go"), mcp_go: "", serves: &["CallOf"] },
     Part {
         name: "handshake.go",
         go_sdk: include_str!("go-sdk/handshake.go"),

@@ -5,11 +5,13 @@ mod cache_scope;
 mod cors;
 mod handshake;
 mod http_router;
+mod leading_question;
 mod loggers;
 mod named_structs;
 mod own_client;
 mod questions;
 mod reflected_schemas;
+mod session_holders;
 mod signatures;
 mod tool_arguments;
 

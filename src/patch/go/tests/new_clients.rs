@@ -161,3 +161,22 @@ fn a_hook_is_left_where_it_reads_the_result_or_would_run_for_each_request() {
                        return mcp.NewServer(i, &mcp.ServerOptions{InitializedHandler: register})\n}, nil)";
     assert_left(&body(GO_SDK, "v1.2.0", per_request), Status::Partial, &["initialize-handshake-removed"]);
 }
+
+#[test]
+fn a_struct_with_the_session_asks_only_when_a_tool_waits_for_whoever_gets_it() {
+    let prompter = "type prompter struct {\ns *mcp.ServerSession\n}\n\
+                    func (p *prompter) roots(ctx context.Context) { p.s.ListRoots(ctx, nil) }";
+    let patched = tool("p := &prompter{\ns: req.Session,\n}\nlogin(p)", prompter);
+    patched.assert_has("a.go", "s: req.Session,\n\ncall: mcpcompat.CallOf(ctx),\n}");
+    patched.assert_has("a.go", "mcpcompat.ListRoots(p.call.Within(ctx), p.s, nil)");
+    for handler in [
+        "go login(&prompter{s: req.Session})",
+        "kept = &prompter{s: req.Session}",
+        "p := &prompter{s: req.Session}\nall = append(all, p)",
+        "login(&prompter{s: other})",
+        "login(&prompter{req.Session})",
+        "p := &prompter{s: req.Session}\np.s = other\nlogin(p)",
+    ] {
+        assert_eq!(tool(handler, prompter).status(), Status::Partial, "{handler}");
+    }
+}
