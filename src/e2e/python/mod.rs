@@ -1,5 +1,6 @@
 //! Python: the fixtures, and their output run on the real SDKs.
 
+mod hooks;
 mod questions;
 
 use std::path::PathBuf;
@@ -263,7 +264,13 @@ fn rewritten_files_pass_ruff() {
         ruff.args(arguments).args(["--no-cache", "--isolated"]);
         run(ruff.args(cases.iter().map(|case| testdata(&format!("patch/{case}/after"))))).exits(0);
     };
-    let formatted = ["mcp-python/lowlevel-script", "mcp-python/questions", "fastmcp/questions"];
+    let formatted = [
+        "mcp-python/lowlevel-script",
+        "mcp-python/questions",
+        "fastmcp/questions",
+        "fastmcp/hooks",
+        "fastmcp/stdio-state",
+    ];
     let others = ["mcp-python/lowlevel-package", "mcp-python/fastmcp-script", "mcp-python/client", "fastmcp/version-2"];
     ruff(&["check", "--select", "E4,F"], &others);
     ruff(&["check", "--select", "E,F,I"], &formatted);

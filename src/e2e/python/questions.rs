@@ -7,7 +7,7 @@ use crate::support::client::{Client, Era};
 use crate::support::sdk;
 use crate::support::toolchain::require;
 
-fn buy(item: &str) -> Value {
+pub(super) fn buy(item: &str) -> Value {
     let capabilities = json!({ "io.modelcontextprotocol/clientCapabilities": { "elicitation": {} } });
     json!({ "name": "buy", "arguments": { "item": item }, "_meta": capabilities })
 }

@@ -8,6 +8,7 @@ use super::style::Style;
 use crate::edit::{Edit, lines};
 use crate::finding::{Finding, Rule};
 use crate::lang::python::{Call, Node, Project, wrap_edited_lines};
+use crate::manifest::python::Version;
 use crate::patch::facts::Effect;
 use crate::patch::model::Draft;
 use crate::patch::model::rules::SDK_API_CHANGED;
@@ -36,6 +37,8 @@ pub(super) struct Context<'a> {
     pub(super) needs_fastmcp_2: bool,
     /// The SDKs of which the new code uses a private or provisional member.
     pub(super) unstable: BTreeSet<Sdk>,
+    /// The SDKs of which the new code needs a later release than usual.
+    pub(super) floors: BTreeMap<Sdk, Version>,
     /// The regions of the helper that are needed.
     pub(super) features: BTreeSet<&'static str>,
     /// Code that the edits delete. An import that is used nowhere else goes with it.
@@ -70,6 +73,7 @@ impl<'a> Context<'a> {
             is_native,
             needs_fastmcp_2: false,
             unstable: BTreeSet::new(),
+            floors: BTreeMap::new(),
             features: BTreeSet::new(),
             deleted: Vec::new(),
             settled: BTreeSet::new(),

@@ -181,7 +181,12 @@ impl<'w> Migration<'_, 'w> {
     /// Drafts the whole migration, with the reasons against it.
     fn propose(&self, moving: &[Sdk], cx: Context, mcp: InUse, draft: &mut Draft) {
         *draft = cx.draft;
-        let range = |sdk: Sdk| if cx.unstable.contains(&sdk) { sdk.tested_range() } else { sdk.new_range() };
+        let range = |sdk: Sdk| {
+            let floor = cx.floors.get(&sdk).copied().unwrap_or(sdk.floor());
+            let limit =
+                if cx.unstable.contains(&sdk) { sdk.first_untested() } else { Version::new(floor.major() + 1, 0) };
+            format!(">={floor},<{limit}")
+        };
         if moving.is_empty() {
             self.packages.iter().for_each(|package| compat::earlier::mend(package, draft));
         }

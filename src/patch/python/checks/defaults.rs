@@ -11,6 +11,7 @@ const ANNOTATIONS: &[&str] = &["title", "readonlyhint", "destructivehint", "idem
 pub(super) fn check<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
     extra_annotations(scan, cx);
     listen_streams(scan, cx);
+    http_limits(scan, moving, cx);
     if moving.contains(&Sdk::Fastmcp) {
         template_values(scan, cx);
     }
@@ -52,6 +53,24 @@ fn listen_streams<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             cx.draft
                 .note("The server is stateless, but a new client can now hold a `subscriptions/listen` stream open.");
         }
+    }
+}
+
+fn http_limits<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
+    let has_manager = scan.uses(Sdk::Mcp, &["StreamableHTTPSessionManager"]).next().is_some();
+    if scan.serves_only_stdio() || (scan.serving_calls().is_empty() && !has_manager) {
+        return;
+    }
+    cx.draft.note(
+        "Over Streamable HTTP, a body above 4 MiB is now refused, and a session ends after 30 idle minutes. \
+         `max_request_body_size` and `session_idle_timeout` change that.",
+    );
+    let has_chosen = scan.modules.iter().any(|module| module.root.source.text.contains("host_origin_protection"));
+    if moving.contains(&Sdk::Fastmcp) && !has_chosen {
+        cx.draft.note(
+            "On a loopback address, `fastmcp` 4.2 refuses a foreign `Host` or `Origin`. Behind a proxy on the same \
+             machine, pass `allowed_hosts` and `allowed_origins`.",
+        );
     }
 }
 

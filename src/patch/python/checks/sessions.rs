@@ -1,10 +1,10 @@
 //! State that is tied to a session or to the handshake.
 
 use crate::finding::shared_rules::{EXPLICIT_STATE_HANDLES, INITIALIZE_HANDSHAKE_REMOVED};
-use crate::lang::python::{Call, Node};
+use crate::lang::python::Node;
 use crate::patch::model::rules::SAFEGUARD_OPENS;
 use crate::patch::python::context::Context;
-use crate::patch::python::scan::{Kind, Scan, is_only_logged};
+use crate::patch::python::scan::{Scan, has_effect};
 use crate::patch::python::sdk::Sdk;
 
 pub(super) fn check<'a>(scan: &Scan<'a>, is_moving: bool, cx: &mut Context<'a>) {
@@ -35,43 +35,30 @@ pub(super) fn check<'a>(scan: &Scan<'a>, is_moving: bool, cx: &mut Context<'a>) 
         }
     }
 
-    let middlewares = scan.subclasses(Sdk::Fastmcp, "Middleware");
-    stored_state(scan, &middlewares, cx);
-    for hook in middlewares.iter().filter_map(|class| scan.method(*class, "on_initialize")) {
-        handshake_hook(hook, is_moving, cx);
+    let is_used =
+        |helper: &str| scan.modules.iter().any(|module| module.variables(|word| word == helper).next().is_some());
+    let is_kept = is_used("ProcessState") && scan.serves_only_stdio();
+    for store in scan.stored_state() {
+        if !is_kept && !cx.settled.contains(&store) {
+            cx.partial(&EXPLICIT_STATE_HANDLES, store, "For a new client, this state is gone by its next request.");
+        }
     }
-}
-
-/// `fastmcp` keeps this state under the session's id. A middleware sets it anew for each request, and a handler does not.
-fn stored_state<'a>(scan: &Scan<'a>, middlewares: &[Node<'a>], cx: &mut Context<'a>) {
-    for (call, kind) in scan.methods(&["set_state"]) {
-        let is_context =
-            kind == Kind::Context(Sdk::Fastmcp) || (kind == Kind::Unknown && call.function.text() == "ctx.set_state");
-        let is_for_request =
-            call.keyword_value("serializable").is_some_and(|value| value.is("false")) || call.code.outer() == call.code;
-        let is_in_middleware = middlewares.iter().any(|class| class.contains(call.code));
-        if is_context && !is_for_request && !is_in_middleware {
-            cx.partial(
-                &EXPLICIT_STATE_HANDLES,
-                call.function,
-                "For a new client, this state is gone by its next request.",
-            );
+    for class in scan.subclasses(Sdk::Fastmcp, "Middleware") {
+        let is_greeting = class.field("superclasses").is_some_and(|bases| bases.text().contains("GreetsNewClients"));
+        if let Some(hook) =
+            scan.method(class, "on_initialize").filter(|hook| !is_greeting && !cx.settled.contains(hook))
+        {
+            handshake_hook(hook, is_moving, cx);
         }
     }
 }
 
 fn handshake_hook<'a>(hook: Node<'a>, is_moving: bool, cx: &mut Context<'a>) {
     let why = "`on_initialize` never runs for a new client.";
-    let has_effect = |code: Node| match Call::new(code) {
-        Some(call) => {
-            !is_only_logged(code) && !matches!(call.function.name(), "call_next" | "getattr" | "hasattr" | "get")
-        }
-        None => code.is_assigned() && !code.is("identifier"),
-    };
     if is_moving && hook.descendants().any(|code| code.is("raise_statement")) {
         let why = format!("{why} It can refuse a client, and new ones would get past it.");
         cx.hold_for(&SAFEGUARD_OPENS, hook.name_part(), why, "Make the check in `on_request`.");
-    } else if hook.descendants().any(has_effect) {
+    } else if has_effect(hook) {
         cx.partial(&INITIALIZE_HANDSHAKE_REMOVED, hook.name_part(), why);
     } else {
         cx.warn(

@@ -27,6 +27,9 @@ pub(super) fn check<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
 fn report<'a>(scan: &Scan<'a>, sdk: Sdk, row: &Use, cx: &mut Context<'a>) {
     for api in row.api.iter().map(|api| Api::parse(api)) {
         for site in sites(scan, sdk, &api, row.when.as_deref()) {
+            if row.before.is_some() && cx.settled.contains(&site) {
+                continue;
+            }
             cx.needs_fastmcp_2 |= sdk == Sdk::Fastmcp && row.before == Some((3, 0)) && !scan.in_test(site);
             let finding = row.diagnosis.finding(site.location(), api.subject());
             cx.report(row.diagnosis.effect, site, finding);

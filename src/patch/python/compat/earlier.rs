@@ -19,10 +19,16 @@ pub(crate) fn mend(package: &PythonPackage, draft: &mut Draft) {
         .flat_map(|file| UNSTABLE.iter().filter_map(move |member| Some((file, file.text().ok()?.find(member)?))));
     let Some((file, offset)) = uses.next() else { return };
     let range = Sdk::Mcp.tested_range();
-    for (manifest, requirement) in package.declarations(Sdk::Mcp).filter(|(_, found)| found.range.text == RANGE) {
+    for (manifest, requirement) in package.declarations(Sdk::Mcp) {
         let message =
             format!("The helper uses a member that any release of the SDK may change, so `mcp{range}` is required.");
-        let fix = draft.fix(Finding::in_source(&SDK_PRIVATE_API, file.location(offset..offset), message), []);
-        draft.edit(manifest.file.path(), [requirement.with_range(&range).fixing(fix)]);
+        let finding = Finding::in_source(&SDK_PRIVATE_API, file.location(offset..offset), message);
+        if requirement.range.text == RANGE {
+            let fix = draft.fix(finding, []);
+            draft.edit(manifest.file.path(), [requirement.with_range(&range).fixing(fix)]);
+        } else if requirement.versions.is_some_and(|chosen| chosen.reaches(Sdk::Mcp.first_untested())) {
+            let remedy = format!("The range in {} has been edited, so narrow it by hand.", manifest.file.path());
+            draft.warn(finding.remediation(remedy));
+        }
     }
 }

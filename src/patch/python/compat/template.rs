@@ -14,6 +14,7 @@ const SOURCES: &[&str] = &[
     include_str!("mcpserver.py"),
     include_str!("client.py"),
     include_str!("questions.py"),
+    include_str!("standalone.py"),
 ];
 
 pub(super) struct Rendered {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use globset::GlobBuilder;
 
 use super::frameworks;
-use super::package::{ManifestFile, PythonPackage, imports_any, imports_sdk, is_python};
+use super::package::{ManifestFile, PythonPackage, imports_any, imports_sdk, is_python, is_side_code};
 use crate::manifest::python::{Format, Role, has_script_block};
 use crate::patch::model::Partition;
 use crate::workspace::{File, Workspace, paths};
@@ -204,7 +204,12 @@ fn links(packages: &[PythonPackage]) -> Vec<(usize, usize)> {
             linked.extend(nested);
         } else if !declares {
             let mut above = paths::ancestors(package.path).skip(1).filter_map(|folder| by_path.get(folder));
-            linked.extend(above.find(|&&other| packages[other].declares_sdk()));
+            // An example that gets its SDK from a framework does not rely on the project around it.
+            let stands_apart = |around: usize| {
+                is_side_code(&paths::join(package.path, "__init__.py"), packages[around].path)
+                    && frameworks::provide_sdk(package, None)
+            };
+            linked.extend(above.find(|&&other| packages[other].declares_sdk()).filter(|&&other| !stands_apart(other)));
         }
         links.extend(linked.into_iter().map(|other| (index, other)));
     }

@@ -81,22 +81,39 @@ fn transports<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             cx.hold(object, "The SDK's transports now take objects of `httpx2`, not of `httpx`.", BY_HAND);
         }
     }
-    for call in scan.calls(Sdk::Mcp, &["streamable_http_client"]) {
-        let entered = Call::taking(call.code).map_or(call.code, |outer| outer.code.outer());
-        let holder =
-            entered.parent().and_then(|parent| parent.field("left").or_else(|| parent.field("alias")?.parts().pop()));
-        let why = "`streamable_http_client` no longer yields a function for the session id.";
-        let is_unused = |name: Node<'a>| {
-            let scope = name.enclosing("function_definition").unwrap_or(name.statement());
-            name.text() == "_"
-                || scope.descendants().filter(|it| it.is("identifier") && it.text() == name.text()).count() == 1
-        };
-        match holder.map(Node::parts).unwrap_or_default()[..] {
-            [read, write, id] if is_unused(id) => cx.fix(id, why, delete_items(&[read, write, id], &[id])),
-            [_, _] => {}
-            [_, _, rest] if rest.text().starts_with('*') => {}
-            _ => cx.hold(call.code, why, "Unpack it as `(read, write, _)`."),
+    scan.calls(Sdk::Mcp, &["streamable_http_client"]).for_each(|call| drop_session_id(&call, cx));
+}
+
+/// The transport yielded three values, and now yields the two streams. It may pass through a variable on its way.
+fn drop_session_id<'a>(call: &Call<'a>, cx: &mut Context<'a>) {
+    let why = "`streamable_http_client` no longer yields a function for the session id.";
+    let target = |value: Node<'a>| {
+        let parent = Call::taking(value).map_or(value, |outer| outer.code.outer()).parent()?;
+        parent.field("left").or_else(|| parent.field("alias")?.parts().pop())
+    };
+    let mentions = |name: Node<'a>| {
+        let scope = name.enclosing("function_definition").unwrap_or(name.statement());
+        scope.descendants().filter(move |other| other.is("identifier") && other.text() == name.text() && *other != name)
+    };
+    let mut holder = target(call.code);
+    if let Some(variable) = holder.filter(|holder| holder.is("identifier"))
+        && let [only_use] = mentions(variable).collect::<Vec<_>>()[..]
+    {
+        holder = target(only_use);
+        if let Some(written) = variable.parent().and_then(|set| set.field("type")) {
+            // The streams have other classes too, and the function's own annotation says which.
+            cx.take_edits(written);
+            cx.deleted.push(written);
+            cx.edit(written, [Edit::delete(variable.end()..written.end())]);
         }
+    }
+    match holder.map(Node::parts).unwrap_or_default()[..] {
+        [read, write, id] if id.text() == "_" || mentions(id).next().is_none() => {
+            cx.fix(id, why, delete_items(&[read, write, id], &[id]));
+        }
+        [_, _] => {}
+        [_, _, rest] if rest.text().starts_with('*') => {}
+        _ => cx.hold(call.code, why, "Unpack it as `(read, write, _)`."),
     }
 }
 

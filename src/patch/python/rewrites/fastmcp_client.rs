@@ -17,10 +17,13 @@ const HANDSHAKE_ARGUMENTS: &[&str] =
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let members = scan.members(HANDSHAKE_MEMBERS).into_iter().filter(|(_, kind)| *kind == Kind::Other(Sdk::Fastmcp));
     let members: Vec<_> = members.map(|(member, _)| member).collect();
+    // A test's client is not on stdio, and only a session keeps its state.
+    let has_state = !scan.stored_state().is_empty();
     let needs_handshake = |client: &Call| {
         // A fixture in `conftest.py` serves the other files.
         let is_shared = !scan.in_test(client.code) || client.code.source.file.name() == "conftest.py";
-        members.iter().any(|member| is_shared || member.file() == client.code.file())
+        has_state
+            || members.iter().any(|member| is_shared || member.file() == client.code.file())
             || client.keywords().any(|keyword| HANDSHAKE_ARGUMENTS.contains(&keyword.name()))
     };
     for client in scan.constructions(Sdk::Fastmcp, "Client").iter().filter(|client| client.keyword("mode").is_none()) {

@@ -29,12 +29,27 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
     for call in used(&["elicit"]).into_iter().filter_map(Call::of) {
         if call.argument(1, "response_type").is_none_or(|it| it.is("none")) {
-            cx.hold(call.code, "`elicit` now needs a `response_type`.", "Ask for a `bool`.");
+            ask_for_nothing(scan, &call, cx);
         }
     }
     if !scan.fastmcp.is_at_least(Version::new(3, 0)) {
         credentials(scan, cx);
     }
+}
+
+/// A form with no fields is now asked for with a model that has none. Its `data` is that model, where it was `{}`.
+fn ask_for_nothing<'a>(scan: &Scan<'a>, call: &Call<'a>, cx: &mut Context<'a>) {
+    let why = "`elicit` now needs a `response_type`.";
+    let reads_data = |answer: Node| answer.member().is_some_and(|member| member.name() == "data");
+    if call.splat().is_some() || scan.with_aliases(call.code.outer()).into_iter().any(reads_data) {
+        return cx.hold(call.code, why, "Ask for a `bool`.");
+    }
+    let model = cx.spell(call.code, "<compat.NoFields>");
+    let edit = match call.argument(1, "response_type") {
+        Some(none) => none.replace(model),
+        None => call.append(&[format!("response_type={model}")]),
+    };
+    cx.fix(call.code, why, [edit]);
 }
 
 /// In version 2 these were plain methods, and the state ended with the request.

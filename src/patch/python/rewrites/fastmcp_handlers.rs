@@ -82,21 +82,31 @@ fn hide_arguments<'a>(scan: &Scan<'a>, tool: &Registration<'a>, cx: &mut Context
         return;
     };
     let why = "`fastmcp` 4 does not take `exclude_args`.";
-    // Any other caller of the function would get the dependency in place of the default.
-    let function = tool.function.filter(|function| !only_registered(scan, &[*function]).is_empty());
-    let default_of = |name: Node<'a>| {
-        let parameter = parameters(function?)
+    let parameter_of = |name: Node<'a>| {
+        let parameter = parameters(tool.function?)
             .into_iter()
             .find(|parameter| name.string().is_some_and(|name| name.text() == parameter.name))?;
-        parameter.code.field("value").filter(|value| !value.is("call"))
+        let default = parameter.code.field("value").filter(|value| !value.is("call"))?;
+        Some((parameter.code.field("type"), default))
     };
     let names = keyword.field("value").filter(|names| names.is("list"));
-    let Some(defaults) = names.and_then(|names| names.children().map(default_of).collect::<Option<Vec<Node>>>()) else {
+    let hidden = names.and_then(|names| names.children().map(parameter_of).collect::<Option<Vec<_>>>());
+    // Any other caller of the function would get the dependency in place of the default, so it goes in the annotation.
+    let has_callers = only_registered(scan, tool.function.as_slice()).is_empty();
+    let Some(hidden) = hidden.filter(|hidden| !has_callers || hidden.iter().all(|(kind, _)| kind.is_some())) else {
         return cx.hold(keyword, why, "Give each of these parameters the default `Depends(lambda: …)`.");
     };
     let opening = cx.spell(keyword, "<fastmcp.dependencies.Depends>(lambda: ");
-    let wrapped = defaults.iter().flat_map(|default| default.wrap(&opening, ")"));
-    cx.fix(keyword, why, wrapped.chain(delete_items(&call.arguments, &[keyword])));
+    let mut wrapped = Vec::new();
+    for (annotation, default) in hidden {
+        wrapped.extend(match annotation {
+            Some(kind) if has_callers => {
+                kind.wrap(&cx.spell(keyword, "<typing.Annotated>["), &format!(", {opening}{})]", default.text()))
+            }
+            _ => default.wrap(&opening, ")"),
+        });
+    }
+    cx.fix(keyword, why, wrapped.into_iter().chain(delete_items(&call.arguments, &[keyword])));
     cx.settled.insert(keyword);
 }
 

@@ -113,7 +113,7 @@ fn inner_server<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             || (kind == Kind::Unknown
                 && may_be_app
                 && member.object().is_some_and(|server| server.name() == "_mcp_server"));
-        if is_inner && !rewritten.contains(&member) {
+        if is_inner && !rewritten.contains(&member) && !cx.settled.contains(&member) {
             let why = format!("The inner server no longer has `{}`.", member.name());
             cx.hold_for(&SDK_PRIVATE_API, member, why, "Use the outer server's own methods, and its `Context`.");
         }

@@ -10,6 +10,8 @@ mod fastmcp_client;
 mod fastmcp_context;
 mod fastmcp_handlers;
 mod fastmcp_results;
+mod fastmcp_sessions;
+mod fastmcp_subclasses;
 mod fields;
 mod handlers;
 mod http;
@@ -45,6 +47,7 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Mcp, handlers::rewrite),
     (Sdk::Mcp, http::rewrite),
     (Sdk::Mcp, overrides::rewrite),
+    (Sdk::Fastmcp, fastmcp_subclasses::rewrite),
     (Sdk::Mcp, internals::rewrite),
     (Sdk::Mcp, context::rewrite),
     (Sdk::Mcp, errors::rewrite),
@@ -57,6 +60,7 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Fastmcp, fastmcp_client::rewrite),
     (Sdk::Fastmcp, fastmcp_context::rewrite),
     (Sdk::Fastmcp, fastmcp_handlers::rewrite),
+    (Sdk::Fastmcp, fastmcp_sessions::rewrite),
     (Sdk::Mcp, sessions::rewrite),
     (Sdk::Mcp, notifications::rewrite),
     (Sdk::Mcp, questions::rewrite),

@@ -8,6 +8,7 @@
 use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::LIST_CHANGED_DELIVERED;
 use crate::lang::python::{Call, Node};
+use crate::manifest::python::Version;
 use crate::patch::python::context::{Context, finding};
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
@@ -19,6 +20,9 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("send_resource_list_changed", "notify_resources_changed", "ResourcesListChanged"),
     ("send_resource_updated", "notify_resource_updated", "ResourceUpdated"),
 ];
+
+/// The earliest release of `fastmcp` that is known to have these methods.
+const FASTMCP_PUBLISHES: Version = Version([4, 2, 6]);
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     // A server that keeps its own subscribers decides who is told, and publishing would tell anyone who listens.
@@ -45,7 +49,10 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             let holder = holder(scan, &call);
             let code = match (holder.map(|holder| (holder.text(), scan.kind(holder))), &servers[..]) {
                 (Some((ctx, Kind::Context(Sdk::Mcp))), _) => format!("await {ctx}.{publisher}({uri})"),
-                (Some((ctx, Kind::Context(Sdk::Fastmcp))), _) => format!("await {ctx}.fastmcp.{publisher}({uri})"),
+                (Some((ctx, Kind::Context(Sdk::Fastmcp))), _) => {
+                    cx.floors.insert(Sdk::Fastmcp, FASTMCP_PUBLISHES);
+                    format!("await {ctx}.fastmcp.{publisher}({uri})")
+                }
                 (Some((_, Kind::Lowlevel)), [server])
                     if server.code.file() == call.code.file() && server.splat().is_none() =>
                 {

@@ -4,7 +4,7 @@ mod serving;
 
 use std::collections::HashSet;
 
-pub(crate) use serving::is_only_logged;
+pub(crate) use serving::has_effect;
 
 use super::packages::InUse;
 use super::sdk::{LEGACY, Sdk, api};

@@ -161,6 +161,22 @@ impl<'a> Scan<'a> {
         ids.map(|(code, _)| code).filter(|id| self.is_relied_on(*id)).collect()
     }
 
+    /// Each `set_state` of `fastmcp` that a later request may read. Middleware sets its own anew, but for the handshake.
+    pub(crate) fn stored_state(&self) -> Vec<Node<'a>> {
+        let middlewares = self.subclasses(Sdk::Fastmcp, "Middleware");
+        let lasts = |(call, kind): &(Call<'a>, Kind)| {
+            let is_context = *kind == Kind::Context(Sdk::Fastmcp)
+                || (*kind == Kind::Unknown && call.function.text() == "ctx.set_state");
+            let is_for_request = call.keyword_value("serializable").is_some_and(|value| value.is("false"))
+                || call.code.outer() == call.code;
+            let is_at_handshake =
+                call.code.enclosing("function_definition").is_some_and(|hook| hook.name() == "on_initialize");
+            let is_in_middleware = middlewares.iter().any(|class| class.contains(call.code));
+            !is_for_request && !self.in_test(call.code) && (is_at_handshake || is_context && !is_in_middleware)
+        };
+        self.methods(&["set_state"]).into_iter().filter(lasts).map(|(call, _)| call.function).collect()
+    }
+
     /// Whether a value is used for more than a log.
     pub(crate) fn is_relied_on(&self, value: Node<'a>) -> bool {
         let is_idle = |used: Node| {
@@ -182,8 +198,18 @@ fn is_key(session: Node) -> bool {
         || session.member().is_some_and(Node::is_assigned)
 }
 
+/// Whether a middleware's hook does more than log.
+pub(crate) fn has_effect(hook: Node) -> bool {
+    hook.descendants().any(|code| match Call::new(code) {
+        Some(call) => {
+            !is_only_logged(code) && !matches!(call.function.name(), "call_next" | "getattr" | "hasattr" | "get")
+        }
+        None => code.is_assigned() && !code.is("identifier"),
+    })
+}
+
 /// Whether code stands in a statement that only writes to a log.
-pub(crate) fn is_only_logged(code: Node) -> bool {
+fn is_only_logged(code: Node) -> bool {
     let call = code.statement().first().and_then(|expression| Call::new(expression.inner()));
     call.is_some_and(|call| ["print", "debug", "info", "warning", "error", "log"].contains(&call.function.name()))
 }

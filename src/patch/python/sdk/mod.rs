@@ -134,7 +134,11 @@ impl Sdk {
 
     /// The range for source that uses a private or provisional member, which any later release may change.
     pub(crate) fn tested_range(self) -> String {
+        format!(">={},<{}", self.floor(), self.first_untested())
+    }
+
+    pub(crate) fn first_untested(self) -> Version {
         let Version([major, minor, _]) = self.facts().newest_tested;
-        format!(">={},<{}", self.floor(), Version::new(major, minor + 1))
+        Version::new(major, minor + 1)
     }
 }

@@ -1,6 +1,7 @@
 //! What each shape of project and of source becomes. `e2e/python.rs` runs such output on the real SDKs.
 
 mod findings;
+mod hooks;
 mod native;
 mod packages;
 mod placement;

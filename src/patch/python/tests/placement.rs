@@ -110,3 +110,11 @@ fn an_earlier_helper_with_an_unstable_member_gets_a_narrower_range() {
     let result = patch(&[("requirements.txt", "mcp>=2.1,<3\n"), ("a.py", helper)]);
     assert_eq!((result.file("requirements.txt"), result.changed_paths().len()), ("mcp>=2.1,<2.5\n", 1));
 }
+
+#[test]
+fn an_earlier_helper_under_an_edited_range_is_reported() {
+    let helper = "# What this project relied on in version 1 of the MCP SDK, on top of version 2.\n\
+        from mcp.server import mcpserver\ndef f(self): self.middleware.append(_remember_request)\n";
+    let open = |range: &str| patch(&[("requirements.txt", range), ("a.py", helper)]).open_rules();
+    assert_eq!((open("mcp>=2.2\n"), open("mcp==2.4.1\n")), (vec!["sdk-private-api"], vec![]));
+}
