@@ -68,7 +68,7 @@ impl<'a> Canonical<'a> {
             };
             written.insert(keyword.to_owned(), value);
         }
-        Some(written.into())
+        Some(without_protocol_parts(written).into())
     }
 
     fn reference(&mut self, holder: &Value, target: &'a str, depth: usize) -> Option<Map<String, Value>> {
@@ -82,6 +82,22 @@ impl<'a> Canonical<'a> {
         self.open.pop();
         written?.as_object().cloned()
     }
+}
+
+/// The SDK describes the protocol's content blocks itself, and its words follow the revision. What is left of such a
+/// schema is the kind of block, and any field that the project has added.
+fn without_protocol_parts(schema: Map<String, Value>) -> Map<String, Value> {
+    const BLOCKS: [&str; 5] = ["text", "image", "audio", "resource", "resource_link"];
+    const FIELDS: &str = "type annotations _meta text data mimeType resource uri name title description size icons";
+    let Some(Value::Object(fields)) = schema.get("properties") else { return schema };
+    let kind = fields.get("type").and_then(|kind| kind["const"].as_str()).unwrap_or_default();
+    if !BLOCKS.contains(&kind) || !fields.contains_key("annotations") || !fields.contains_key("_meta") {
+        return schema;
+    }
+    let mut own = fields.clone();
+    own.retain(|name, _| !FIELDS.split(' ').any(|field| field == name));
+    own.insert("type".to_owned(), json!({ "const": kind }));
+    Map::from_iter([("properties".to_owned(), own.into())])
 }
 
 /// Why `change` is harmless, if it is. `path` is its path from the top of the schema.

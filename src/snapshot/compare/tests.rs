@@ -182,3 +182,15 @@ fn only_an_sdk_that_holds_its_era_on_stdio_may_refuse_the_fallback() {
     assert_eq!(refused(code::METHOD_NOT_FOUND, "", Wire::Stdio), "fallback-refused");
     assert_eq!(refused(code::UNSUPPORTED_VERSION, "", Wire::Http), "fallback-refused");
 }
+
+#[test]
+fn the_sdks_own_words_for_a_content_block_are_no_drift() {
+    let block = |kind: &str, required: &[&str], field: &str| {
+        let fields = json!({"type": {"const": kind}, "annotations": {}, "_meta": {}, field: {}});
+        property("result", json!({"description": required.join(" "), "required": required, "properties": fields}))
+    };
+    let before = block("text", &["text", "type"], "text");
+    assert_eq!(rules(&tools(&before, &block("text", &["text"], "text"))), [""; 0]);
+    assert_eq!(rules(&tools(&before, &block("image", &["text"], "text"))), ["manifest-drift"]);
+    assert_eq!(rules(&tools(&before, &block("text", &["text"], "own"))), ["manifest-drift"]);
+}
