@@ -11,6 +11,8 @@ pub(super) struct Style {
     pub(super) width: usize,
     /// Whether a formatter or a linter would object to a longer line.
     pub(super) is_checked: bool,
+    /// Whether pyright is set up, which looks into tests and functions that have no annotations too.
+    pub(super) has_pyright: bool,
 }
 
 impl Style {
@@ -24,7 +26,8 @@ impl Style {
             number.filter(|width| matches!(key.trim(), "line-length" | "line_length") && *width >= 40)
         });
         let is_checked = width.is_some() || settings.iter().any(|file| file.contains("ruff") || file.contains("black"));
-        Self { width: width.unwrap_or(DEFAULT_WIDTH), is_checked }
+        let has_pyright = settings.iter().any(|file| file.contains("pyright"));
+        Self { width: width.unwrap_or(DEFAULT_WIDTH), is_checked, has_pyright }
     }
 
     /// Generated code as `module` would have it, at this indentation.

@@ -81,6 +81,12 @@ class CompatServer(MCPServer[LifespanResultT]):
         return Context(request_context=request_ctx.get(None), mcp_server=self)
 
     # end
+    # if: loose_types
+    def tool(self, *args: Any, **kwargs: Any) -> Callable[..., Any]:
+        """Leave direct calls of a tool unchecked by type checkers, as they were."""
+        return super().tool(*args, **kwargs)
+
+    # end
     # if: sync_tools | dict_results | content_results | plain_results
     def add_tool(self, fn: Any, *args: Any, **kwargs: Any) -> None:
         """Register a tool, to run and to answer as it used to."""

@@ -9,7 +9,7 @@
 //! | `@app.tool()` on `-> list[TextContent]` | `@app.tool(structured_output=True)` |
 
 use super::lowlevel::FIRST_VALIDATING;
-use super::registrations::{Registration, make_async, registrations};
+use super::registrations::{Registration, make_async, only_registered, registrations};
 use super::{ERROR_TEXT_KEPT, ON_EVENT_LOOP};
 use crate::lang::python::{Call, Node, parameters, words};
 use crate::patch::model::rules::SDK_DEFAULT_CHANGED;
@@ -90,6 +90,11 @@ fn tools<'a>(scan: &Scan<'a>, tools: &[Registration<'a>], cx: &mut Context<'a>) 
         if may_raise || !scan.members(&["elicit", "create_message", "list_roots"]).is_empty() {
             cx.need(&["protocol_errors"]);
         }
+    }
+    // The old decorator hid a tool's signature, so no call of one has ever been checked.
+    let functions: Vec<Node> = tools.iter().filter_map(|tool| tool.function).collect();
+    if cx.style.has_pyright && only_registered(scan, &functions).len() < functions.len() {
+        cx.need(&["loose_types"]);
     }
     if has_unseen || !make_async(scan, tools, cx) {
         cx.need(&["sync_tools"]);

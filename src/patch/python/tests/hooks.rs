@@ -69,3 +69,16 @@ fn an_example_on_a_framework_does_not_hold_the_project_around_it() {
     patch(&[OLD_MCP, ("a.py", APP), files[0], files[1], ("examples/b/requirements.txt", "mcp\n")])
         .assert_has("a.py", "mcp.server.mcpserver");
 }
+
+#[test]
+fn what_a_projects_tests_rely_on_is_kept() {
+    let server =
+        format!("{APP}@app.tool()\nasync def add(n: int): return f(n)\napp.settings.port = 81\napp.run('sse')\n");
+    let migrated = |test: &str| {
+        let files = [OLD_MCP, ("pyproject.toml", "[tool.pyright]\n"), ("a.py", &server), ("test_a.py", test)];
+        patch(&files).file("a.py").to_owned()
+    };
+    let (plain, tested) = (migrated(""), migrated("from a import add, app\nadd(None)\nassert app.settings.port\n"));
+    assert!(plain.contains("app.run('sse', port=81)") && !plain.contains("def tool("), "{plain}");
+    assert!(tested.contains("app.settings.port = 81") && tested.contains("def tool("), "{tested}");
+}
