@@ -27,5 +27,11 @@ mod workspace;
 
 /// Runs `mcp-migrate` on this process's arguments, and returns its exit code.
 pub fn run() -> std::process::ExitCode {
+    if cfg!(windows) {
+        // The limits on nesting assume the 8 MB of stack that Unix gives the main thread, where Windows gives it 1 MB.
+        if let Ok(thread) = std::thread::Builder::new().stack_size(8 << 20).spawn(cli::run) {
+            return thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+    }
     cli::run()
 }

@@ -63,7 +63,8 @@ impl Compared {
 }
 
 fn observer(target: &Target, options: &Options) -> Observer<'static> {
-    let folder = target.launch().and_then(|launch| launch.cwd.as_deref().unwrap_or(Path::new(".")).canonicalize().ok());
+    let folder =
+        target.launch().and_then(|launch| dunce::canonicalize(launch.cwd.as_deref().unwrap_or(Path::new("."))).ok());
     let scrubber = folder.iter().fold(Scrubber::new(target.redactor()), |all, folder| all.with_place(PROJECT, folder));
     Observer { target: target.clone(), timeouts: options.timeouts, scrubber, reset: None }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, bail, ensure};
 use url::Url;
 
 use super::output::say;
+use crate::finding::shell_words;
 use crate::process::Launch;
 use crate::protocol::{Call, calls, header};
 use crate::transcript::Headers;
@@ -175,7 +176,7 @@ fn parse_variable(setting: &str) -> anyhow::Result<(String, String)> {
 
 /// Splits a command as a shell would, taking leading `NAME=VALUE` words as its environment.
 pub(super) fn split_command(line: &str) -> anyhow::Result<Launch> {
-    let words = shlex::split(line).context("the server command has an unclosed quote")?;
+    let words = shell_words(line).context("the server command has an unclosed quote")?;
     if let Some(operator) = words.iter().find(|word| ["&&", "||", "|", ";", ">", "<", "2>&1"].contains(&word.as_str()))
     {
         bail!("the server command runs without a shell, so `{operator}` means nothing. Use --cwd, or `-- sh -c '…'`");

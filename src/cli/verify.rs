@@ -1,7 +1,7 @@
 //! The `verify` subcommand.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -213,7 +213,7 @@ impl Args {
             config::FILE_NAME
         );
         for name in names {
-            let folder = gate.config.folder.join(Path::new(name)).canonicalize();
+            let folder = dunce::canonicalize(gate.config.folder.join(name));
             let folder =
                 folder.with_context(|| format!("cannot open the package `{name}` of {}", config::FILE_NAME))?;
             all.insert(

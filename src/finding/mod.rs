@@ -5,6 +5,7 @@ mod outcome;
 mod redact;
 mod rule;
 pub(crate) mod shared_rules;
+mod shell;
 mod suppression;
 mod verdict;
 
@@ -17,6 +18,7 @@ use crate::edit::FixId;
 pub(crate) use outcome::{Outcome, RuleOutcome, Selection};
 pub(crate) use redact::{MASK, Redactor, excerpt, is_secret_field, mask_source, printable, shorten};
 pub(crate) use rule::{Enforcement, Level, Owner, Rule, Severity};
+pub(crate) use shell::{shell_word, shell_words};
 pub(crate) use suppression::{Stale, Suppressed, Suppressions, Suppressor};
 pub(crate) use verdict::{Era, Verdict};
 
@@ -26,11 +28,6 @@ pub(crate) const SPEC_TARGET: &str = "2026-07-28";
 /// "1 file", "2 files".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// One word of a command that a message tells the user to run.
-pub(crate) fn shell_word(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
 
 /// A place in a file. Get one from `workspace::File::location`.

@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
+use super::signal;
+
 /// How long the work has to react to a signal, or to finish.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// The exit code of any run with no verdict.
@@ -20,7 +22,7 @@ type Cleanups = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 static WAS_HEARD: AtomicBool = AtomicBool::new(false);
 static CLEANUPS: Mutex<Cleanups> = Mutex::new(BTreeMap::new());
 
-/// Runs `work` on this thread, or fails with `Interrupted` on SIGINT, SIGTERM, SIGHUP or SIGQUIT.
+/// Runs `work` on this thread, or fails with `Interrupted` on a request to stop, such as Ctrl-C.
 pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
     static WATCHDOG: Once = Once::new();
     WATCHDOG.call_once(|| drop(std::thread::spawn(watch)));
@@ -87,22 +89,6 @@ fn force_exit() -> ! {
 
 fn new_runtime() -> io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()
-}
-
-/// Waits for a request to stop. The signals stay caught from the first poll on.
-#[cfg(unix)]
-pub(crate) async fn signal() -> io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
-    let mut signals = kinds.into_iter().map(signal).collect::<io::Result<Vec<_>>>()?;
-    futures_util::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
-    Ok(())
-}
-
-#[cfg(not(unix))]
-pub(crate) async fn signal() -> io::Result<()> {
-    tokio::signal::ctrl_c().await
 }
 
 #[cfg(test)]

@@ -1,23 +1,33 @@
 //! Child processes that cannot outlive the run: each has its own group, which dies with its handle.
 
-mod group;
 mod interrupt;
 mod server;
 mod tail;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
+use std::fs::File;
+use std::io;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
 use crate::finding::{MASK, Redactor, shell_word};
-use group::Group;
 use interrupt::ForcedExitGuard;
-pub(crate) use interrupt::{block_on, on_forced_exit, signal};
+pub(crate) use interrupt::{block_on, on_forced_exit};
 pub(crate) use server::{Pipes, Server};
+use system::{Group, SHELL};
+pub(crate) use system::{program_at, signal};
 use tail::Tail;
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 /// How long a process has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(1);
@@ -37,6 +47,17 @@ impl Launch {
     pub(crate) fn new(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let mut words = words.into_iter().map(Into::into);
         Self { program: words.next().unwrap_or_default(), args: words.collect(), ..Self::default() }
+    }
+
+    /// A command line of the user's, run by the system's shell.
+    pub(crate) fn shell(script: &str) -> Self {
+        Self::new(SHELL.iter().chain([&script]).copied())
+    }
+
+    /// The command line, if this is a [`Launch::shell`].
+    pub(crate) fn script(&self) -> Option<&str> {
+        let is_shell = self.words().take(self.args.len()).eq(SHELL.iter().copied());
+        is_shell.then_some(self.args.last()?)
     }
 
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
@@ -79,7 +100,7 @@ pub(crate) struct Process {
 impl Process {
     /// Starts `launch` with no input, keeping the end of what it prints on both streams.
     pub(crate) fn spawn(launch: &Launch) -> Result<Self, SpawnError> {
-        let mut process = Self::start(launch, Stdio::null())?;
+        let mut process = Self::start(launch, Stdio::null(), None)?;
         process.output.follow(process.child.stderr.take());
         process.output.follow(process.child.stdout.take());
         Ok(process)
@@ -87,16 +108,22 @@ impl Process {
 
     /// Starts `launch` for a conversation over its stdin and stdout, keeping the end of its stderr.
     pub(crate) fn spawn_piped(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), SpawnError> {
-        let mut process = Self::start(launch, Stdio::piped())?;
+        let mut process = Self::start(launch, Stdio::piped(), None)?;
         process.output.follow(process.child.stderr.take());
         let pipes = process.child.stdin.take().zip(process.child.stdout.take());
         let (stdin, stdout) = pipes.ok_or_else(|| SpawnError("its pipes could not be opened".into()))?;
         Ok((process, stdin, stdout))
     }
 
-    fn start(launch: &Launch, stdin: Stdio) -> Result<Self, SpawnError> {
-        let mut command = Command::new(&launch.program);
-        command.args(&launch.args).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    /// Both streams of output go to `log`, or else to pipes.
+    fn start(launch: &Launch, stdin: Stdio, log: Option<&File>) -> Result<Self, SpawnError> {
+        let failed = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => SpawnError(format!("`{}` was not found", launch.program)),
+            _ => SpawnError(format!("`{}`: {error}", launch.program)),
+        };
+        let output = || log.map_or(Ok(Stdio::piped()), |log| log.try_clone().map(Stdio::from)).map_err(failed);
+        let mut command = system::command(launch);
+        command.stdin(stdin).stdout(output()?).stderr(output()?).kill_on_drop(true);
         // These tokens are for the server named by --url, and no child has a use for them.
         for variable in ["MCP_MIGRATE_TOKEN", "MCP_MIGRATE_SECOND_TOKEN", "MCP_MIGRATE_WRONG_AUDIENCE_TOKEN"] {
             command.env_remove(variable);
@@ -110,14 +137,9 @@ impl Process {
             }
             command.current_dir(cwd);
         }
-        #[cfg(unix)]
-        command.process_group(0);
-        let child = command.spawn().map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => SpawnError(format!("`{}` was not found", launch.program)),
-            _ => SpawnError(format!("`{}`: {error}", launch.program)),
-        })?;
-        let (id, output) = (child.id(), Tail::default());
-        Ok(Self { group: Group::led_by(id), child, output, _stopper: on_forced_exit(move || stop_at_once(id)) })
+        let child = command.spawn().map_err(failed)?;
+        let group = Group::led_by(&child).map_err(failed)?;
+        Ok(Self { _stopper: on_forced_exit(group.stopper()), child, group, output: Tail::default() })
     }
 
     /// Waits for the process itself, not for what it started. Safe to cancel.
@@ -163,14 +185,6 @@ impl Drop for Process {
     }
 }
 
-/// Leaves a wrapper just the time to pass the SIGTERM on.
-fn stop_at_once(id: Option<u32>) {
-    let mut group = Group::led_by(id);
-    group.terminate();
-    std::thread::sleep(Duration::from_millis(100));
-    group.kill();
-}
-
 /// A command that ran to its end or its deadline.
 pub(crate) struct Finished {
     /// `None` if it was stopped at the deadline.
@@ -180,9 +194,21 @@ pub(crate) struct Finished {
 }
 
 pub(crate) async fn run(launch: &Launch, deadline: Duration) -> Result<Finished, SpawnError> {
-    let mut process = Process::spawn(launch)?;
+    Ok(finish(Process::spawn(launch)?, deadline).await)
+}
+
+/// As [`run`], with all of the output written to `log`. Returns `None` if the command was stopped at the deadline.
+pub(crate) async fn run_logged(
+    launch: &Launch,
+    log: &File,
+    deadline: Duration,
+) -> Result<Option<ExitStatus>, SpawnError> {
+    Ok(finish(Process::start(launch, Stdio::null(), Some(log))?, deadline).await.status)
+}
+
+async fn finish(mut process: Process, deadline: Duration) -> Finished {
     let status = timeout(deadline, process.wait()).await.ok().flatten();
-    Ok(Finished { status, output: process.stop().await })
+    Finished { status, output: process.stop().await }
 }
 
 /// Completes "the process …", as in `exited with status 1`.
@@ -200,7 +226,7 @@ mod tests {
     use super::*;
 
     fn shell(script: &str, deadline: Duration) -> Finished {
-        block_on(run(&Launch::new(["sh", "-c", script]), deadline)).unwrap().unwrap()
+        block_on(run(&Launch::shell(script), deadline)).unwrap().unwrap()
     }
 
     #[test]

@@ -8,7 +8,7 @@ use super::{GRACE, Launch, Process, SpawnError};
 
 pub(crate) struct Server {
     process: Process,
-    /// See [`watch_over`]. It is killed when dropped.
+    /// Stops the server if this program dies. It is killed when dropped.
     _watchdog: Option<Child>,
 }
 
@@ -20,13 +20,13 @@ pub(crate) struct Pipes {
 
 impl Server {
     pub(crate) fn spawn(launch: &Launch) -> Result<(Self, Pipes), SpawnError> {
-        let mut process = Process::start(launch, Stdio::piped())?;
+        let mut process = Process::start(launch, Stdio::piped(), None)?;
         let child = &mut process.child;
         let (Some(stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(SpawnError("its pipes could not be opened".into()));
         };
-        let watchdog = child.id().and_then(watch_over);
+        let watchdog = process.group.watchdog();
         Ok((Self { process, _watchdog: watchdog }, Pipes { stdin, stdout, stderr }))
     }
 
@@ -43,19 +43,4 @@ impl Server {
         self.process.stop().await;
         status
     }
-}
-
-/// Starts a shell that ends the process group once its own input closes, which happens when this program dies.
-/// Nothing of ours runs after SIGKILL, so only another process can do this.
-#[cfg(unix)]
-fn watch_over(group: u32) -> Option<Child> {
-    let script = format!("read _; kill -s TERM -- -{group} && sleep 1; kill -s KILL -- -{group}");
-    let mut command = tokio::process::Command::new("/bin/sh");
-    command.args(["-c", &script]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    command.process_group(0).kill_on_drop(true).spawn().ok()
-}
-
-#[cfg(not(unix))]
-fn watch_over(_: u32) -> Option<Child> {
-    None
 }

@@ -31,6 +31,10 @@ impl Scrubber {
         // A folder just below the root, such as `/app`, also occurs in URLs and prose.
         if path.components().count() > 2 {
             self.places.push((placeholder, path.to_string_lossy().into_owned()));
+            // A URL spells a path of Windows with forward slashes.
+            if cfg!(windows) {
+                self.places.push((placeholder, crate::workspace::paths::slashed(path)));
+            }
             self.places.sort_by_key(|(_, path)| std::cmp::Reverse(path.len()));
         }
         self

@@ -186,7 +186,7 @@ fn unsettled(unit: &Unit, error: &anyhow::Error, steps: &Steps) -> Proof {
 
 /// A private folder, since the copies hold the project's `.env`. It lasts as long as the guard, unless it is kept.
 fn work_folder(root: &Path, original: &Original, keep: bool) -> anyhow::Result<(tempfile::TempDir, PathBuf)> {
-    let parent = std::env::temp_dir().canonicalize().context("cannot open the temporary folder; check TMPDIR")?;
+    let parent = dunce::canonicalize(std::env::temp_dir()).context("cannot open the temporary folder; check TMPDIR")?;
     ensure!(
         !original.holds(&parent) && !parent.starts_with(root),
         "the temporary folder, {}, is inside the project; set TMPDIR to another",

@@ -6,7 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::copy::{link, remove, walk};
+use super::copy::{remove, walk};
+use crate::workspace::system::symlink;
 
 /// Enough of an entry to tell whether it has changed.
 #[derive(Debug, PartialEq, Eq)]
@@ -59,10 +60,13 @@ impl Checkpoint {
             match saved {
                 Stamp::File { modified, .. } => {
                     fs::copy(self.store.join(path), &place)?;
-                    File::open(place)?.set_modified(*modified)?;
+                    // Windows copies the time with the file, and would not set it on one that is open for reading.
+                    if place.metadata()?.modified()? != *modified {
+                        File::open(place)?.set_modified(*modified)?;
+                    }
                 }
                 Stamp::Folder => fs::create_dir(place)?,
-                Stamp::Link(target) => link(target, &place)?,
+                Stamp::Link(target) => symlink(target, &place)?,
                 Stamp::Other => {}
             }
         }
@@ -116,7 +120,7 @@ mod tests {
         let checkpoint = Checkpoint::take(folder, store.path().join("saved")).unwrap();
         for (name, target) in [("notes.json", "seed"), ("data", ""), ("cache", "tagged")] {
             remove(&folder.join(name)).unwrap();
-            link(&outside.join(target), &folder.join(name)).unwrap();
+            symlink(outside.join(target), folder.join(name)).unwrap();
         }
 
         checkpoint.restore().unwrap();

@@ -13,6 +13,7 @@ use ignore::WalkBuilder;
 
 use super::original::Original;
 use crate::workspace::paths::normal;
+use crate::workspace::system::{make_writable, symlink};
 use crate::workspace::{is_generated, repository_root};
 
 const MAX_FILES: usize = 200_000;
@@ -86,7 +87,7 @@ impl<'a> Copier<'a> {
             }
             let home = self.original.root.join(place.strip_prefix(&root)?);
             let is_installed = is_generated(place);
-            fs::remove_file(place)?;
+            remove(place)?;
             if !is_installed {
                 self.copy_link(&home.with_file_name("").join(written), place)?;
             }
@@ -120,9 +121,9 @@ impl<'a> Copier<'a> {
 
     /// Puts at `place` a link to the copy of `target`, or else that copy itself.
     fn copy_link(&mut self, target: &Path, place: &Path) -> io::Result<()> {
-        let real = target.canonicalize().unwrap_or_else(|_| normal(target));
+        let real = dunce::canonicalize(target).unwrap_or_else(|_| normal(target));
         if let Some(copied) = self.place_of(&normal(target)).or_else(|| self.place_of(&real)) {
-            return link(&copied, place);
+            return symlink(&copied, place);
         }
         let known = self.places.len();
         if self.copy_linked(&real, place).is_err() {
@@ -153,30 +154,16 @@ impl<'a> Copier<'a> {
 pub(super) fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
+        // On Windows a link to a folder is removed as a folder is.
+        Ok(_) => fs::remove_file(path).or_else(|error| fs::remove_dir(path).or(Err(error))),
         Err(_) => Ok(()),
     }
-}
-
-#[cfg(unix)]
-pub(super) fn link(target: &Path, at: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, at)
-}
-
-#[cfg(not(unix))]
-pub(super) fn link(_: &Path, _: &Path) -> io::Result<()> {
-    Err(io::Error::other("symbolic links are copied only on Unix"))
 }
 
 /// The copy is ours to patch and to relock, even if the original is read-only.
 fn copy_writable(file: &Path, copy: &Path) -> io::Result<()> {
     fs::copy(file, copy)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        fs::set_permissions(copy, fs::Permissions::from_mode(copy.metadata()?.permissions().mode() | 0o200))?;
-    }
-    Ok(())
+    make_writable(copy)
 }
 
 /// Everything below `root` but installed dependencies, caches and version control.

@@ -88,7 +88,7 @@ fn references(file: &Path) -> Vec<PathBuf> {
     let text = crate::workspace::read(file).unwrap_or_default();
     let words =
         text.split(|c: char| c.is_whitespace() || "\"':=,[]*".contains(c)).filter(|word| word.starts_with("../"));
-    let found = words.filter_map(|word| file.parent()?.join(word).canonicalize().ok());
+    let found = words.filter_map(|word| dunce::canonicalize(file.parent()?.join(word)).ok());
     // A folder above this one is a dependency only if it is a package; otherwise it is an output or a search path.
     let is_package =
         |folder: &Path| ["package.json", "pyproject.toml", "go.mod"].iter().any(|name| folder.join(name).is_file());

@@ -4,7 +4,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::original::Original;
-use crate::process::Launch;
+use crate::process::{Launch, program_at};
+use crate::workspace::paths::slashed;
 
 /// In the command, its environment and the calls: a folder that is empty at every start of the server.
 pub(super) const SCRATCH: &str = "{tmp}";
@@ -52,8 +53,9 @@ impl<'a> Side<'a> {
 
     /// `text` with each absolute path into the user's project leading into the copy instead.
     pub(super) fn redirect(&self, text: &str) -> String {
-        let parts: Vec<_> =
-            self.original.parts.iter().map(|part| (self::text(part), self::text(&self.place(part)))).collect();
+        // Windows takes either slash between folders.
+        let spellings = |part: &PathBuf| [self::text, slashed].map(|spell| (spell(part), spell(&self.place(part))));
+        let parts: Vec<_> = self.original.parts.iter().flat_map(spellings).collect();
         let continues_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         let (mut redirected, mut rest) = (String::new(), text);
         while let Some(next) = rest.chars().next() {
@@ -99,7 +101,7 @@ impl<'a> Side<'a> {
 
     /// A command line of the user's, run by the shell.
     pub(super) fn shell(&self, folder: &Path, script: &str) -> Launch {
-        self.command(folder, ["sh", "-c", &self.redirect(script)])
+        self.command(folder, Launch::shell(&self.redirect(script)).words())
     }
 
     /// The copy's programs, then the user's, less those installed in the project.
@@ -111,7 +113,7 @@ impl<'a> Side<'a> {
 
     /// Where the copy's commands would find `program`.
     pub(super) fn find(&self, program: &str) -> Option<PathBuf> {
-        self.search_path().into_iter().map(|folder| folder.join(program)).find(|file| file.is_file())
+        self.search_path().into_iter().find_map(|folder| program_at(&folder.join(program)))
     }
 }
 

@@ -36,7 +36,7 @@ impl Sources {
         // After `patch --write` the old server is only in the last commit.
         let is_written = || plan.groups.is_empty() && git::has_edits(workspace.root());
         let base = request.base.clone().or_else(|| is_written().then(|| "HEAD".to_owned()));
-        let folder = request.base.as_ref().and_then(|base| Path::new(base).canonicalize().ok());
+        let folder = request.base.as_ref().and_then(|base| dunce::canonicalize(base).ok());
         let base_folder = folder.filter(|folder| folder.is_dir()).map(|folder| {
             // It may name the counterpart of the path, or of the whole project.
             let scope = Path::new(workspace.scope());

@@ -1,13 +1,13 @@
 //! The user's start command, read so that it runs a copy and never the project or its installed environment.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{bail, ensure};
 
 use super::original::Original;
 use super::side::{Side, text};
 use crate::process::Launch;
-use crate::workspace::paths::normal;
+use crate::workspace::paths::{normal, slashed};
 
 /// Programs that run whatever they are pointed at, so that it does not matter where they are installed.
 const LAUNCHERS: &[&str] = &[
@@ -60,7 +60,7 @@ impl Start {
             Places { original, folder: &folder, current: if launch.cwd.is_some() { &folder } else { current } };
         let previous = std::iter::once("").chain(launch.words());
         let words = previous.zip(launch.words()).map(|(previous, word)| match word.split_once('=') {
-            Some((option, value)) if !option.contains(['/', ' ']) => {
+            Some((option, value)) if !option.contains(is_separator) && !option.contains(' ') => {
                 format!("{option}={}", places.anchored(option, value))
             }
             _ => places.anchored(previous, word),
@@ -76,7 +76,7 @@ impl Start {
 
     /// The program's name, without its folder.
     pub(super) fn program(&self) -> &str {
-        self.words.first().map_or("", |program| file_name(program))
+        self.words.first().map_or("", |program| program_name(program))
     }
 
     /// The values given to `option`.
@@ -100,7 +100,8 @@ impl Start {
 
     /// The place in the user's project that best tells which package is the server.
     pub(super) fn anchor(&self) -> PathBuf {
-        let package = self.words.iter().find(|word| word.starts_with("./")).filter(|_| self.program() == "go");
+        let package =
+            self.words.iter().find(|word| slashed(word.as_ref()).starts_with("./")).filter(|_| self.program() == "go");
         self.script().unwrap_or_else(|| normal(&self.working_folder().join(package.map_or("", String::as_str))))
     }
 
@@ -159,10 +160,10 @@ impl Places<'_> {
     fn anchored(&self, previous: &str, word: &str) -> String {
         let (as_run, as_typed) = (normal(&self.folder.join(word)), resolved(&self.current.join(word)));
         let is_folder_option = FOLDER_OPTIONS.contains(&previous);
-        if word.starts_with('/') {
+        if Path::new(word).has_root() {
             return if self.original.holds(&as_typed) { text(&as_typed) } else { word.to_owned() };
         }
-        if !(word.contains('/') || is_folder_option || as_typed.is_file()) || word.contains("://") {
+        if !(word.contains(is_separator) || is_folder_option || as_typed.is_file()) || word.contains("://") {
             return word.to_owned();
         }
         let leads_into_folder = !self.current.starts_with(self.folder) && as_typed.starts_with(self.folder);
@@ -180,22 +181,27 @@ impl Places<'_> {
 /// `path` with the links in its folders followed. The last name stays: a virtual environment's `python` is a link.
 fn resolved(path: &Path) -> PathBuf {
     let path = normal(path);
-    let real = |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+    let real = |folder: &Path| Some(dunce::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?));
     normal(&path.ancestors().filter(|folder| folder.is_dir()).find_map(real).unwrap_or_else(|| path.clone()))
 }
 
 fn is_script(word: &str) -> bool {
     let has_ending = Path::new(word).extension().is_some_and(|end| SCRIPT_ENDINGS.iter().any(|known| end == *known));
-    has_ending && !word.starts_with('-') && !word.contains('=') && (!word.contains(' ') || word.starts_with('/'))
+    has_ending && !word.starts_with('-') && !word.contains('=') && (!word.contains(' ') || Path::new(word).has_root())
 }
 
-pub(super) fn file_name(word: &str) -> &str {
-    word.rsplit('/').next().unwrap_or(word)
+/// Without its folder, and without the ending that programs have on Windows.
+pub(super) fn program_name(word: &str) -> &str {
+    let name = word.rsplit(is_separator).next().unwrap_or(word);
+    match name.rsplit_once('.') {
+        Some((stem, "exe" | "cmd" | "bat")) if cfg!(windows) => stem,
+        _ => name,
+    }
 }
 
 /// The index in `launch.args` of the program that a launcher such as `uv run` or `npx` is to run.
 pub(super) fn inner_program(launch: &Launch) -> Option<usize> {
-    let first = match file_name(&launch.program) {
+    let first = match program_name(&launch.program) {
         "uv" | "poetry" | "pipenv" => launch.args.iter().position(|word| word == "run")? + 1,
         "npm" | "pnpm" => launch.args.iter().position(|word| word == "exec")? + 1,
         "npx" | "bunx" | "uvx" | "env" => 0,
@@ -217,10 +223,11 @@ pub(super) fn inner_program(launch: &Launch) -> Option<usize> {
 pub(super) fn check_program(launch: &Launch, side: &Side) -> anyhow::Result<()> {
     let inner = inner_program(launch).map(|index| &launch.args[index]);
     for program in std::iter::once(&launch.program).chain(inner) {
-        let is_path = program.contains('/') && !program.starts_with('@') || program == "." || is_script(program);
+        let is_path =
+            program.contains(is_separator) && !program.starts_with('@') || program == "." || is_script(program);
         let found =
             if is_path { launch.cwd.as_ref().map(|cwd| normal(&cwd.join(program))) } else { side.find(program) };
-        let name = file_name(program);
+        let name = program_name(program);
         let is_launcher = LAUNCHERS.contains(&name)
             || LAUNCHERS.iter().any(|known| name.strip_prefix(known).is_some_and(|rest| rest.starts_with('@')));
         match found {

@@ -122,8 +122,5 @@ impl<'a> Steps<'a> {
 
 /// A command that the user gave is shown as they gave it.
 fn shown(command: &Launch) -> String {
-    match command.args.as_slice() {
-        [flag, script] if command.program == "sh" && flag == "-c" => script.clone(),
-        _ => command.command_line(),
-    }
+    command.script().map_or_else(|| command.command_line(), str::to_owned)
 }

@@ -6,7 +6,6 @@ use anyhow::{Context, bail, ensure};
 
 use super::discover::{self, Hints, ecosystem_of};
 use super::original::Original;
-use super::side::text;
 use super::sources::Sources;
 use super::start::Start;
 use super::toolchain::install_root;
@@ -16,7 +15,7 @@ use crate::finding::Finding;
 use crate::patch::{Ecosystem, Package, Plan, Status};
 use crate::process::Launch;
 use crate::transport::Target;
-use crate::workspace::paths::normal;
+use crate::workspace::paths::{normal, slashed};
 use crate::workspace::{Workspace, paths};
 
 /// Packages that move together, with their changes.
@@ -187,19 +186,15 @@ impl Planner<'_> {
         let (root, settings) = (self.workspace.root(), &self.request.settings);
         let (original, launch) =
             (Original::of(root, vec![root.to_owned()])?, settings.target.launch().context("no command")?);
-        let start = Start::read(
-            launch,
-            &original,
-            &self.request.path.canonicalize()?,
-            &std::env::current_dir()?.canonicalize()?,
-        )?;
+        let start =
+            Start::read(launch, &original, &dunce::canonicalize(&self.request.path)?, &dunce::canonicalize(".")?)?;
         start.check_source(&original)?;
-        let anchor = paths::relative(&text(root), &text(&start.anchor()));
+        let anchor = paths::relative(&slashed(root), &slashed(&start.anchor()));
         let started = self.owners(&anchor);
 
         // A command that names no package's file, such as a launcher at the root, may start any below its folder.
         let has_package = self.plan.packages.iter().any(|package| paths::is_within(&package.path, &anchor));
-        let folder = if has_package { anchor } else { paths::relative(&text(root), &text(&start.folder)) };
+        let folder = if has_package { anchor } else { paths::relative(&slashed(root), &slashed(&start.folder)) };
         let is_started = |unit: &Unit| match started.as_slice() {
             [] => unit.packages.iter().any(|package| paths::is_within(&package.path, &folder)),
             _ => started.iter().any(|package| unit.has(package)),
@@ -256,7 +251,7 @@ impl Planner<'_> {
             Vec::new()
         };
 
-        let (original, current) = (Original::alone(root), std::env::current_dir()?.canonicalize()?);
+        let (original, current) = (Original::alone(root), dunce::canonicalize(".")?);
         let read = |words: Vec<String>| {
             let cwd = Some(given.cwd.clone().unwrap_or_else(|| folder.clone()));
             let start = Start::read(

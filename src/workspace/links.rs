@@ -13,7 +13,7 @@ impl Listing {
     /// Call this last, because a link to a file that is listed anyway may add nothing.
     pub(super) fn follow_links(&mut self, root: &Path) {
         for link in std::mem::take(&mut self.unfollowed) {
-            match root.join(&link).canonicalize() {
+            match dunce::canonicalize(root.join(&link)) {
                 Ok(real) if real.is_dir() => self.add_linked_folder(root, &link, &real),
                 Ok(real) if real.is_file() => self.add_linked_file(root, link, &real),
                 Ok(_) => {}
@@ -52,7 +52,7 @@ impl Listing {
         // Emacs marks a file that is being edited with a broken link called `.#name`.
         let is_needed = !name.starts_with('.') && (Language::of_path(name).is_some() || root::is_manifest(name));
         let written = root.join(&link).read_link().unwrap_or_default();
-        if is_needed && !is_built(root, &paths::join(paths::parent(&link), &written.to_string_lossy())) {
+        if is_needed && !is_built(root, &paths::join(paths::parent(&link), &paths::slashed(&written))) {
             self.unread.push(Unread::new(&link, "is a link that leads nowhere"));
         }
     }

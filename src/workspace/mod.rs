@@ -6,6 +6,7 @@ mod journal;
 mod links;
 pub(crate) mod paths;
 mod root;
+pub(crate) mod system;
 mod text;
 mod walk;
 
@@ -18,6 +19,7 @@ use anyhow::Context;
 pub(crate) use apply::Writer;
 pub(crate) use file::{File, Unreadable};
 pub(crate) use journal::Recovery;
+use paths::slashed;
 pub(crate) use root::repository_root;
 pub(crate) use walk::is_generated;
 
@@ -69,7 +71,7 @@ pub(crate) fn read(path: &Path) -> anyhow::Result<String> {
 
 impl Project {
     pub(crate) fn around(path: &Path) -> anyhow::Result<Self> {
-        let target = path.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
+        let target = dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()))?;
         let folder = if target.is_dir() { &target } else { target.parent().unwrap_or(&target) };
         let package = root::package_folder(folder);
         let root = root::workspace_folder(package.unwrap_or(folder)).or(package).unwrap_or(folder).to_owned();
@@ -79,7 +81,6 @@ impl Project {
 
 /// The workspace path of the absolute `path`.
 fn from_root(root: &Path, path: &Path) -> String {
-    let slashed = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     match path.strip_prefix(root) {
         Ok(below) => slashed(below),
         Err(_) => paths::relative(&slashed(root), &slashed(path)),
@@ -169,7 +170,7 @@ impl Workspace {
     /// The file at a path that is not listed, or the source files of the folder there, for reading only.
     /// `None` when the folder cannot be listed in full.
     pub(crate) fn unlisted(&self, path: &str) -> Option<Vec<File>> {
-        let Ok(real) = self.root.join(path).canonicalize() else { return Some(Vec::new()) };
+        let Ok(real) = dunce::canonicalize(self.root.join(path)) else { return Some(Vec::new()) };
         if real.is_file() {
             return Some(vec![File::new(self.root.clone(), path.to_owned())]);
         }

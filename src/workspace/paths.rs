@@ -1,6 +1,11 @@
 //! Workspace paths: relative to the root, with `/` between folders. The root itself is `""`.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf};
+
+/// A path of the system, with `/` between folders on Windows too.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
 
 /// The folder that holds `path`.
 pub(crate) fn parent(path: &str) -> &str {
@@ -41,7 +46,7 @@ fn without_dots<'p, Part: PartialEq<str> + ?Sized>(parts: impl Iterator<Item = &
     for part in parts.filter(|part| **part != *"" && **part != *".") {
         match kept.last() {
             // Nothing lies above the system's root.
-            Some(last) if *part == *".." && **last == *"/" => {}
+            Some(last) if *part == *".." && **last == *MAIN_SEPARATOR_STR => {}
             Some(last) if *part == *".." && **last != *".." => drop(kept.pop()),
             _ => kept.push(part),
         }

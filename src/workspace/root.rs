@@ -58,8 +58,8 @@ pub(super) fn workspace_folder(folder: &Path) -> Option<&Path> {
 /// `folder` and those above it that can belong to the same project. A stray manifest in the home or
 /// temporary folder does not make everything below it one package.
 fn project_folders(folder: &Path) -> impl Iterator<Item = &Path> {
-    let shared =
-        [std::env::home_dir(), Some(std::env::temp_dir())].map(|path| path.and_then(|path| path.canonicalize().ok()));
+    let shared = [std::env::home_dir(), Some(std::env::temp_dir())]
+        .map(|path| path.and_then(|path| dunce::canonicalize(path).ok()));
     std::iter::successors(Some(folder), move |folder| {
         if folder.join(".git").exists() {
             return None;

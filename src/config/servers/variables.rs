@@ -81,7 +81,7 @@ impl Expansion<'_> {
         // A line is split first, so that a value with spaces or quotes stays one word.
         let words = match command {
             Command::Line(line) if !self.has_reference(&line) => return Ok(Command::Line(line)),
-            Command::Line(line) => shlex::split(&line).context("its command has an unclosed quote")?,
+            Command::Line(line) => crate::finding::shell_words(&line).context("its command has an unclosed quote")?,
             Command::Words(words) => words,
         };
         Ok(Command::Words(words.iter().map(|word| self.text(word)).collect::<Result<_, _>>()?))

@@ -71,7 +71,7 @@ struct TargetTable {
 impl Config {
     /// The nearest file at or above `start`, looking no further than the repository's root.
     pub(crate) fn discover(start: &Path) -> anyhow::Result<Self> {
-        let start = start.canonicalize().unwrap_or_default();
+        let start = dunce::canonicalize(start).unwrap_or_default();
         for folder in start.ancestors() {
             if folder.join(FILE_NAME).is_file() {
                 return Self::load(&folder.join(FILE_NAME));

@@ -43,7 +43,7 @@ impl Filter {
 
     pub(super) fn is_excluded(&self, workspace: &Workspace, path: &str) -> bool {
         let (configured, folder) = &self.configured;
-        let root = || workspace.root().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let root = || paths::slashed(workspace.root());
         self.matches(&self.exclude, workspace, path)
             || (!configured.is_empty() && configured.is_match(paths::relative(folder, &paths::join(&root(), path))))
     }
@@ -81,7 +81,7 @@ impl Filter {
     }
 
     fn has_name(&self, workspace: &Workspace, folder: &str, name: &str) -> bool {
-        self.spellings(workspace, folder).contains(&paths::join("", name))
+        self.spellings(workspace, folder).contains(&paths::join("", &paths::slashed(name.as_ref())))
             || paths::file_name(folder) == name
             || identity::names(workspace, folder).iter().any(|own| own == name)
     }
@@ -100,7 +100,8 @@ impl Filter {
 
 fn compile(patterns: &[String]) -> anyhow::Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
-    for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
+    for pattern in patterns.iter().map(|pattern| paths::slashed(pattern.as_ref())) {
+        let pattern = pattern.trim_end_matches('/');
         let anywhere = if pattern.contains('/') { "" } else { "**/" };
         let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
         for below in ["", "/**"] {

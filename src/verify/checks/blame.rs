@@ -1,14 +1,13 @@
 //! Tells the diagnostics that a migration brought from those that were there before, and finds their lines.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use super::Kind;
 use super::diagnostics::{self, Diagnostic};
 use crate::finding::{Finding, Location, Rule, shorten};
 use crate::verify::prepare::Installed;
-use crate::verify::side::text;
-use crate::workspace::paths::normal;
+use crate::workspace::paths::{normal, slashed};
 use crate::workspace::{File, Project, Workspace, paths};
 
 /// A diagnostic at its place in the project.
@@ -106,20 +105,21 @@ impl Tree<'_> {
         let named = self.file(&diagnostic.path);
         let found = if diagnostic.is_test { self.test(&diagnostic.code, named) } else { None };
         let found = found.or_else(|| named.map(|file| (file, offset(file, diagnostic.line, diagnostic.column))));
-        let root = text(&self.package.side.root());
+        let root = slashed(&self.package.side.root());
         let location = found.map(|(file, offset)| Location {
-            path: paths::relative(&root, &text(&self.workspace.root().join(file.path()))),
+            path: paths::relative(&root, &slashed(&self.workspace.root().join(file.path()))),
             ..file.location(offset..offset)
         });
         // The copy's folder is another on each side, and on every run.
+        let prefix = format!("{root}/");
         for words in [&mut diagnostic.path, &mut diagnostic.code, &mut diagnostic.message] {
-            *words = words.replace(&format!("{root}/"), "");
+            *words = words.replace(&prefix, "").replace(&prefix.replace('/', MAIN_SEPARATOR_STR), "");
         }
         Placed { diagnostic, location }
     }
 
     fn file(&self, written: &str) -> Option<&File> {
-        let listed = |path: PathBuf| self.workspace.file(path.strip_prefix(self.workspace.root()).ok()?.to_str()?);
+        let listed = |path: PathBuf| self.workspace.file(&slashed(path.strip_prefix(self.workspace.root()).ok()?));
         [self.folder, &self.package.folder].into_iter().find_map(|folder| listed(normal(&folder.join(written))))
     }
 

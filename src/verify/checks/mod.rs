@@ -8,13 +8,11 @@ mod tools;
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
 
 use serde::Serialize;
 
 use super::prepare::{Installed, Prepared};
 use super::rules::{BUILD_REGRESSED, FORMAT_REGRESSED, LINT_REGRESSED, TESTS_REGRESSED, TYPES_REGRESSED};
-use super::side::text;
 use super::step::{Failure, Steps};
 use super::units::Member;
 use crate::finding::{Finding, Rule, Selection};
@@ -185,7 +183,13 @@ async fn run(check: &Check, member: &Member, copy: &Prepared<'_>, steps: &Steps<
     steps.announce(&format!("Check the {} copy: {}", package.side.name(), check.name));
     // Only the end of a process's output is kept in memory, and every diagnostic is needed.
     let file = package.side.folder.with_extension("log");
-    let status = process::run(&writing_to(&file, &check.launch), steps.deadline).await?.status;
+    let status = match process::run_logged(&check.launch, &File::create(&file)?, steps.deadline).await {
+        Ok(status) => status,
+        Err(error) => {
+            let (ending, log) = ("could not be started".to_owned(), steps.mask(&error.to_string()));
+            return Ok(Run { passed: false, ending, diagnostics: Vec::new(), log });
+        }
+    };
     let mut bytes = Vec::new();
     File::open(file)?.take(MAX_LOG_BYTES).read_to_end(&mut bytes)?;
     let log = steps.mask(&String::from_utf8_lossy(&bytes));
@@ -202,12 +206,6 @@ async fn run(check: &Check, member: &Member, copy: &Prepared<'_>, steps: &Steps<
     // What a passing check prints is no complaint, but for the warnings that a linter lets through.
     let diagnostics = diagnostics.into_iter().filter(|placed| !passed || placed.is_warning()).collect();
     Ok(Run { passed, ending, diagnostics, log })
-}
-
-fn writing_to(file: &Path, launch: &Launch) -> Launch {
-    let words = ["sh", "-c", r#"exec "$@" > "$0" 2>&1"#, &text(file)].map(str::to_owned);
-    let redirected = Launch::new(words.into_iter().chain(launch.words().map(str::to_owned)));
-    Launch { cwd: launch.cwd.clone(), env: launch.env.clone(), ..redirected }
 }
 
 /// What is wrong with the migrated side's install or build. It may fail only as the old side's did.

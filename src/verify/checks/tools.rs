@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Check, Kind, node, python};
 use crate::patch::Ecosystem;
+use crate::process::program_at;
 use crate::verify::Goal;
 use crate::verify::prepare::Installed;
 
@@ -69,7 +70,7 @@ impl<'a> Tools<'a> {
 
     /// Whether the project's own install provides `program`.
     pub(super) fn is_installed(&self, program: &str) -> bool {
-        self.package.side.programs.iter().any(|folder| folder.join(program).is_file())
+        self.package.side.programs.iter().any(|folder| program_at(&folder.join(program)).is_some())
     }
 
     /// The package's folder, and those above it in the copy.

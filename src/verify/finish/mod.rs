@@ -56,12 +56,14 @@ pub(super) async fn finish(
         });
     }
     for (file, before) in locks {
-        let path = paths::relative(&text(&root), &text(&file));
+        let path = paths::relative(&paths::slashed(&root), &paths::slashed(&file));
         let Ok(after) = fs::read(&file) else { continue };
         if before.as_ref() == Some(&after) || changes.iter().any(|change| change.path == path) {
             continue;
         }
-        let names_the_copy = memchr::memmem::find(&after, text(&side.folder).as_bytes()).is_some();
+        let native = text(&side.folder);
+        let spellings = [paths::slashed(&side.folder), native.replace('\\', r"\\"), native];
+        let names_the_copy = spellings.iter().any(|copy| memchr::memmem::find(&after, copy.as_bytes()).is_some());
         ensure!(
             !names_the_copy,
             "the refreshed {path} names the temporary copy. Run `patch --write`, and refresh it in place"
@@ -133,7 +135,7 @@ impl Formatting<'_> {
 
     fn write_all(&self, files: &[PathBuf], texts: &[Vec<u8>]) -> anyhow::Result<()> {
         for (file, bytes) in files.iter().zip(texts) {
-            let is_inside = file.canonicalize()?.starts_with(&self.side.folder);
+            let is_inside = dunce::canonicalize(file)?.starts_with(&self.side.folder);
             ensure!(is_inside, "the install made {} a link out of the copy", file.display());
             fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))?;
         }

@@ -1,16 +1,18 @@
 //! Go modules and workspaces.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::Context as _;
 
 use super::{Context, Toolchain, nearest, require};
 use crate::patch::Ecosystem;
-use crate::process::Launch;
+use crate::process::{Launch, program_at};
 use crate::verify::side::{Age, Side, text};
-use crate::verify::start::file_name;
+use crate::verify::start::program_name;
 use crate::workspace::paths::normal;
+
+const NOWHERE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
 pub(super) struct Go {
     module: PathBuf,
@@ -26,7 +28,8 @@ impl Go {
     pub(super) fn at(module: PathBuf, context: &Context, side: &Side) -> Self {
         let launch = context.start.launch(side);
         let is_script = |path: &Path| fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"#!"));
-        let path = launch.cwd.filter(|_| launch.program.contains('/')).map(|cwd| normal(&cwd.join(&launch.program)));
+        let path =
+            launch.cwd.filter(|_| launch.program.contains(is_separator)).map(|cwd| normal(&cwd.join(&launch.program)));
         Self {
             workspace: nearest(&module, side, |folder| folder.join("go.work").is_file()),
             programs: side.folder.join(".programs"),
@@ -39,7 +42,7 @@ impl Go {
     /// The program built under `name`, or the module's only one.
     fn built(&self, name: &str) -> Option<PathBuf> {
         let all: Vec<_> = fs::read_dir(&self.programs).ok()?.flatten().map(|entry| entry.path()).collect();
-        all.iter().find(|program| program.ends_with(name) || all.len() == 1).cloned()
+        all.iter().find(|program| program_name(&text(program)) == name || all.len() == 1).cloned()
     }
 }
 
@@ -71,7 +74,7 @@ impl Toolchain for Go {
         side.set("GOBIN", &self.programs);
         side.set("GOWORK", self.workspace.as_ref().map_or_else(|| "off".into(), |folder| folder.join("go.work")));
         // It was built from the user's tree, so it says nothing about this one.
-        if let Some(stale) = self.named_binary.as_ref().filter(|path| path.is_file()) {
+        if let Some(stale) = self.named_binary.as_deref().and_then(program_at) {
             fs::remove_file(stale)?;
         }
         Ok(())
@@ -92,13 +95,13 @@ impl Toolchain for Go {
 
     fn build(&self, side: &Side) -> Vec<Launch> {
         let words: &[&str] =
-            if self.builds_itself { &["go", "build", "-o", "/dev/null", "./..."] } else { &["go", "install", "./..."] };
+            if self.builds_itself { &["go", "build", "-o", NOWHERE, "./..."] } else { &["go", "install", "./..."] };
         vec![side.command(&self.module, words.iter().copied())]
     }
 
     fn adapt(&self, launch: &mut Launch, _: &Side) -> anyhow::Result<()> {
-        if self.named_binary.as_ref().is_some_and(|path| !path.is_file()) {
-            let program = self.built(file_name(&launch.program));
+        if self.named_binary.as_ref().is_some_and(|path| program_at(path).is_none()) {
+            let program = self.built(program_name(&launch.program));
             launch.program = text(&program.context(
                 "cannot tell which package the program is built from. Build it with --build, or use `go run`",
             )?);

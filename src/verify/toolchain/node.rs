@@ -116,7 +116,7 @@ impl Toolchain for Node {
     }
 
     fn isolate(&self, side: &mut Side) -> anyhow::Result<()> {
-        side.programs.extend([&self.package, &self.root].map(|folder| folder.join("node_modules/.bin")));
+        side.programs.extend([&self.package, &self.root].map(|folder| folder.join("node_modules").join(".bin")));
         // The copy has no repository for git hooks, its lock file must follow the patch, and
         // Plug'n'Play would hide its dependencies from a plain `node`.
         side.set("HUSKY", "0");

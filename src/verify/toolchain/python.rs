@@ -1,7 +1,7 @@
 //! uv, Poetry and pip, always into a new virtual environment inside the copy.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use serde_json::Value;
 
@@ -9,14 +9,18 @@ use super::{Context, Toolchain, has_any, nearest, read, require};
 use crate::manifest::python::lock::Locked;
 use crate::manifest::python::{Version, Versions, has_script_block};
 use crate::patch::{Ecosystem, Status};
-use crate::process::Launch;
+use crate::process::{Launch, program_at};
 use crate::protocol::json::elements;
 use crate::verify::Goal;
 use crate::verify::side::{Age, Side, text};
-use crate::verify::start::{file_name, inner_program};
+use crate::verify::start::{inner_program, program_name};
 
 /// Each SDK, with its first major version that speaks 2026-07-28.
 const SDKS: [(&str, u64); 2] = [("mcp", 2), ("fastmcp", 4)];
+/// The folder of a virtual environment that holds its programs.
+const PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
+/// The interpreter's name outside a virtual environment.
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// The usual names of the extras and files that hold what tests and linters need.
 const TEST_NAMES: [&str; 7] = ["dev", "test", "tests", "testing", "lint", "typing", "types"];
 /// The copy has no repository for these build plugins to read a version from.
@@ -170,9 +174,10 @@ impl<'a> Python<'a> {
     /// The major version of the `name` that is installed.
     fn installed_major(&self, name: &str) -> Option<u64> {
         let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
-        let packages =
-            entries(self.environment().join("lib")).flat_map(|python| entries(python.path().join("site-packages")));
-        packages.into_iter().find_map(|entry| {
+        let library = self.environment().join("lib");
+        // Windows has no folder for Python's version in between.
+        let versions = entries(library.clone()).map(|python| python.path()).chain([library]);
+        versions.flat_map(|folder| entries(folder.join("site-packages"))).find_map(|entry| {
             let version = entry
                 .file_name()
                 .to_str()?
@@ -221,7 +226,7 @@ impl Toolchain for Python<'_> {
 
     fn isolate(&self, side: &mut Side) -> anyhow::Result<()> {
         let environment = self.environment();
-        side.programs.push(environment.join("bin"));
+        side.programs.push(environment.join(PROGRAMS));
         side.set("VIRTUAL_ENV", &environment);
         side.set("UV_PROJECT_ENVIRONMENT", &environment);
         // `uv run` would otherwise undo the pins, and a `pip` from elsewhere would install into the user's Python.
@@ -253,7 +258,7 @@ impl Toolchain for Python<'_> {
         // `python3.12` asks for a version, while `python` leaves the choice to the project.
         let version = Some(start.program()).filter(|name| is_interpreter(name) && name.contains('.'));
         if !self.has_uv {
-            return vec![side.command(&self.root, [version.unwrap_or("python3"), "-m", "venv", ".venv"])];
+            return vec![side.command(&self.root, [version.unwrap_or(PYTHON), "-m", "venv", ".venv"])];
         }
         let mut words = vec!["uv", "venv", ".venv"];
         if let Some(version) = version.or(start.values("--python").next()) {
@@ -304,7 +309,7 @@ impl Toolchain for Python<'_> {
     fn adapt(&self, launch: &mut Launch, side: &Side) -> anyhow::Result<()> {
         let inner = inner_program(launch);
         // These two would build an environment of their own, with the newest SDK in it.
-        let is_inline = self.inline_script.is_some() && file_name(&launch.program) == "uv";
+        let is_inline = self.inline_script.is_some() && program_name(&launch.program) == "uv";
         if let Some(index) = inner.filter(|_| is_inline || launch.program == "uvx") {
             launch.program = launch.args.drain(..=index).next_back().unwrap_or_default();
             if let Some(script) = self.inline_script.as_ref().filter(|_| launch.program.ends_with(".py")) {
@@ -312,15 +317,15 @@ impl Toolchain for Python<'_> {
                 launch.program = "python".to_owned();
             }
         }
-        let name = file_name(&launch.program);
+        let name = program_name(&launch.program);
         let folder = launch.cwd.clone().unwrap_or_default().join(&launch.program).with_file_name("");
         // A program of any virtual environment, the user's own above all, means the same one of the copy's.
-        let is_installed = launch.program.contains('/')
-            && folder.ends_with("bin")
+        let is_installed = launch.program.contains(is_separator)
+            && folder.ends_with(PROGRAMS)
             && !(folder.starts_with(&side.folder) && folder.exists());
         if is_interpreter(name) {
             launch.program = "python".to_owned();
-        } else if is_installed && self.environment().join("bin").join(name).is_file() {
+        } else if is_installed && program_at(&self.environment().join(PROGRAMS).join(name)).is_some() {
             launch.program = name.to_owned();
         }
         Ok(())

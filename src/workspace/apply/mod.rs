@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail, ensure};
 
 use super::journal::{self, Journal, Record, Recovery, Slot};
-use super::{Project, paths};
+use super::{Project, paths, system};
 use crate::edit::FileChange;
 
 /// The right to write below one folder. The system drops it with the process, so a kill leaves no stale lock.
@@ -24,7 +24,7 @@ impl Writer {
     pub(crate) fn lock(project: &Project) -> anyhow::Result<Self> {
         let mut locks = Vec::new();
         for folder in project.root.ancestors() {
-            let Ok(handle) = fs::File::open(folder) else { continue };
+            let Ok(handle) = system::open_lock(folder) else { continue };
             let locked = if folder == project.root { handle.try_lock() } else { handle.try_lock_shared() };
             // Where folders cannot be locked, the journal and the check for changed files still keep runs apart.
             if let Err(TryLockError::WouldBlock) = locked {
@@ -79,7 +79,7 @@ fn replace_all(slots: &[Slot], changes: &[FileChange], step: &mut dyn FnMut() ->
     for (slot, change) in slots.iter().zip(changes) {
         step().with_context(|| failed(change))?;
         ensure!(slot.is_old() && !slot.target.is_symlink(), "{} changed since it was read; run again", change.path);
-        fs::rename(&slot.staged, &slot.target).with_context(|| failed(change))?;
+        system::rename(&slot.staged, &slot.target).with_context(|| failed(change))?;
     }
     Ok(step()?)
 }
@@ -90,25 +90,16 @@ fn stage(slot: &Slot, change: &FileChange) -> io::Result<()> {
     }
     let mut file = fs::File::create_new(&slot.staged)?;
     if let Ok(old) = fs::metadata(&slot.target) {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only a privileged user may give a file away, and only then would it change hands.
-            let _ = fchown(&file, Some(old.uid()), Some(old.gid()));
-        }
+        system::keep_owner(&file, &old);
         file.set_permissions(old.permissions())?;
     }
     file.write_all(&change.after)?;
     file.sync_all()
 }
 
-/// A link needs no space, so a full disk cannot stop an undo.
 fn back_up(slot: &Slot, change: &FileChange) -> io::Result<()> {
     if change.before.is_none() || !slot.target.exists() {
         return Ok(());
     }
-    fs::hard_link(&slot.target, &slot.backup).or_else(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => Err(error),
-        _ => fs::copy(&slot.target, &slot.backup).map(drop),
-    })
+    system::back_up(&slot.target, &slot.backup)
 }

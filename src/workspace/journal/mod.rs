@@ -10,13 +10,13 @@ mod kinds;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::paths;
+use super::{paths, system};
 
 pub(super) const FILE_NAME: &str = ".mcp-migrate-journal";
 const VERSION: u64 = 1;
@@ -79,9 +79,11 @@ impl Slot {
     /// Refuses a record that no write could have left.
     fn check(&self, folder: &Path) -> anyhow::Result<()> {
         let Record { path, before, after } = &self.record;
-        let is_plain = !path.is_empty() && *path == paths::join("", path) && self.target.starts_with(folder);
+        // On Windows a drive or a backslash can lead outside as well.
+        let has_only_names = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        let is_plain = !path.is_empty() && *path == paths::join("", path) && has_only_names;
         let is_linked = Path::new(path).ancestors().any(|part| folder.join(part).is_symlink());
-        ensure!(is_plain && paths::is_inside_root(path) && !is_linked, "it names a file outside its folder");
+        ensure!(is_plain && !is_linked, "it names a file outside its folder");
         for file in [&self.target, &self.staged, &self.backup] {
             let is_regular = file.symlink_metadata().map_or(true, |found| found.is_file());
             ensure!(is_regular, "{} is not a regular file", file.display());
@@ -169,7 +171,7 @@ impl Journal {
     pub(super) fn recover(self) -> anyhow::Result<Recovery> {
         if self.slots.iter().any(Slot::was_replaced) && self.slots.iter().all(Slot::can_finish) {
             for slot in self.slots.iter().filter(|slot| slot.staged.exists()) {
-                fs::rename(&slot.staged, &slot.target)?;
+                system::rename(&slot.staged, &slot.target)?;
             }
             self.close()?;
             return Ok(Recovery::Finished);
@@ -189,7 +191,7 @@ impl Journal {
         }
         for slot in self.slots.iter().filter(|slot| slot.was_replaced()) {
             match slot.record.before {
-                Some(_) => fs::rename(&slot.backup, &slot.target)?,
+                Some(_) => system::rename(&slot.backup, &slot.target)?,
                 None => fs::remove_file(&slot.target)?,
             }
         }
