@@ -16,15 +16,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = "mcp-migrate"
 PACKAGE = "mcp-migrate-cli"
+NPM = "npm.cmd" if sys.platform == "win32" else "npm"
 # As Node names them. The release workflow builds each one.
-PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64"]
-PROCESSORS = {"x86_64": "x64", "aarch64": "arm64", "arm64": "arm64"}
+PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64", "win32-arm64"]
+PROCESSORS = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64", "arm64": "arm64"}
 
 
 def extract_binary(wheel: Path, folder: Path) -> Path:
-    binary = folder / COMMAND
+    binary = folder / (f"{COMMAND}.exe" if sys.platform == "win32" else COMMAND)
     with zipfile.ZipFile(wheel) as archive:
-        [name] = [name for name in archive.namelist() if name.endswith(f"/scripts/{COMMAND}")]
+        [name] = [name for name in archive.namelist() if name.endswith(f"/scripts/{binary.name}")]
         binary.write_bytes(archive.read(name))
     binary.chmod(0o755)
     return binary
@@ -35,13 +36,13 @@ def pack_npm(manifest: dict[str, object], program: Path, dist: Path) -> None:
         for file in [program, ROOT / "README.md", ROOT / "LICENSE"]:
             shutil.copy(file, folder)
         Path(folder, "package.json").write_text(json.dumps(manifest, indent=2) + "\n")
-        subprocess.run(["npm", "pack", "--silent", "--pack-destination", dist], cwd=folder, check=True)
+        subprocess.run([NPM, "pack", "--silent", "--pack-destination", dist], cwd=folder, check=True)
 
 
 def main(dist: Path) -> None:
     [wheel] = dist.glob("*.whl")
     version = wheel.name.split("-")[1]
-    system, processor = sys.platform, PROCESSORS[platform.machine()]
+    system, processor = sys.platform, PROCESSORS[platform.machine().lower()]
     shared: dict[str, object] = {"version": version, "license": "MIT"}
 
     with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,9 @@
 const { spawn } = require("node:child_process");
 const { isatty } = require("node:tty");
 
-const SIGNALS = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]);
+const IS_WINDOWS = process.platform === "win32";
+/** @type {NodeJS.Signals[]} */
+const SIGNALS = IS_WINDOWS ? ["SIGINT", "SIGBREAK", "SIGHUP"] : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 const NO_VERDICT = 2;
 
 /**
@@ -21,7 +23,7 @@ function fail(message) {
 function findBinary() {
   const name = `mcp-migrate-cli-${process.platform}-${process.arch}`;
   try {
-    return require.resolve(`${name}/mcp-migrate`);
+    return require.resolve(`${name}/mcp-migrate${IS_WINDOWS ? ".exe" : ""}`);
   } catch {
     return fail(`the package ${name} is not installed. It is an optional dependency, and not every platform has one.`);
   }
@@ -30,7 +32,8 @@ function findBinary() {
 const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
 for (const signal of SIGNALS) {
   // A terminal sends Ctrl-C to the child too, which would take a second one as an order to stop at once.
-  const comesFromTerminal = signal === "SIGINT" && isatty(0);
+  // On Windows every signal comes from the console, and `kill` would end the child before it has cleaned up.
+  const comesFromTerminal = IS_WINDOWS || (signal === "SIGINT" && isatty(0));
   process.on(signal, () => comesFromTerminal || child.kill(signal));
 }
 child.on("error", (error) => fail(`mcp-migrate could not be started: ${error.message}`));

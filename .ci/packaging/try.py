@@ -17,9 +17,16 @@ ROOT = Path(__file__).resolve().parents[2]
 MOCK = [sys.executable, str(ROOT / "testdata/analyze/mock/server.py")]
 META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 
+if sys.platform == "win32":
+    NPM = "npm.cmd"
+    COMMANDS = ["archive/mcp-migrate.exe", "venv/Scripts/mcp-migrate.exe", "node_modules/.bin/mcp-migrate.cmd"]
+else:
+    NPM = "npm"
+    COMMANDS = ["archive/mcp-migrate", "venv/bin/mcp-migrate", "node_modules/.bin/mcp-migrate"]
+
 
 def run(*words: str | Path, expected: int = 0) -> str:
-    done = subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=600)
+    done = subprocess.run(words, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL, timeout=600)
     assert done.returncode == expected, f"{words} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
     return done.stdout
 
@@ -32,7 +39,11 @@ def stop_bridge(command: Path) -> int:
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": META}}
         print(json.dumps(request), file=bridge.stdin, flush=True)
         assert json.loads(bridge.stdout.readline())["result"]["resultType"] == "complete"
-        bridge.send_signal(signal.SIGTERM)
+        if sys.platform == "win32":
+            # Windows has no such signal, and its clients close the input.
+            bridge.stdin.close()
+        else:
+            bridge.send_signal(signal.SIGTERM)
         code = bridge.wait(120)
         # The pipe ends only when no process is left behind the launcher.
         assert bridge.stdout.read() == ""
@@ -47,15 +58,14 @@ def main(dist: Path) -> None:
     run(uv, "venv", "--python", sys.executable, "venv")
     run(uv, "pip", "install", "--offline", "--python", "venv", *dist.glob("*.whl"))
     Path("package.json").write_text("{}")
-    run("npm", "install", "--offline", "--ignore-scripts", "--no-audit", *dist.glob("*.tgz"))
+    run(NPM, "install", "--offline", "--ignore-scripts", "--no-audit", *dist.glob("*.tgz"))
     [archive] = dist.glob("*.tar.gz")
     with tarfile.open(archive) as files:
         files.extractall("archive", filter="data")
     shutil.copytree(ROOT / "testdata/example", "example")
 
     codes = set()
-    for folder in ["archive", "venv/bin", "node_modules/.bin"]:
-        command = Path(folder, "mcp-migrate").absolute()
+    for command in [Path(name).absolute() for name in COMMANDS]:
         assert "+++ " in run(command, "patch", "example")
         assert "server-discover-required" in run(command, "analyze", "--", *MOCK, "legacy", expected=1)
         run(command, "patch", "missing", expected=2)

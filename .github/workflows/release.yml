@@ -12,8 +12,11 @@ jobs:
   package:
     strategy:
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025, windows-11-arm]
     runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v5
         with:
@@ -24,6 +27,10 @@ jobs:
       - run: rustup default 1.95 && pip install uv
       - run: bash .ci/package
       - run: python .ci/packaging/try.py target/dist
+      - if: runner.os == 'Windows'
+        run: |
+          tar -xf target/dist/*.tar.gz -C target mcp-migrate.exe
+          python .ci/windows/try.py target/mcp-migrate.exe
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}

@@ -2,9 +2,12 @@
 # Installs the binary of the release at RELEASE_URL, if it has one for this runner. A wrong digest is an error.
 set -euo pipefail
 
+binary=mcp-migrate
+checker=(shasum --algorithm 256)
 case "$RUNNER_OS" in
     Linux) system=linux ;;
     macOS) system=darwin ;;
+    Windows) system=win32 binary=mcp-migrate.exe checker=(sha256sum) ;;
     *) exit 0 ;;
 esac
 archive=mcp-migrate-$system-$(tr '[:upper:]' '[:lower:]' <<< "$RUNNER_ARCH").tar.gz
@@ -17,9 +20,9 @@ if ! curl --fail --silent --location --retry 2 --remote-name-all "$RELEASE_URL/S
     echo "This revision has no released binary for this runner, so it will be built."
     exit 0
 fi
-if ! grep " $archive\$" SHA256SUMS | shasum --algorithm 256 --check --status; then
+if ! grep " $archive\$" SHA256SUMS | "${checker[@]}" --check --status; then
     echo "::error::$archive does not have the digest that the release lists."
     exit 2
 fi
-tar -xf "$archive" mcp-migrate
+tar -xf "$archive" "$binary"
 echo "found=true" >> "$GITHUB_OUTPUT"

@@ -43,6 +43,8 @@ done <<< "${INPUT_ARGS:-}"
 
 if [[ -n ${INPUT_TOKEN:-} ]]; then export MCP_MIGRATE_TOKEN=$INPUT_TOKEN; fi
 unset INPUT_TOKEN
+# Bash on Windows would rewrite each argument that looks like a path, or like a list of them.
+export MSYS2_ARG_CONV_EXCL='*'
 
 # The report quotes the server and the source, and the runner must not take that text for its commands.
 pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')

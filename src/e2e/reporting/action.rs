@@ -97,24 +97,27 @@ fn the_pre_commit_hook_builds_from_the_lock_file_and_checks_the_project() {
 
 #[test]
 fn a_released_binary_is_taken_only_with_its_digest() {
-    require!("bash", "curl", "shasum", "tar");
-    let project = Project::new(&[("release/mcp-migrate", "the binary")]);
-    let download = |architecture: &str| {
+    require!("bash", "curl", "shasum", "sha256sum", "tar");
+    let project = Project::new(&[("release/mcp-migrate", "the binary"), ("release/mcp-migrate.exe", "for Windows")]);
+    let download = |system: &str, architecture: &str| {
         project.write("output", "");
         let mut script = project.command("bash", &[]);
-        script.arg(action_file("download.sh")).envs([("RUNNER_OS", "Linux"), ("RUNNER_ARCH", architecture)]);
+        script.arg(action_file("download.sh")).envs([("RUNNER_OS", system), ("RUNNER_ARCH", architecture)]);
         script.env("RELEASE_URL", format!("file://{}", project.path("release").display()));
         run(script.env("RUNNER_TEMP", project.path("runner")).env("GITHUB_OUTPUT", project.path("output")))
     };
-    let pack = "cd release && tar -czf mcp-migrate-linux-x64.tar.gz mcp-migrate && shasum -a 256 *.gz > SHA256SUMS";
+    let pack = "cd release && tar -czf mcp-migrate-linux-x64.tar.gz mcp-migrate && \
+                tar -czf mcp-migrate-win32-arm64.tar.gz mcp-migrate.exe && shasum -a 256 *.gz > SHA256SUMS";
     run(&mut project.command("bash", &["-c", pack])).exits(0);
 
-    download("X64").exits(0);
+    download("Linux", "X64").exits(0);
     assert_eq!(project.read("output"), "found=true\n");
     assert_eq!(project.read("runner/mcp-migrate-install/bin/mcp-migrate"), "the binary");
-    download("ARM64").exits(0);
+    download("Windows", "ARM64").exits(0);
+    assert_eq!(project.read("runner/mcp-migrate-install/bin/mcp-migrate.exe"), "for Windows");
+    download("Linux", "ARM64").exits(0);
     assert_eq!(project.read("output"), "");
     project.write("release/mcp-migrate-linux-x64.tar.gz", "something else");
-    assert_has(&download("X64").exits(2).stdout, "digest");
+    assert_has(&download("Linux", "X64").exits(2).stdout, "digest");
     assert_eq!(project.read("output"), "");
 }
