@@ -49,3 +49,41 @@
 ([(identifier) (type_identifier)] @site (#any-of? @site "AnyZodObject" "ZodEffects" "ZodTypeDef" "ZodFirstPartyTypeKind"))
 (pair key: (property_identifier) @site (#any-of? @site "required_error" "invalid_type_error" "errorMap"))
 (call_expression function: (member_expression property: (property_identifier) @site) arguments: (arguments . (_) .) (#eq? @site "record"))
+
+;; needs = ["McpModule", "McpAuthModule"]
+;; shape = "nest-module"
+;; example = "const imports = [McpModule.forRoot(options)]"
+((member_expression object: (identifier) @site property: (property_identifier) @method)
+  (#any-of? @site "McpModule" "McpAuthModule")
+  (#any-of? @method "forRoot" "forRootAsync" "forFeature"))
+
+;; needs = ["mcp-use/server"]
+;; shape = "mcp-use-server"
+;; example = "import { MCPServer } from 'mcp-use/server'"
+((string_fragment) @site (#eq? @site "mcp-use/server"))
+
+;; needs = ["elicit", "sendRequest", "UrlElicitationRequiredError"]
+;; shape = "xmcp-question"
+;; example = "await extra.elicit(form)"
+([(identifier) (property_identifier)] @site (#any-of? @site "elicit" "sendRequest" "UrlElicitationRequiredError"))
+
+;; needs = ["xmcp", "XmcpConfig"]
+;; shape = "xmcp-optional"
+;; example = "import { jwtAuthMiddleware } from 'xmcp'"
+; What needs a peer that is now optional, and the parts whose move has not been tried.
+((import_specifier name: (identifier) @site) (#any-of? @site "jwtAuthMiddleware" "createHTTPClient" "createSTDIOClient"))
+((pair key: (property_identifier) @site) (#eq? @site "experimental"))
+((import_statement source: (string (string_fragment) @site)) (#match? @site "^(xmcp/(plugins|cloudflare)|@xmcp/)"))
+
+;; needs = ["new MCPServer"]
+;; shape = "mastra-options"
+;; example = "new MCPServer({ name, version, tools })"
+((new_expression constructor: (identifier) @class arguments: (arguments . (_) @site)) (#eq? @class "MCPServer"))
+
+;; needs = ["MCPServer", "elicitation", "startHTTP", "startSSE", "startHonoSSE", ".notify", ".sessionId"]
+;; shape = "mastra-session"
+;; example = "await context.mcp.elicitation.sendRequest(form)"
+((property_identifier) @site
+  (#any-of? @site "elicitation" "onsessioninitialized" "startSSE" "startHonoSSE" "notifyUpdated" "notifyListChanged" "getServer"))
+((member_expression object: (_) @owner property: (property_identifier) @site) (#eq? @site "sessionId") (#match? @owner "extra$"))
+(extends_clause value: (identifier) @site (#eq? @site "MCPServer"))

@@ -18,5 +18,6 @@ mod stored_formats;
 mod support;
 mod typescript_api;
 mod typescript_clients;
+mod typescript_routes;
 mod verify;
 mod worked_examples;

@@ -8,7 +8,7 @@ use crate::support::run::run;
 use crate::support::server::Server;
 use crate::support::toolchain::require;
 
-fn migrated(case: &str) -> Project {
+pub(crate) fn migrated(case: &str) -> Project {
     let project = Project::from_testdata(&format!("patch/typescript/{case}/before"));
     assert_eq!(project.patch(&["--write"]).exits(0).json()["packages"][0]["status"], "migrated");
     assert_eq!(project.patch(&[]).exits(0).json()["packages"][0]["status"], "ready");
@@ -19,7 +19,7 @@ fn migrated(case: &str) -> Project {
     project
 }
 
-fn text(result: &Value) -> &str {
+pub(crate) fn text(result: &Value) -> &str {
     result["content"][0]["text"].as_str().unwrap_or_else(|| panic!("no text in {result}"))
 }
 

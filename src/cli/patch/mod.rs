@@ -79,6 +79,9 @@ pub(super) struct Choices {
     /// Take the new SDK's defaults in place of adapters, and list what clients will notice
     #[arg(long)]
     native: bool,
+    /// Let new clients POST to the path of an Express route that serves only HTTP+SSE
+    #[arg(long)]
+    add_http: bool,
     /// Move a package that sites of these rules would hold; it becomes partial, and they stay listed
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     accept: Vec<String>,
@@ -92,7 +95,11 @@ impl Choices {
             "`{}` cannot be accepted: it means that the edits cannot be made",
             REWRITE_WITHHELD.id
         );
-        Ok(Request { options: Options { native: self.native, ..Options::default() }, accepted, ..Request::default() })
+        Ok(Request {
+            options: Options { native: self.native, add_http: self.add_http, ..Options::default() },
+            accepted,
+            ..Request::default()
+        })
     }
 }
 

@@ -18,6 +18,8 @@ pub(crate) struct Options {
     pub(crate) sdk_only: bool,
     /// Take the new SDK's defaults in place of adapters, and note what clients will notice.
     pub(crate) native: bool,
+    /// Let a route that has only HTTP+SSE take new clients too.
+    pub(crate) add_http: bool,
 }
 
 /// Packages that move together, wholly or not at all.

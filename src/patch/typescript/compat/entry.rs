@@ -34,6 +34,7 @@ pub(crate) static COPYABLE: Helper = helper("copyable", COPYING, &[&CORE_OF]);
 pub(crate) static COPY_OF: Helper = helper("copyOf", COPYING, &[&CORE_OF]);
 pub(crate) static LINKED_COPY_OF: Helper = helper("linkedCopyOf", include_str!("entry/linked-copy.ts"), &[&COPY_OF]);
 
+pub(crate) static CHANGES: Helper = helper("changes", include_str!("entry/changes.ts"), &[]);
 pub(crate) static ON_SUBSCRIBE: Helper = helper("onSubscribe", SUBSCRIPTIONS, &[]);
 pub(crate) static ON_UNSUBSCRIBE: Helper = helper("onUnsubscribe", SUBSCRIPTIONS, &[]);
 pub(crate) static RELAY_SUBSCRIPTIONS: Helper = helper("relaySubscriptions", SUBSCRIPTIONS, &[]);

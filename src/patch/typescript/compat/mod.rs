@@ -7,6 +7,9 @@ pub(super) mod entry;
 /// Stands for the module in import requests until its place is known.
 pub(crate) const PLACEHOLDER: &str = "./<helpers>";
 
+/// What each helper gives to `createMcpHandler`. The bus joins it in a package that publishes changes.
+const HANDLER_OPTION: &str = "legacy: \"reject\"";
+
 /// A function or a type that generated code uses.
 pub(crate) struct Helper {
     pub(crate) name: &'static str,
@@ -44,9 +47,13 @@ pub(super) fn sources_of(wanted: impl IntoIterator<Item = &'static Helper>) -> V
     let mut all = Vec::new();
     wanted.into_iter().for_each(|helper| helper.collect(&mut all));
     let has_full_form = |name: &str| all.iter().any(|other| other.name == name && !other.is_short());
+    let has_bus = all.iter().any(|helper| std::ptr::eq(*helper, &entry::CHANGES));
     let mut sources = Vec::new();
     for helper in all.iter().filter(|helper| !helper.is_short() || !has_full_form(helper.name)) {
-        let source = api::source_of(helper);
+        let mut source = api::source_of(helper);
+        if has_bus {
+            source = source.replace(HANDLER_OPTION, &format!("{HANDLER_OPTION}, bus: {}", entry::CHANGES.name));
+        }
         if !sources.contains(&source) {
             sources.push(source);
         }

@@ -7,11 +7,12 @@ use serde::Deserialize;
 use super::declare;
 use super::neighbours::Neighbour;
 use super::project::{Declared, Member, Project};
+use super::upgrades::{Change, Upgrade};
 use crate::edit::Edit;
 use crate::finding::Finding;
 use crate::manifest::npm::{Dependency, admits};
 use crate::patch::facts;
-use crate::patch::model::rules::FRAMEWORK_HOLDS_SDK;
+use crate::patch::model::rules::{FRAMEWORK_HOLDS_SDK, SDK_RANGE_OPEN};
 use crate::patch::model::{Draft, Ecosystem, Package};
 use crate::patch::typescript::sdk::{LEGACY, OLD_SDK};
 use crate::workspace::File;
@@ -41,6 +42,10 @@ pub(crate) struct Framework {
     #[serde(default)]
     serves_with: Vec<String>,
     frozen: Option<Frozen>,
+    /// The step to a release that serves both eras, if it takes no rewrite.
+    upgrade: Option<Upgrade>,
+    #[serde(default, rename = "change")]
+    changes: Vec<Change>,
     #[cfg(test)]
     pub(crate) example: String,
 }
@@ -96,9 +101,15 @@ pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft) 
     let member = &project.members[index];
     let ((framework, dependency), (file, _)) = (of(member)?, member.manifest.as_ref()?);
     let declared = Declared { member: index, file, dependency };
-    let is_old = !framework.is_new(&in_use(project, declared));
+    let version = in_use(project, declared);
+    let is_new =
+        framework.is_new(&version) || framework.upgrade.as_ref().is_some_and(|step| step.is_done(member, &version));
+    let is_old =
+        !is_new || framework.changes.iter().any(|change| change.is_removed && !change.findings(member).is_empty());
     if is_old {
         upgrade(project, declared, framework, draft);
+        framework.changes.iter().flat_map(|change| change.findings(member)).for_each(|finding| draft.hold(finding));
+        cap(project, declared, framework, draft.if_held());
     }
     let frozen =
         framework.frozen.as_ref().map(|frozen| frozen_uses(member, &framework.name, frozen)).unwrap_or_default();
@@ -107,7 +118,7 @@ pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft) 
     Some(Package {
         declared: project.range(declared).or(Some(dependency.value.clone())),
         resolved: project.resolved(declared).map(|version| version.to_string()),
-        needs: framework.first.clone(),
+        needs: framework.upgrade.as_ref().map(|step| step.to.clone()).or(framework.first.clone()),
         must_move,
         ..Package::new(member.path(), Ecosystem::Npm, &framework.name)
     })
@@ -116,7 +127,8 @@ pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft) 
 /// Raises the framework. Unless the rewrites know its changes, that takes effect only if the user accepts the hold.
 fn upgrade<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, framework: &Framework, draft: &mut Draft) {
     let (name, at) = (&framework.name, declared.file.location(declared.dependency.range.clone()));
-    let Some(release) = framework.moves_to.as_ref().or(framework.first.as_ref()) else {
+    let step = framework.upgrade.as_ref();
+    let Some(release) = framework.moves_to.as_ref().or(step.map(|step| &step.to)).or(framework.first.as_ref()) else {
         let message = format!("`{name}` holds the old SDK, and no release of it is known to speak 2026-07-28.");
         let remedy = "Port the server to the official SDK, or put `mcp-migrate bridge` in front of it.";
         return draft.hold(Finding::in_source(&FRAMEWORK_HOLDS_SDK, at, message).remediation(remedy));
@@ -126,7 +138,9 @@ fn upgrade<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, framework: &Fr
     let successor = framework.successor.as_ref().unwrap_or(name);
     let is_plain = declared.dependency.key == *name && declared.dependency.spec.range().is_some();
     let can_edit = is_plain || (successor == name && project.range(declared).is_some());
-    if framework.moves_to.is_some() && can_edit {
+    let is_small_step =
+        step.is_some_and(|step| step.suffices(&project.members[declared.member], &in_use(project, declared)));
+    if (framework.moves_to.is_some() || is_small_step) && can_edit {
         draft.fix(finding, []);
     } else {
         draft.hold(finding.remediation(format!(
@@ -134,10 +148,28 @@ fn upgrade<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, framework: &Fr
         )));
     }
     declare::raise(project, declared, release, draft);
+    step.into_iter().for_each(|step| step.apply(project, declared, draft));
     let key = declared.file.text().ok().and_then(|text| text[..declared.dependency.range.end].rfind(name.as_str()));
     if let Some(start) = key.filter(|_| is_plain && successor != name) {
         draft.edit(declared.file.path(), [Edit::replace(start..start + name.len(), successor)]);
     }
+}
+
+/// Keeps a fresh install from taking the release that the code is not written for.
+fn cap<'w>(project: &Project<'w>, declared: Declared<'_, 'w>, framework: &Framework, draft: &mut Draft) -> Option<()> {
+    let (first, range) = (framework.first.as_ref()?, declared.dependency.spec.range()?);
+    if !framework.is_new(range) {
+        return None;
+    }
+    let locked =
+        project.resolved(declared).map(|version| version.to_string()).filter(|version| !framework.is_new(version));
+    let capped = locked.map_or(format!("<{first}"), |version| format!("^{version}"));
+    let place = declared.dependency.range.clone();
+    let start = place.start + declared.file.text().ok()?[place.clone()].rfind(range)?;
+    let message = format!("`{range}` admits `{}` {first}, for which this code is not written.", framework.name);
+    let finding = Finding::in_source(&SDK_RANGE_OPEN, declared.file.location(place), message);
+    draft.fix(finding, [Edit::replace(start..start + range.len(), capped)]);
+    Some(())
 }
 
 fn frozen_uses(member: &Member, framework: &str, frozen: &Frozen) -> Vec<Finding> {

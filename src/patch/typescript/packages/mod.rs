@@ -13,6 +13,7 @@ mod shipping;
 mod surroundings;
 mod tsconfig;
 mod units;
+mod upgrades;
 
 use std::sync::Arc;
 

@@ -8,6 +8,7 @@ mod native;
 mod neighbours;
 mod nothing_in_silence;
 mod packages;
+mod routes;
 
 use crate::finding::Selection;
 use crate::patch::harness::{self, Patched};

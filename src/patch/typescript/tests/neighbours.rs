@@ -120,3 +120,49 @@ fn a_package_is_no_better_than_the_one_that_holds_its_server() {
     ]);
     assert_eq!(patched.statuses(), [("cli", Status::Partial), ("core", Status::Partial)]);
 }
+
+fn on_framework(dependencies: Value, source: &str) -> Patched {
+    let manifest = serde_json::to_string_pretty(&json!({"dependencies": dependencies})).unwrap();
+    harness::patch(&[("package.json", &manifest), ("a.ts", source)])
+}
+
+#[test]
+fn xmcp_rises_with_its_compiler_unless_the_code_uses_what_changed() {
+    let after = migrated_manifest(&on_framework(json!({"xmcp": "^0.6.4"}), "import 'xmcp';"));
+    assert_eq!(after["dependencies"], json!({"xmcp": "^1.1.3", "@xmcp-dev/compiler": "^1.1.3"}));
+    let asking = on_framework(json!({"xmcp": "^0.6.4"}), "export default (_, extra) => extra.elicit(form);");
+    assert_eq!(
+        (asking.status(), asking.open()),
+        (Status::Held, vec!["framework-holds-sdk breaking a.ts:1".to_owned()])
+    );
+    on_framework(json!({"xmcp": "^0.6.4", "@xmcp-dev/clerk": "*"}), "import 'xmcp';")
+        .is(Status::Held, "framework-holds-sdk");
+}
+
+#[test]
+fn mastra_is_asked_to_serve_both_eras() {
+    let with = |options: &str| {
+        let source = format!("import {{ MCPServer }} from '@mastra/mcp';\nnew MCPServer({options});");
+        on_framework(json!({"@mastra/mcp": "^1.11.0", "@mastra/core": "^1.50.0"}), &source)
+    };
+    let patched = with("{ name: 'a', tools }");
+    patched.assert_has("a.ts", "{ protocolVersion: '2026-07-28', name: 'a', tools }");
+    assert_eq!(
+        migrated_manifest(&patched)["dependencies"],
+        json!({"@mastra/mcp": "^1.18.0", "@mastra/core": "^1.64.0"})
+    );
+    for options in ["options", "{ protocolVersion: '2025-11-25' }", "{ tools }).startSSE(route"] {
+        with(options).is(Status::Held, "framework-holds-sdk");
+    }
+}
+
+#[test]
+fn code_for_a_removed_api_is_named_and_its_open_range_is_capped() {
+    let source = "import { McpModule } from '@rekog/mcp-nest';\nconst imports = [McpModule.forRoot(options)];";
+    let patched = on_framework(json!({"@rekog/mcp-nest": "*"}), source);
+    assert!(
+        patched.status() == Status::Held && patched.open().contains(&"framework-holds-sdk breaking a.ts:2".to_owned())
+    );
+    patched.assert_has("package.json", "\"<2.0.0\"");
+    assert!(on_framework(json!({"@rekog/mcp-nest": "^1.9.0"}), source).changed_paths().is_empty());
+}

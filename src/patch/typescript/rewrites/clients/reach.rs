@@ -33,11 +33,9 @@ const SCHEDULERS: [&str; 14] = [
 #[derive(Default)]
 pub(crate) struct Reach<'a> {
     /// The functions on the way to the question.
-    pub(super) functions: BTreeSet<Node<'a>>,
+    pub(crate) functions: BTreeSet<Node<'a>>,
     /// Whether some way starts elsewhere than in a call, or does not wait.
     pub(super) is_outside: bool,
-    /// Whether some way starts in a tool, a prompt or a resource.
-    pub(crate) is_in_call: bool,
     /// Whether some way starts when a module is loaded, before any client is known.
     pub(super) is_at_start: bool,
     /// The functions of which no caller was found.
@@ -57,7 +55,7 @@ impl<'a> Reach<'a> {
             let mut is_traced = !callers.is_empty();
             for mention in mentions(function) {
                 match fate(mention, handlers) {
-                    Fate::Handles => reach.is_in_call = true,
+                    Fate::Handles => {}
                     Fate::Outside => reach.is_outside = true,
                     Fate::ScheduledBy(outer) => {
                         reach.is_outside = true;
@@ -76,7 +74,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Whether each way that could not be followed, as through a table of tools, at least seems to start in a call.
-    pub(crate) fn is_accounted_for(&self, cx: &Context<'a>, handlers: &[Keyed<'a>]) -> bool {
+    pub(super) fn is_accounted_for(&self, cx: &Context<'a>, handlers: &[Keyed<'a>]) -> bool {
         self.loose_ends.iter().all(|function| tables::leads_to_a_handler(cx, *function, handlers) == Some(true))
     }
 }

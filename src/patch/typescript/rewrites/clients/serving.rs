@@ -28,7 +28,14 @@ pub(crate) fn has_stdio(cx: &Context<'_>) -> bool {
 
 /// If so, a process has one client, and is its session.
 pub(crate) fn is_stdio_only(cx: &Context<'_>) -> bool {
-    has_stdio(cx) && !names_any(cx, &HTTP)
+    has_stdio(cx) && !names_any(cx, &HTTP) && !extends_sse(cx)
+}
+
+/// Whether a route for HTTP+SSE takes new clients too, or is about to.
+pub(crate) fn extends_sse(cx: &Context<'_>) -> bool {
+    (cx.options.add_http || names_any(cx, &["serveModern("]))
+        && names_any(cx, &["SSEServerTransport"])
+        && !names_any(cx, &HTTP)
 }
 
 /// Whether a client's next request may well reach another process.

@@ -104,8 +104,14 @@ impl<'a> Route<'a> {
 
     /// Reports state that a session's server keeps for its client.
     pub(super) fn report_state(&self, cx: &mut Context<'a>, connection: &Connection<'a>) {
+        if connection.transports.iter().any(has_sessions) {
+            self.report_writes(cx);
+        }
+    }
+
+    /// The same, for a transport that always has sessions.
+    pub(super) fn report_writes(&self, cx: &mut Context<'a>) {
         if !self.is_server_shared
-            && connection.transports.iter().any(has_sessions)
             && let Some(at) = state::per_session_write(cx, &self.makers)
         {
             let message = format!(

@@ -3,6 +3,7 @@
 //! Old clients stay on their transport. New ones go to the SDK's own entry points: from a fork in the route where one
 //! is provably safe (`fork`), and else through a helper, by the path that `initialize` takes (`gates`, `rewire`).
 
+mod announcements;
 mod conditions;
 mod connection;
 mod cors;
@@ -21,13 +22,14 @@ mod requests;
 mod rewire;
 mod session_work;
 mod shared;
+mod sse_route;
 mod state;
 mod stdio;
 mod subscriptions;
 mod syntax;
 mod unserved;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::conditions::Guard;
 use self::connection::{Connection, Kind, Transport};
@@ -36,7 +38,9 @@ use self::http::Route;
 use self::obstacle::Obstacle;
 use self::requests::Requests;
 use self::rewire::Http;
+use self::sse_route::SseRoute;
 use super::callbacks::Keyed;
+use super::clients::serving;
 use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
 use crate::lang::typescript::Node;
 use crate::patch::model::rules::{LEGACY_ENTRY_POINT, SHARED_SERVER_INSTANCE};
@@ -63,6 +67,7 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         unreached: Vec::new(),
         opened: BTreeSet::new(),
         wrapped: BTreeSet::new(),
+        sse_routes: BTreeMap::new(),
     };
     for transport in transports.iter().filter(|transport| transport.kind == Kind::Sse) {
         let message = "Only old clients can use the HTTP+SSE transport. It keeps working for them.";
@@ -80,10 +85,11 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         .iter()
         .filter(|connection| connection.transports.is_empty() || !connection.kinds().into_iter().all(is_settled))
         .collect();
-    entries.is_relayed = subscriptions::relay(cx, handlers, &transports, &pending);
+    let published = announcements::publish(cx, &entries.requests, handlers);
+    entries.is_relayed = subscriptions::relay(cx, handlers, &transports, &pending, &published);
     entries.move_all(cx, &pending);
     if entries.has_modern_http || modern.iter().flat_map(Connection::kinds).any(Kind::is_streamable) {
-        subscriptions::report_unheard(cx);
+        subscriptions::report_unheard(cx, &published);
     } else {
         let message = "No request without a session was seen to reach this, so it serves only old clients.";
         entries.obstacles.extend(entries.unreached.iter().map(|call| Obstacle::entry(*call, message)));
@@ -104,6 +110,8 @@ struct Entries<'a> {
     opened: BTreeSet<Guard<'a>>,
     /// The transports that are already made through a helper.
     wrapped: BTreeSet<Node<'a>>,
+    /// The routes for HTTP+SSE that are to take new clients too, by their connections.
+    sse_routes: BTreeMap<Node<'a>, SseRoute<'a>>,
 }
 
 impl<'a> Entries<'a> {
@@ -119,6 +127,11 @@ impl<'a> Entries<'a> {
             shared::Sources::new(replaced.map(|(connection, _)| syntax::plain(connection.server)).collect());
         for (connection, route) in pairs() {
             let http = route.as_ref().and_then(|route| self.move_http(cx, connection, route, &mut sources));
+            if let (Some(sse), Some(route), Some(http)) = (self.sse_routes.get(&connection.call), route, &http) {
+                sse.write(cx, http.source.as_ref());
+                route.report_writes(cx);
+                (self.has_modern, self.has_modern_http) = (true, true);
+            }
             self.move_connection(cx, connection, route.as_ref().zip(http));
         }
     }
@@ -132,6 +145,15 @@ impl<'a> Entries<'a> {
             let message = "The new SDK refuses a second connection to one server, so this must change with it. Run without `--sdk-only`.";
             self.obstacles.extend(would_break.then(|| Obstacle::shared(connection.server, message).breaking()));
             return None;
+        }
+        if cx.options.add_http && serving::extends_sse(cx) {
+            match SseRoute::find(cx, connection) {
+                Ok(found) => {
+                    self.sse_routes.insert(connection.call, found);
+                    return Some(route);
+                }
+                Err(obstacle) => self.obstacles.push(obstacle),
+            }
         }
         let was_streamable = route.kind.is_some();
         if was_streamable && let Err(obstacle) = route.plan(cx, &self.requests, connection) {

@@ -5,6 +5,7 @@
 //! +setRequestHandler("resources/subscribe", onSubscribe(watch))
 //! ```
 
+use super::announcements::{Published, SENDERS, UPDATE};
 use super::connection::{Connection, Kind, Transport};
 use crate::finding::shared_rules::LIST_CHANGED_DELIVERED;
 use crate::lang::typescript::{Call, Node};
@@ -24,6 +25,7 @@ pub(super) fn relay<'a>(
     handlers: &[Keyed<'a>],
     transports: &[Transport<'a>],
     connections: &[&Connection<'a>],
+    published: &Published<'a>,
 ) -> bool {
     let is_pending = |keyed: &&Keyed<'a>| {
         [SUBSCRIBE, UNSUBSCRIBE].contains(&keyed.method.as_str())
@@ -34,7 +36,7 @@ pub(super) fn relay<'a>(
     let subscribers =
         || handlers.iter().filter(|handler| handler.method == SUBSCRIBE).map(|handler| handler.call.callee);
     let Some(first) = subscribers().next() else { return false };
-    if cx.server_calls("sendResourceUpdated").is_empty() && !cx.program.mentions(&["notifications/resources/updated"]) {
+    if cx.server_calls(UPDATE).is_empty() && !cx.program.mentions(&["notifications/resources/updated"]) {
         subscribers().for_each(|at| cx.warn(&LIST_CHANGED_DELIVERED, at, UNREACHED));
         return false;
     }
@@ -44,10 +46,14 @@ pub(super) fn relay<'a>(
         !functions.is_empty() && functions.iter().all(|function| function.parameters().len() < 2)
     };
     let stdio: Vec<_> = connections.iter().filter(|connection| connection.kinds().contains(&Kind::Stdio)).collect();
+    if published.replaces_subscribing && !transports.iter().any(|transport| transport.kind == Kind::Stdio) {
+        return false;
+    }
+    let has_http = transports.iter().any(|transport| transport.kind.is_streamable()) || serving::extends_sse(cx);
     let can_relay = !cx.options.sdk_only
         && !stdio.is_empty()
         && stdio.iter().all(|connection| connection.kinds().len() == 1)
-        && !transports.iter().any(|transport| transport.kind.is_streamable())
+        && (!has_http || published.replaces_subscribing)
         && handlers.iter().all(takes_only_the_request);
     if !can_relay {
         let message = format!("{UNREACHED} Send every update; the SDK delivers it to those who listen.");
@@ -68,7 +74,7 @@ pub(super) fn relay<'a>(
 }
 
 /// Whether an earlier run has passed this callback through the helper, perhaps inside another one.
-fn is_relayed<'a>(cx: &Context<'a>, callback: Node<'a>) -> bool {
+pub(super) fn is_relayed<'a>(cx: &Context<'a>, callback: Node<'a>) -> bool {
     let mut wrappers = std::iter::successors(callback.call(), |call| call.argument(0)?.call());
     wrappers.any(|call| {
         let is_helper = |node: &Node<'a>| {
@@ -79,10 +85,11 @@ fn is_relayed<'a>(cx: &Context<'a>, callback: Node<'a>) -> bool {
     })
 }
 
-/// Over HTTP each 2026-07-28 request has a server of its own, so no listener hears what another one announces.
-pub(super) fn report_unheard(cx: &mut Context<'_>) {
-    let senders = ["sendToolListChanged", "sendPromptListChanged", "sendResourceListChanged", "sendResourceUpdated"];
-    let mut sites: Vec<_> = senders.iter().flat_map(|name| cx.server_calls(name)).map(|call| call.callee).collect();
+/// Names the notifications that no listener hears over HTTP.
+pub(super) fn report_unheard<'a>(cx: &mut Context<'a>, published: &Published<'a>) {
+    let mut sites: Vec<_> =
+        SENDERS.iter().flat_map(|(name, _)| cx.server_calls(name)).map(|call| call.callee).collect();
+    sites.retain(|site| !published.sites.contains(site));
     sites.sort();
     sites.dedup_by_key(|site| site.file());
     for site in sites {

@@ -94,7 +94,7 @@ pub(super) fn missing_entry<'a>(
     if let Some(transport) = transports.iter().min_by_key(|transport| transport.kind) {
         let message = match transport.kind {
             Kind::Sse => {
-                "HTTP+SSE is the only transport, and no 2026-07-28 client can use it. Add a Streamable HTTP route."
+                "HTTP+SSE is the only transport, and no 2026-07-28 client can use it. Add a Streamable HTTP route, or run with `--add-http`."
             }
             _ => "No request without a session reaches this transport.",
         };
