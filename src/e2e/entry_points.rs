@@ -76,6 +76,28 @@ fn stdio_gives_every_client_the_old_answers() {
     }
 }
 
+/// A hook anywhere in a package decides the form for all of it, so each of these is patched alone.
+#[test]
+fn the_short_forms_for_one_server_give_every_client_the_old_answers() {
+    require!("node", "npm");
+    for (entry, form) in
+        [("stdio-instance", "serveStdio(() => Object.assign(core, pristine))"), ("stdio-talker", "connectStdio(")]
+    {
+        let (project, source) = (Project::from_testdata("entry-points"), format!("src/{entry}.ts"));
+        for path in project.tree().keys().filter(|path| path.starts_with("src/")) {
+            if *path != source && path != "src/tools.ts" {
+                fs::remove_file(project.path(path)).unwrap();
+            }
+        }
+        project.patch(&["--write"]).exits(0);
+        assert!(project.read(&source).contains(form), "{}", project.read(&source));
+        let (before, after) = (observe(&mut Client::stdio(node(&BEFORE, entry), Era::Legacy)), built(&project));
+        for era in ERAS {
+            assert_eq!(observe(&mut Client::stdio(node(&after, entry), era)), before, "{entry}, {era:?}");
+        }
+    }
+}
+
 #[test]
 fn a_server_that_is_copied_for_http_serves_stdio_too() {
     require!("node", "npm");

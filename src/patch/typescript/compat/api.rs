@@ -5,6 +5,12 @@ use super::{Helper, helper};
 pub(crate) static UNCHECKED_RESULT: Helper = helper("uncheckedResult", include_str!("api/unchecked-result.ts"), &[]);
 /// The adapter for a plain shape, which is all that most packages need.
 pub(crate) static ZOD3_SHAPE: Helper = helper("zod3", include_str!("api/zod3-shape.ts"), &[]);
+/// The SDK converts the shapes of zod 4.2 by itself, so that only their types need help.
+pub(crate) static ZOD4_CAST: Helper = helper("zod4", include_str!("api/zod4-cast.ts"), &[&ZOD4_TYPE]);
+pub(crate) static ZOD4_CONFIG_CAST: Helper =
+    helper("zod4Config", include_str!("api/zod4-config-cast.ts"), &[&ZOD4_TYPE]);
+static ZOD3_TYPE: Helper = helper("Zod3", include_str!("api/zod3-types.ts"), &[]);
+static ZOD4_TYPE: Helper = helper("Zod4", include_str!("api/zod4-types.ts"), &[]);
 pub(crate) static KEYED_BY: Helper = helper("keyedBy", include_str!("api/keyed-by.ts"), &[]);
 
 pub(crate) static AT_PATH: Helper = helper("atPath", include_str!("api/at-path.ts"), &[]);
@@ -88,13 +94,13 @@ const TYPES: &str = include_str!("api/schema-types.ts");
 const SERVER: &str = include_str!("api/variadic-server.ts");
 
 pub(crate) static ZOD3: ZodHelpers = ZodHelpers {
-    schema: helper("zod3", include_str!("api/zod3.ts"), &[]),
+    schema: helper("zod3", include_str!("api/zod3.ts"), &[&ZOD3_TYPE]),
     config: helper("zod3Config", CONFIG, &[&ZOD3.schema]),
     server: helper("VariadicMcpServer", SERVER, &[&ZOD3.schema, &ZOD3.config, &WITH_FLAT_CONTEXT]),
 };
 
 pub(crate) static ZOD4: ZodHelpers = ZodHelpers {
-    schema: helper("zod4", include_str!("api/zod4.ts"), &[]),
+    schema: helper("zod4", include_str!("api/zod4.ts"), &[&ZOD4_TYPE]),
     config: helper("zod4Config", CONFIG, &[&ZOD4.schema]),
     server: helper("VariadicMcpServer", SERVER, &[&ZOD4.schema, &ZOD4.config, &WITH_FLAT_CONTEXT]),
 };
@@ -106,8 +112,8 @@ pub(crate) static ANY_ZOD: ZodHelpers = ZodHelpers {
 };
 
 /// Each exports every name in [`SCHEMA_TYPES`].
-pub(crate) static ZOD3_TYPES: Helper = helper("ToolCallback", TYPES, &[&ZOD3.schema]);
-pub(crate) static ZOD4_TYPES: Helper = helper("ToolCallback", TYPES, &[&ZOD4.schema]);
+pub(crate) static ZOD3_TYPES: Helper = helper("ToolCallback", TYPES, &[&ZOD3_TYPE]);
+pub(crate) static ZOD4_TYPES: Helper = helper("ToolCallback", TYPES, &[&ZOD4_TYPE]);
 
 /// Types of the old SDK that speak of zod shapes, which the new one does not know.
 pub(crate) const SCHEMA_TYPES: [&str; 8] = [
@@ -126,7 +132,7 @@ pub(crate) fn source_of(helper: &Helper) -> String {
     let builds_on = |adapter: &Helper| helper.uses.iter().any(|used| used.name == adapter.name);
     let respelled = |name: &str, kind: &str| helper.source.replace("zod3", name).replace("Zod3", kind);
     match helper {
-        _ if builds_on(&ZOD4.schema) => respelled("zod4", "Zod4").replace("zod/v3", "zod/v4"),
+        _ if builds_on(&ZOD4.schema) || builds_on(&ZOD4_TYPE) => respelled("zod4", "Zod4").replace("zod/v3", "zod/v4"),
         _ if builds_on(&ANY_ZOD.schema) => respelled("anyZod", "AnyZod"),
         _ => helper.source.to_owned(),
     }

@@ -26,7 +26,9 @@ impl Helper {
 
     /// Whether this is a short form, which the full one of the same name replaces if that is needed too.
     fn is_short(&self) -> bool {
-        [&api::ZOD3_SHAPE, &entry::CONNECT_STDIO, &entry::SERVE_MODERN].iter().any(|short| std::ptr::eq(*short, self))
+        [&api::ZOD3_SHAPE, &api::ZOD4_CAST, &api::ZOD4_CONFIG_CAST, &entry::CONNECT_STDIO, &entry::SERVE_MODERN]
+            .iter()
+            .any(|short| std::ptr::eq(*short, self))
     }
 
     /// Adds itself after those that it needs.

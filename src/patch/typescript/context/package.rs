@@ -31,6 +31,8 @@ pub(crate) struct Package {
     pub(crate) host: Option<(&'static str, &'static str)>,
     pub(crate) aliases: Vec<Alias>,
     pub(crate) layout: Layout,
+    /// Whether its linter refuses an `async` function that has no `await`.
+    pub(crate) requires_await: bool,
     /// Whether only `devDependencies` has the SDK.
     pub(crate) is_sdk_for_development: bool,
     /// The folders of scripts and examples that it neither publishes nor starts.

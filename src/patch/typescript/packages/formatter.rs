@@ -1,4 +1,4 @@
-//! Reads how Prettier or Biome lays out a package's long lines, so that new code passes its check.
+//! Reads the settings of a package's formatter and linter, so that new code passes their checks.
 
 use std::sync::LazyLock;
 
@@ -23,6 +23,21 @@ const SETTINGS_FILES: [&str; 13] = [
     "biome.json",
     "biome.jsonc",
 ];
+const LINTER_FILES: [&str; 11] = [
+    "eslint.config.js",
+    "eslint.config.mjs",
+    "eslint.config.cjs",
+    "eslint.config.ts",
+    "eslint.config.mts",
+    ".eslintrc",
+    ".eslintrc.json",
+    ".eslintrc.js",
+    ".eslintrc.cjs",
+    "biome.json",
+    "biome.jsonc",
+];
+/// The rule against an `async` function with no `await`, and the presets that turn it on.
+const AWAIT_RULES: [&str; 5] = ["require-await", "useAwait", "TypeChecked", "type-checked", "requiring-type-checking"];
 /// The width of both formatters where no setting gives one.
 const DEFAULT_WIDTH: usize = 80;
 
@@ -41,4 +56,11 @@ pub(super) fn layout(project: &Project, member: usize) -> Layout {
         width: width.or(Some(DEFAULT_WIDTH)),
         omits_last_comma: NO_LAST_COMMA.as_ref().is_some_and(|pattern| pattern.is_match(settings)),
     }
+}
+
+pub(super) fn requires_await(project: &Project, member: usize) -> bool {
+    paths::ancestors(project.members[member].folder)
+        .flat_map(|folder| LINTER_FILES.map(|name| paths::join(folder, name)))
+        .filter_map(|path| project.workspace.file(&path)?.text().ok())
+        .any(|settings| AWAIT_RULES.iter().any(|rule| settings.contains(rule)))
 }

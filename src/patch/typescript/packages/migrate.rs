@@ -147,6 +147,7 @@ impl<'w> Unit<'_, 'w> {
             aliases: tsconfig.aliases(member),
             compiles_for_node: tsconfig.follows_node(),
             layout: formatter::layout(project, index),
+            requires_await: formatter::requires_await(project, index),
             is_sdk_for_development: project
                 .sdk_of(index)
                 .is_some_and(|sdk| sdk.dependency.section == Section::Development),

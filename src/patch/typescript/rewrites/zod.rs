@@ -100,7 +100,8 @@ pub(crate) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
             if wanted == Wanted::Either && !values.is_empty() && values.iter().all(is_object_schema) {
                 return None;
             }
-            &api::ZOD4.schema
+            let needs_only_a_type = wanted == Wanted::Shape || (wanted == Wanted::Either && are_objects(&values));
+            if needs_only_a_type { &api::ZOD4_CAST } else { &api::ZOD4.schema }
         }
         Flavour::V3 if is_plain_shape(cx, schema, wanted) => {
             cx.outcome(file.path()).needs_late_zod_3 = true;
@@ -136,6 +137,12 @@ fn is_object_schema(value: &Value<'_>) -> bool {
     maker.to_lowercase().ends_with("object") && !path.contains("transform")
 }
 
+/// Whether all of these are shapes or object schemas, by how they were built or by their type.
+fn are_objects(values: &[Value<'_>]) -> bool {
+    let is_typed_so = |value: &Value<'_>| matches!(value, Value::External { path, .. } if path.contains("RawShape") || path.contains("ZodObject"));
+    !values.is_empty() && values.iter().all(|value| is_shape(value) || is_object_schema(value) || is_typed_so(value))
+}
+
 /// A union or the like, for which the old SDK listed no parameters.
 fn is_other_schema(value: &Value<'_>) -> bool {
     built_with_zod(value).is_some_and(|path| path.ends_with("()")) && !is_object_schema(value)
@@ -160,6 +167,7 @@ pub(crate) fn config_adapter<'a>(cx: &Context<'a>, config: Node<'a>) -> Option<&
     match flavour(cx, config, || schemas.clone()) {
         _ if schemas.is_empty() && !values.is_empty() => None,
         Flavour::V4 if !config.file().is_typescript() || schemas.iter().all(is_object_schema) => None,
+        Flavour::V4 if are_objects(&schemas) => Some(&api::ZOD4_CONFIG_CAST),
         other => Some(&helpers_of(other).config),
     }
 }
@@ -184,7 +192,9 @@ fn invert_optional_completables<'a>(cx: &mut Context<'a>, schema: Node<'a>) {
 /// Whether the short adapter will do: this is surely a shape, and it is converted once and validated without waiting.
 fn is_plain_shape<'a>(cx: &Context<'a>, schema: Node<'a>, wanted: Wanted) -> bool {
     let is_shape_itself = || {
-        let values = cx.program.values(schema);
+        // A type may share the shape's name.
+        let mut values = cx.program.values(schema);
+        values.retain(|value| !matches!(value, Value::Type(_)));
         let is_taken_from_a_schema =
             wanted == Wanted::Shape && schema.member().is_some_and(|(_, name)| name == "shape");
         is_taken_from_a_schema || (values.len() == 1 && is_always_given(schema) && values.iter().all(is_shape))

@@ -38,7 +38,7 @@ fn what_the_new_sdk_would_silently_drop_holds_the_package() {
         patch(&format!("{server}\n{}", STDIO.replace("build()", "s")))
     };
     proxy("{ capabilities: { tools: {} } }").is(Status::Held, "sdk-api-changed");
-    proxy("{ capabilities: { logging: {} } }").shows("connectStdio(s, ");
+    proxy("{ capabilities: { logging: {} } }").shows("serveStdio(");
     let mixed = "import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';\nimport { z } from 'zod';\nconst list = z.array(ToolSchema);";
     patch_on("1.12.0", &format!("{mixed}\n{BUILD}{STDIO}")).is(Status::Held, "sdk-api-changed");
 }
@@ -95,4 +95,19 @@ fn a_name_that_sounds_like_a_server_decides_nothing() {
     };
     traced("app").is(Status::Held, "framework-holds-sdk");
     traced("serverName").shows("trace(serverName)");
+}
+
+#[test]
+fn an_empty_shape_goes_unless_the_callback_takes_arguments() {
+    let with = |callback: &str| patch(&format!("{BUILD}build().tool('a', 'A', {{}}, {callback});\n{STDIO}"));
+    with("() => run()").shows("registerTool('a', { description: 'A' }, () => run())");
+    with("(_, extra) => run()").shows("inputSchema: ");
+}
+
+#[test]
+fn a_cast_to_a_type_with_the_old_method_keeps_that_method() {
+    let manifest = r#"{"type": "module", "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+    let cast = "const loose = build() as unknown as { tool: (name: string, text: string, run: () => void) => void };";
+    let code = format!("{PRELUDE}{BUILD}{cast}\nloose.tool('a', 'A', () => run());\n{STDIO}");
+    harness::patch(&[("package.json", manifest), ("a.ts", &code)]).assert_has("a.ts", "loose.tool('a', 'A', ");
 }

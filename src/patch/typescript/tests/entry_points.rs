@@ -1,19 +1,6 @@
 use super::*;
 
 #[test]
-fn a_factory_is_used_only_when_it_can_run_twice() {
-    patch(&format!("{BUILD}{STDIO}")).shows("\nserveStdio(build);");
-    for effect in ["process.on('SIGINT', stop);", "open();", "current = server;", "server.server.onclose = stop;"] {
-        let build = format!(
-            "let current;\nfunction build() {{ const server = new McpServer(info); {effect} return server; }}\n"
-        );
-        patch(&format!("{build}{STDIO}")).shows("await connectStdio(build(), ");
-    }
-    patch(&format!("const one = new McpServer(info);\nconst build = () => one;\n{STDIO}"))
-        .shows("connectStdio(build(), ");
-}
-
-#[test]
 fn a_wrapper_is_rewired_inside_and_other_connections_are_left() {
     let code = "class App { server = new McpServer(info); connect(to) { return this.server.connect(to); } }
 await new App().connect(new StdioServerTransport());\nawait database.connect(url);\n";

@@ -9,6 +9,7 @@ mod neighbours;
 mod nothing_in_silence;
 mod packages;
 mod routes;
+mod stdio;
 
 use crate::finding::Selection;
 use crate::patch::harness::{self, Patched};

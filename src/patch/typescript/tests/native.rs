@@ -39,7 +39,8 @@ fn one_server_gets_the_short_helper_unless_it_has_hooks() {
         );
         patch(&code).file("mcp-compat.js").to_owned()
     };
-    assert!(helper("").lines().count() < 32, "{}", helper(""));
+    let short = helper("setInterval(() => s.sendToolListChanged(), 1000);");
+    assert!(short.lines().count() < 32, "{short}");
     for hook in ["s.server.onclose = stop;", "t.onmessage = trace;", "instrument(t);"] {
         assert!(helper(hook).contains("attach(") && !helper(hook).contains("_negotiated"), "{hook}");
     }
@@ -99,7 +100,7 @@ fn the_reply_mode_is_carried_over() {
 fn generated_code_takes_the_licence_header_and_the_formatters_width() {
     let licence = "// Copyright (c) Example\n// Licensed under the MIT License.\n\n";
     let manifest = r#"{"type": "module", "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
-    let code = format!("{licence}{PRELUDE}await new McpServer(info).connect(new StdioServerTransport());\n");
+    let code = format!("{licence}{PRELUDE}new McpServer(info).connect(new StdioServerTransport()).then(go);\n");
     let patched = harness::patch(&[("package.json", manifest), ("a.ts", &code), (".prettierrc", "{}")]);
     let helper = patched.file("mcp-compat.ts");
     assert!(helper.starts_with(licence), "{helper}");
@@ -127,7 +128,7 @@ fn native_moves_to_zod_4_unless_the_code_needs_zod_3() {
 fn a_bundled_package_gets_its_helpers_through_its_barrel() {
     let manifest = r#"{"type": "module", "devDependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
     let barrel: String = PRELUDE.lines().take(3).map(|line| line.replace("import", "export") + "\n").collect();
-    let main = "import { McpServer, StdioServerTransport } from './vendor/index.js';\nawait new McpServer(info).connect(new StdioServerTransport());\n";
+    let main = "import { McpServer, StdioServerTransport } from './vendor/index.js';\nnew McpServer(info).connect(new StdioServerTransport()).then(go);\n";
     let patched =
         harness::patch(&[("package.json", manifest), ("src/vendor/index.js", &barrel), ("src/main.js", main)]);
     patched.assert_has("src/main.js", "import { connectStdio } from './vendor/index.js';");

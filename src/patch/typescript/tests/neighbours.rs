@@ -101,7 +101,10 @@ fn an_override_that_admits_the_new_zod_rises_with_its_declaration() {
 
 #[test]
 fn an_image_that_copies_one_file_to_a_file_gets_the_helper_too() {
-    let source = format!("{PRELUDE}const server = new McpServer(info);\n{}", STDIO.replace("build()", "server"));
+    let source = format!(
+        "{PRELUDE}const server = new McpServer(info);\nserver.server.onclose = stop;\n{}",
+        STDIO.replace("build()", "server")
+    );
     let patched = patch_package(json!({}), &[("a.mjs", &source), ("Dockerfile", "COPY a.mjs /app/a.mjs\n")]);
     assert_eq!(patched.file("Dockerfile"), "COPY a.mjs /app/a.mjs\nCOPY mcp-compat.mjs /app/mcp-compat.mjs\n");
 }

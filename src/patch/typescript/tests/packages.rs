@@ -5,7 +5,14 @@ use crate::patch::harness::{Patched, patch};
 
 const SERVER: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-export const server = new McpServer({ name: "a", version: "1" });
+export const build = () => new McpServer({ name: "a", version: "1" });
+await build().connect(new StdioServerTransport());
+"#;
+/// The same server with a hook, which takes a helper.
+const HOOKED: &str = r#"import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+const server = new McpServer({ name: "a", version: "1" });
+server.server.onclose = stop;
 await server.connect(new StdioServerTransport());
 "#;
 const SDK: &str = "@modelcontextprotocol/sdk";
@@ -87,7 +94,10 @@ fn the_old_sdk_stays_while_something_needs_it() {
 
 #[test]
 fn the_helper_module_is_published_with_the_files_that_import_it() {
-    let files = |list: Value| migrated(&json!({"files": list, "dependencies": {SDK: "^1"}}), &[])["files"].take();
+    let files = |list: Value| {
+        let before = json!({"files": list, "dependencies": {SDK: "^1"}}).to_string();
+        manifest(&patch(&[("package.json", &before), ("index.mjs", HOOKED)]), "package.json")["files"].take()
+    };
     assert_eq!(files(json!(["index.mjs"])), json!(["index.mjs", "mcp-compat.mjs"]));
     assert_eq!(files(json!(["*.mjs"])), json!(["*.mjs"]));
 }
@@ -143,7 +153,7 @@ fn library_checks_are_skipped_only_where_the_new_declarations_would_fail() {
 #[test]
 fn a_server_is_followed_through_a_configured_alias() {
     let main = SERVER
-        .replace("await server", "import { serve } from 'kit/start';\nawait serve(server, ")
+        .replace("await build()", "import { serve } from 'kit/start';\nawait serve(build(), ")
         .replace(", .connect(", ", ");
     let own = "export class Pool { connect(to) { return db.connect(to); } }\n";
     let start = format!("{own}export const serve = (app, to) => app.connect(to);\n");
@@ -176,7 +186,7 @@ fn a_converter_that_came_through_the_sdk_keeps_its_locked_release() {
 
 #[test]
 fn the_helper_is_imported_as_the_compiler_demands_whatever_the_habit() {
-    let (manifest, main) = (json!({"type": "module", "dependencies": {SDK: "^1"}}), format!("import './b';\n{SERVER}"));
+    let (manifest, main) = (json!({"type": "module", "dependencies": {SDK: "^1"}}), format!("import './b';\n{HOOKED}"));
     for (module, import) in [("NodeNext", "./mcp-compat.js\""), ("ESNext", "./mcp-compat\"")] {
         let config = json!({"compilerOptions": {"module": module}}).to_string();
         patch(&[("package.json", &manifest.to_string()), ("a.ts", &main), ("tsconfig.json", &config)])
@@ -216,7 +226,7 @@ fn a_held_member_does_not_block_one_that_shares_its_catalog() {
         ("a/package.json", &member),
         ("a/index.mjs", SERVER),
         ("b/package.json", &member),
-        ("b/index.mjs", &SERVER.replace("await server.connect", "start")),
+        ("b/index.mjs", &SERVER.replace("await build().connect", "start")),
     ];
     let patched = patch(&files);
     assert_eq!(patched.statuses(), [("a", Status::Migrated), ("b", Status::Held)]);
@@ -235,7 +245,7 @@ fn a_server_built_in_one_member_and_started_in_another_moves_as_one() {
     let files = [
         ("package.json", r#"{"workspaces": ["*"]}"#),
         ("app/package.json", &member("app", "core")),
-        ("app/index.mjs", &format!("{}\nimport {{ server }} from 'core';\n{app}", SERVER.lines().nth(1).unwrap())),
+        ("app/index.mjs", &format!("{}\nimport {{ build }} from 'core';\n{app}", SERVER.lines().nth(1).unwrap())),
         ("core/package.json", &member("core", "util")),
         ("core/index.mjs", &format!("import 'util';\n{core}")),
         ("util/package.json", r#"{"name": "util"}"#),
@@ -270,7 +280,7 @@ fn an_image_gets_the_helper_and_its_old_node_is_reported() {
     let manifest = json!({"dependencies": {SDK: "^1"}}).to_string();
     let files = [
         ("package.json", manifest.as_str()),
-        ("index.mjs", SERVER),
+        ("index.mjs", HOOKED),
         ("Dockerfile", "# FROM node:16\nFROM node:18-alpine\nCOPY index.mjs .\n"),
         ("dev.Dockerfile", "FROM node:22\n"),
         (".nvmrc", "v18.19.0\n"),

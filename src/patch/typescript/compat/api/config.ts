@@ -1,4 +1,5 @@
-import { type Zod3, zod3 } from "./zod3.js";
+import type { Zod3 } from "./zod3-types.js";
+import { zod3 } from "./zod3.js";
 
 type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
 type Zod3Config<Config> = {

@@ -1,6 +1,6 @@
 import type { BaseToolCallback, CallToolResult, GetPromptResult, ServerContext } from "@modelcontextprotocol/server";
 import type { z } from "zod/v3";
-import type { Zod3, Zod3Schema, Zod3Shape } from "./zod3.js";
+import type { Zod3, Zod3Schema, Zod3Shape } from "./zod3-types.js";
 
 // The types of SDK 1.x for schemas, and for callbacks whose arguments a zod shape describes.
 export type AnySchema = Zod3Schema;

@@ -17,7 +17,7 @@ import {
 import { zod3Config } from "./config.js";
 import type { FlatContext } from "./flat-context.js";
 import { withFlatContext } from "./with-flat-context.js";
-import type { Zod3, Zod3Schema, Zod3Shape } from "./zod3.js";
+import type { Zod3, Zod3Schema, Zod3Shape } from "./zod3-types.js";
 
 type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext & FlatContext, Zod3<Args>>;
 type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod3<Args>>;

@@ -1,14 +1,6 @@
-import type { StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { z } from "zod/v3";
 import { zodToJsonSchema } from "zod-to-json-schema";
-
-export type Zod3Shape = z.ZodRawShape;
-export type Zod3Schema = z.ZodTypeAny;
-export type Zod3<Given> = Given extends Zod3Shape
-  ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
-  : Given extends Zod3Schema
-    ? StandardSchemaWithJSON<unknown, z.infer<Given>>
-    : undefined;
+import type { Zod3, Zod3Shape } from "./zod3-types.js";
 
 // Each schema is converted once, however many servers are built with it.
 const zod3Schemas = new WeakMap<object, unknown>();

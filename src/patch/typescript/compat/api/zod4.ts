@@ -1,13 +1,5 @@
-import type { StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { z } from "zod/v4";
-
-export type Zod4Shape = z.ZodRawShape;
-export type Zod4Schema = z.core.$ZodType;
-export type Zod4<Given> = Given extends Zod4Shape
-  ? StandardSchemaWithJSON<unknown, z.infer<z.ZodObject<Given>>>
-  : Given extends Zod4Schema
-    ? StandardSchemaWithJSON<unknown, z.infer<Given>>
-    : undefined;
+import type { Zod4, Zod4Shape } from "./zod4-types.js";
 
 /**
  * Gives the SDK a zod 4 schema or shape with the JSON Schema (draft 7) that SDK 1.x sent for it.

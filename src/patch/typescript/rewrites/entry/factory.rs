@@ -21,7 +21,7 @@ pub(super) type IsKept<'k, 'a> = dyn Fn(&dyn Fn(Node<'a>) -> bool) -> bool + 'k;
 struct Layout<'a> {
     declaration: Node<'a>,
     last: Node<'a>,
-    /// Declarations among the registrations. They go before the factory, and so still run once.
+    /// Declarations and logs among the registrations. They go before the factory, and so still run once.
     state: Vec<Node<'a>>,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Layout<'a> {
         let is_safe = uses.iter().all(|node| node.start() > declaration.start())
             && registrations.iter().all(|statement| *statement == declaration || is_registration(*statement))
             && can_move(cx, &registrations, name)
-            && state.iter().all(|node| is_declaration(*node))
+            && state.iter().all(|node| is_declaration(*node) || is_log(*node))
             && registrations.iter().chain(&state).all(|node| has_own_lines(*node));
         is_safe.then_some(Self { declaration, last: *registrations.last()?, state })
     }
@@ -99,6 +99,11 @@ fn is_declaration(statement: Node<'_>) -> bool {
     declared.kind().ends_with("_declaration") || statement.is("import_statement")
 }
 
+fn is_log(statement: Node<'_>) -> bool {
+    let call = statement.of_kind("expression_statement").and_then(Node::first).and_then(Node::call);
+    call.is_some_and(|call| repeatable::LOGGING_METHODS.contains(&syntax::callee_name(&call)))
+}
+
 /// Whether the statements do the same in the factory, whenever that is called.
 fn can_move<'a>(cx: &Context<'a>, statements: &[Node<'a>], server: Node<'a>) -> bool {
     let is_typed = server.file().is_typescript();
@@ -109,7 +114,8 @@ fn can_move<'a>(cx: &Context<'a>, statements: &[Node<'a>], server: Node<'a>) -> 
         used.extend(statement.descendants().filter_map(Node::binding).filter(is_outer));
         read_at_once.extend(syntax::immediate(*statement).filter_map(Node::binding).filter(is_outer));
         let reads_environment = is_typed && syntax::immediate(*statement).any(|node| node.text() == "process.env");
-        let depends_on_place = statement.descendants().any(|node| node.is("this") || node.text() == "arguments");
+        let is_implicit = |node: Node<'a>| node.is("this") || (node.is("identifier") && node.text() == "arguments");
+        let depends_on_place = statement.descendants().any(is_implicit);
         if reads_environment || depends_on_place || !repeatable::is_repeatable(cx, *statement, Use::PerRequest) {
             return false;
         }

@@ -13,8 +13,10 @@ mod gates;
 mod guards;
 mod hazards;
 mod http;
+mod instance;
 mod lifetime;
 mod lists;
+mod native_call;
 mod obstacle;
 mod path;
 mod repeatable;
@@ -240,7 +242,7 @@ impl<'a> Entries<'a> {
                 self.open_gates(cx, route.gates.iter());
                 self.carry_options(cx, connection, route);
             }
-            if kinds.len() > 1 || !has_stdio || self.is_relayed || stdio::serve_from_factory(cx, connection).is_none() {
+            if kinds.len() > 1 || !has_stdio || self.is_relayed || stdio::serve(cx, connection).is_none() {
                 // An HTTP transport that stays as it is must not be taken for stdio.
                 let untouched = Http { kind: None, source: None, is_transport_shared: false };
                 let http = http.map(|(_, http)| http).or((has_stdio && kinds.len() > 1).then_some(untouched));

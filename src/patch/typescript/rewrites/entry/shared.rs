@@ -18,7 +18,7 @@ use crate::patch::typescript::compat::entry::{COPY_OF, COPYABLE, LINKED_COPY_OF}
 use crate::patch::typescript::context::{Context, is_product};
 
 /// Calls that reach the server's one client. With copies in its place, they must be redirected.
-const CALLS_TO_CLIENT: [&str; 13] = [
+pub(super) const CALLS_TO_CLIENT: [&str; 13] = [
     "createMessage",
     "elicitInput",
     "getClientCapabilities",

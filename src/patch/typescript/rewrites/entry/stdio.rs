@@ -1,4 +1,4 @@
-//! The stdio entry point: the SDK's own where the code has a factory, and else a helper around the one server.
+//! The stdio entry point: the SDK's own where that keeps behaviour, and else a helper around the one server.
 //!
 //! ```diff
 //! -const server = createServer();
@@ -7,18 +7,31 @@
 //! ```
 
 use super::connection::{Connection, Kind, Transport};
+use super::instance;
 use super::lifetime::Trace;
+use super::native_call::NativeCall;
 use super::repeatable::{self, Use};
 use super::syntax::{self, is_sdk_class, plain};
-use crate::edit::{Edit, lines};
+use crate::edit::Edit;
 use crate::lang::typescript::{Call, Node};
 use crate::patch::typescript::compat::Helper;
 use crate::patch::typescript::compat::entry::{CONNECT_STDIO, CONNECT_STDIO_WITH_HOOKS, SERVE_FACTORY};
 use crate::patch::typescript::context::{Context, is_product};
 use crate::patch::typescript::rewrites::doubles;
 
+/// Moves a connection that is only ever stdio to `serveStdio`, if that keeps its behaviour.
+pub(super) fn serve<'a>(cx: &mut Context<'a>, connection: &Connection<'a>) -> Option<()> {
+    if serve_from_factory(cx, connection).is_some() {
+        return Some(());
+    }
+    if has_hooks(cx, connection) {
+        return None;
+    }
+    instance::serve(cx, connection)
+}
+
 /// Serves through the factory that builds the server, if calling it a second time changes nothing else.
-pub(super) fn serve_from_factory<'a>(cx: &mut Context<'a>, connection: &Connection<'a>) -> Option<()> {
+fn serve_from_factory<'a>(cx: &mut Context<'a>, connection: &Connection<'a>) -> Option<()> {
     let (server, transport) = (plain(connection.server), plain(connection.argument));
     let is_used_once = |expr: Node<'a>| expr.binding().is_some_and(|name| name.references() == [expr]);
     // `serveStdio` replaces the handlers that someone else may have put on the transport.
@@ -50,40 +63,15 @@ pub(super) fn serve_from_factory<'a>(cx: &mut Context<'a>, connection: &Connecti
     if let Some(declaration) = declaration {
         cx.take(file, syntax::with_blank_line(declaration));
     }
-    if repeatable::is_repeatable(cx, call.node, Use::Deferred) && serve_natively(cx, connection, &build).is_some() {
+    if let Some(native) = NativeCall::of(cx, connection)
+        && repeatable::is_repeatable(cx, call.node, Use::Deferred)
+    {
+        native.write(cx, &[], &build);
         return Some(());
     }
     let (helper, argument) = (cx.helper(file, &SERVE_FACTORY), cx.rewritten(file, connection.argument.range()));
     cx.take(file, connection.call.range());
     cx.edit(file, Edit::insert(connection.call.start(), format!("{helper}({build}, {argument})")));
-    Some(())
-}
-
-/// Replaces the statement that connects with `serveStdio`, which makes a plain transport by itself.
-fn serve_natively<'a>(cx: &mut Context<'a>, connection: &Connection<'a>, build: &str) -> Option<()> {
-    let awaited = connection
-        .call
-        .inside("await_expression")
-        .filter(|awaited| awaited.inside("expression_statement").is_some())?;
-    let (file, argument) = (awaited.file(), connection.argument);
-    let declaration = argument.binding().and_then(syntax::sole_declaration);
-    let made = if declaration.is_some() { syntax::initializer(argument)? } else { argument };
-    let is_plain = made.call().is_some_and(|call| call.arguments.is_empty() && is_sdk_class(cx, call.callee));
-    let mut options = String::new();
-    if is_plain {
-        cx.release(made);
-        if let Some(declaration) = declaration {
-            cx.release(declaration);
-            cx.take(file, lines::whole_lines(file.text(), declaration.range()));
-        }
-    } else if argument.text() == "transport" {
-        options = ", { transport }".to_owned();
-    } else {
-        options = format!(", {{ transport: {} }}", cx.rewritten(file, argument.range()));
-    }
-    let serve = cx.import(file, "@modelcontextprotocol/server/stdio", "serveStdio");
-    cx.take(file, awaited.range());
-    cx.edit(file, Edit::insert(awaited.start(), format!("{serve}({build}{options})")));
     Some(())
 }
 
@@ -101,12 +89,20 @@ fn as_function<'a>(cx: &Context<'a>, call: &Call<'a>) -> String {
 }
 
 /// The helper for one server. The short one would call, or replace, the handlers that the project has set.
-pub(super) fn connector<'a>(cx: &Context<'a>, connection: &Connection<'a>, is_relayed: bool) -> &'static Helper {
+pub(super) fn connector<'a>(cx: &mut Context<'a>, connection: &Connection<'a>, is_relayed: bool) -> &'static Helper {
+    // Both copy the server's fields, which a minor release of the SDK may hide.
+    cx.outcome(connection.call.file().path()).uses_experimental_api = true;
+    if is_relayed || has_hooks(cx, connection) { &CONNECT_STDIO_WITH_HOOKS } else { &CONNECT_STDIO }
+}
+
+/// Whether the project sets handlers on the server or the transport that `serveStdio` would call early, or replace.
+fn has_hooks<'a>(cx: &Context<'a>, connection: &Connection<'a>) -> bool {
     let is_hook = |name: &str, access: Node<'a>| {
         let Some(owner) = access.first() else { return false };
         let is_stdio = cx.holds(owner, Kind::Stdio.class());
         let is_another_transport = !is_stdio && cx.sdk_path(owner).is_some_and(|path| path.contains("Transport"));
-        is_product(access.file()) && !is_another_transport && (name != "onerror" || is_stdio)
+        let is_set = is_product(access.file()) && access.assigned().is_some();
+        is_set && !is_another_transport && (name != "onerror" || is_stdio)
     };
     let has_hook = |name: &str| cx.program.accesses(name).into_iter().any(|access| is_hook(name, access));
     // Another package may set handlers on a transport that it is given.
@@ -119,10 +115,7 @@ pub(super) fn connector<'a>(cx: &Context<'a>, connection: &Connection<'a>, is_re
             || variable.into_iter().flat_map(Node::references).chain([made]).any(is_handed_on)
     };
     let mut transports = connection.transports.iter().filter(|transport| transport.kind == Kind::Stdio);
-    if is_relayed || ["onclose", "onmessage", "onerror"].into_iter().any(has_hook) || transports.any(is_shown) {
-        return &CONNECT_STDIO_WITH_HOOKS;
-    }
-    &CONNECT_STDIO
+    ["onclose", "onmessage", "onerror"].into_iter().any(has_hook) || transports.any(is_shown)
 }
 
 /// Whether nothing but the making of the transport stands between a declaration and the connection.

@@ -162,6 +162,14 @@ pub(super) fn with_comments(statement: Node<'_>) -> Range<usize> {
     lines::line_start(text, start)..end + usize::from(text[end..].starts_with('\n'))
 }
 
+/// The statement's lines, with the comments right above them and one blank line above those.
+pub(super) fn with_space_above(statement: Node<'_>) -> Range<usize> {
+    let text = statement.file().text();
+    let start = with_comments(statement).start;
+    let end = lines::whole_lines(text, statement.range()).end;
+    start - usize::from(text[..start].ends_with("\n\n"))..end
+}
+
 /// Whether this is a class of the SDK itself, and not a subclass.
 pub(super) fn is_sdk_class<'a>(cx: &Context<'a>, callee: Node<'a>) -> bool {
     cx.program.values(callee).iter().all(|value| matches!(value, Value::External { .. }))

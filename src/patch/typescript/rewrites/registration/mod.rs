@@ -54,10 +54,28 @@ fn variadic<'a>(cx: &mut Context<'a>, call: &Call<'a>, roles: &[Role], is_tool: 
     let [name, middle @ .., callback] = &call.arguments[..] else { return };
     cx.rename_member(call.callee, if is_tool { "registerTool" } else { "registerPrompt" });
     cx.drop_type_arguments(call.node);
+    let (middle, roles) = without_idle_shape(cx, middle, roles, *callback);
     match middle {
         [] => cx.before(*callback, format!("{{}},{}", gap(*name, *callback))),
         _ => gather(cx, middle, roles, is_tool),
     }
+}
+
+/// Removes a shape of `{}` after the description, where the callback takes nothing. Clients see the same listing.
+fn without_idle_shape<'a, 's>(
+    cx: &mut Context<'a>,
+    middle: &'s [Node<'a>],
+    roles: &'s [Role],
+    callback: Node<'a>,
+) -> (&'s [Node<'a>], &'s [Role]) {
+    let ([description, shape], [Role::Description, Role::Shape]) = (middle, roles) else { return (middle, roles) };
+    let takes_nothing = callback.is("arrow_function") && callback.parameters().is_empty();
+    let between = &shape.file().text()[description.end()..shape.start()];
+    if shape.text() != "{}" || between.trim() != "," || !takes_nothing {
+        return (middle, roles);
+    }
+    cx.edit(shape.file(), Edit::delete(description.end()..shape.end()));
+    (&middle[..1], &roles[..1])
 }
 
 /// What separates two arguments after the comma.

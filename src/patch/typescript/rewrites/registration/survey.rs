@@ -193,12 +193,16 @@ fn subclass_members<'a>(cx: &Context<'a>, name: &str) -> Vec<Node<'a>> {
     files.flat_map(|file| file.spelled(name)).filter(is_member).collect()
 }
 
-/// Whether the receiver is declared with a type of the project's own, which spells out the old method.
+/// Whether the receiver is declared with, or cast to, a type of the project's own, which spells out the old method.
 fn has_own_signature<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     let Some((receiver, method)) = call.method().filter(|(_, method)| !method.starts_with("register")) else {
         return false;
     };
-    let types = receiver.binding().and_then(Node::annotation).map(|written| cx.program.type_values(written));
+    let declared = receiver.binding().and_then(|name| name.inside("variable_declarator")?.field("value"));
+    let source = declared.or(receiver.of_kind("parenthesized_expression").and_then(Node::first));
+    let cast = source.and_then(|value| value.of_kind("as_expression")?.children().last());
+    let written = receiver.binding().and_then(Node::annotation).or(cast);
+    let types = written.map(|written| cx.program.type_values(written));
     let declares_it = |value: &Value<'_>| matches!(value, Value::Type(body) if body.entry(method).is_some());
     types.is_some_and(|types| types.iter().any(declares_it)) && arguments::fits_the_sdk(cx, call)
 }

@@ -170,7 +170,7 @@ export async function connectHttp(server, transport) {
  */
 export async function connectStdio(server, transport) {
   const core = coreOf(server);
-  const unconnected = { ...core };
+  const unconnected = Object.assign({}, core);
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
   const serveOld = transport.onmessage;

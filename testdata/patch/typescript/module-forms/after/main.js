@@ -5,7 +5,7 @@ const types = require("@modelcontextprotocol/server");
 const Stdio = require("@modelcontextprotocol/server/stdio").StdioServerTransport;
 const { ErrorCode } = require("./codes");
 const { ToolSchema } = require("@modelcontextprotocol/core");
-const { connectStdio } = require("./mcp-compat.js");
+const { serveStdio } = require("@modelcontextprotocol/server/stdio");
 
 const server = new mcp.McpServer({ name: "pier", version: "1.0.0" });
 for (const name of ["moor"]) require(`./plugins/${name}`)(server);
@@ -19,4 +19,6 @@ async function check() {
 }
 
 server.registerTool("check", { description: "Checks the errors" }, check);
-connectStdio(server, new Stdio());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

@@ -229,7 +229,7 @@ function dismiss(call) {
 export async function connectStdio(server, transport) {
   const core = "registerTool" in server ? server.server : server;
   const base = Object.getPrototypeOf(core);
-  const idle = { ...core };
+  const idle = Object.assign({}, core);
   // A method that was replaced on the instance would not act on a copy.
   for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   await server.connect(transport);

@@ -1,5 +1,5 @@
-import { VariadicMcpServer as McpServer, connectStdio } from "./mcp-compat.js";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { VariadicMcpServer as McpServer } from "./mcp-compat.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 
 class Kiosk extends McpServer {
@@ -10,4 +10,6 @@ class Kiosk extends McpServer {
 
 const kiosk = new Kiosk({ name: "kiosk", version: "1.0.0" });
 kiosk.registerTool({ name: "stamp", fields: { count: z.number() }, run: ({ count }) => `${count} stamps` });
-await connectStdio(kiosk, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, kiosk.server);
+serveStdio(() => Object.assign(kiosk.server, pristine));

@@ -1,6 +1,5 @@
 // Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
 import { McpServer } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 
@@ -116,33 +115,4 @@ function addEntry(
 ) {
   const register = McpServer.prototype[method];
   return register.call(server, name, zod3Config(config), withFlatContext(callback));
-}
-
-/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
-export async function connectStdio(server, transport) {
-  const core = "registerTool" in server ? server.server : server;
-  const base = Object.getPrototypeOf(core);
-  const idle = { ...core };
-  // A method that was replaced on the instance would not act on a copy.
-  for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
-  await server.connect(transport);
-  const { onmessage: serveOld, onclose: disconnect } = transport;
-  const start = () => Promise.resolve();
-  transport.onmessage = (message, extra) => {
-    const isRequest = "id" in message && "method" in message;
-    if (!isRequest) return serveOld?.(message, extra);
-    const meta = message.params?._meta ?? {};
-    let target = transport;
-    if (message.method === "server/discover") {
-      // A copy answers, since the client may yet fall back to `initialize`.
-      const copy = Object.setPrototypeOf({ ...idle }, base);
-      target = { start, close: start, send: transport.send.bind(transport) };
-      serveStdio(() => copy, { transport: target });
-    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
-      disconnect?.();
-      transport.start = start;
-      serveStdio(() => server, { transport });
-    } else transport.onmessage = serveOld;
-    target.onmessage?.(message, extra);
-  };
 }

@@ -1,7 +1,7 @@
 const { McpServer } = require('@modelcontextprotocol/server')
-const { StdioServerTransport } = require('@modelcontextprotocol/server/stdio')
 const { z } = require('zod')
-const { askByRetry, connectStdio, runInitializedHook, trackClient } = require('./mcp-compat.js')
+const { serveStdio } = require('@modelcontextprotocol/server/stdio')
+const { askByRetry, runInitializedHook, trackClient } = require('./mcp-compat.js')
 
 const server = new McpServer({ name: 'dock', version: '1.0.0' })
 trackClient(server)
@@ -22,4 +22,6 @@ server.registerTool('ship', { inputSchema: { name: z.string() } }, async ({ name
   return { content: [{ type: 'text', text: `${answer.action} ${greetings}` }] }
 })
 
-connectStdio(server, new StdioServerTransport())
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server)
+serveStdio(() => Object.assign(server.server, pristine))

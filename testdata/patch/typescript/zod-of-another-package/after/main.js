@@ -1,9 +1,9 @@
 import { McpServer } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z as kit } from "toolkit";
 import { z as widgets } from "widgets";
 import { z } from "zod";
-import { anyZod, connectStdio } from "./mcp-compat.js";
+import { anyZod } from "./mcp-compat.js";
 
 const server = new McpServer({ name: "ferry", version: "1.0.0" });
 const echo = async (given) => ({ content: [{ type: "text", text: JSON.stringify(given) }] });
@@ -18,4 +18,6 @@ server.registerTool("book", {
 }, echo);
 server.registerTool("cabin", { inputSchema: anyZod({ deck: widgets.string() }) }, echo);
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

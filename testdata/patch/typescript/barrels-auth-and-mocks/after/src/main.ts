@@ -1,6 +1,6 @@
 import { guard } from "./auth.js";
 import { ErrorCode, McpError, McpServer, Stdio, ToolSchema } from "./sdk.js";
-import { connectStdio } from "./mcp-compat.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 const server = new McpServer({ name: "gate", version: "1.0.0" });
 
@@ -12,4 +12,6 @@ server.registerTool("knock", { description: "Tries the guard" }, async () => {
   return { content: [{ type: "text", text: facts.join() }] };
 });
 
-await connectStdio(server, new Stdio());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

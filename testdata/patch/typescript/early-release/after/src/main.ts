@@ -1,6 +1,6 @@
 import { Server, type Implementation } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { connectStdio, OpenCallToolResult as CallToolResult, OpenTool as Tool, uncheckedResult } from "./mcp-compat.js";
+import { OpenCallToolResult as CallToolResult, OpenTool as Tool, uncheckedResult } from "./mcp-compat.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 const WINDS = ["north", "south"] as const;
 const tools: Tool[] = [
@@ -14,4 +14,6 @@ server.setRequestHandler("tools/call", async () => ({
   content: [{ type: "text", text: `${flour.content[0].text}!` }],
 }));
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server);
+serveStdio(() => Object.assign(server, pristine));

@@ -1,8 +1,8 @@
 import { McpServer, ResourceTemplate, type ServerContext } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { describe, isLive, report, tasks } from "./work.js";
-import { connectStdio, flatContext, withFlatContext } from "./mcp-compat.js";
+import { flatContext, withFlatContext } from "./mcp-compat.js";
 
 const server = new McpServer({ name: "mill", version: "1.0.0" });
 const say = (value: unknown) => ({ content: [{ type: "text" as const, text: JSON.stringify(value) }] });
@@ -24,4 +24,6 @@ server.registerResource("sack", new ResourceTemplate("mill://{id}", { list: unde
   contents: [{ uri: uri.href, text: String(extra.mcpReq.signal.aborted) }],
 }));
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

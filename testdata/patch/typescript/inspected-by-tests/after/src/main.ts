@@ -1,5 +1,5 @@
-import { VariadicMcpServer as McpServer, connectStdio } from "./mcp-compat.js";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { VariadicMcpServer as McpServer } from "./mcp-compat.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 
 const server = new McpServer({ name: "survey", version: "1.0.0" });
@@ -7,4 +7,6 @@ server.tool("mark", { point: z.tuple([z.number(), z.number()]) }, ({ point }, ex
   content: [{ type: "text", text: `${point.join()} ${extra.mcpReq.signal.aborted}` }],
 }));
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

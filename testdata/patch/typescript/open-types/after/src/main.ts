@@ -5,8 +5,8 @@ import {
   type ResourceMetadata as McpResourceMetadata,
   type LoggingMessageNotificationParams,
 } from "@modelcontextprotocol/server";
-import { type OpenResourceMetadata as ResourceMetadata, zod3, connectStdio } from "./mcp-compat.js";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { type OpenResourceMetadata as ResourceMetadata, zod3 } from "./mcp-compat.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { firstLine, greeting, page, shelf } from "./library.js";
 
@@ -35,4 +35,6 @@ server.registerTool("count", { inputSchema: zod3({ id: z.string() }), annotation
 });
 server.registerPrompt("greet", {}, () => greeting());
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

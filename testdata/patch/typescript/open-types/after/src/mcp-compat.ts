@@ -1,7 +1,6 @@
 // Adapters for version 2 of the MCP SDK. Written by mcp-migrate, and yours to change.
 import type {
   GetPromptResult,
-  McpServer,
   Prompt,
   ReadResourceResult,
   Resource,
@@ -10,9 +9,7 @@ import type {
   StandardSchemaWithJSON,
   TextContent,
   Tool,
-  Transport,
 } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 
@@ -62,33 +59,4 @@ export function zod3<Shape extends z.ZodRawShape>(
   const jsonSchema = { input: toJson("input"), output: toJson("output") };
   const standard = { ...schema["~standard"], jsonSchema };
   return Object.create(schema, { "~standard": { value: standard } }) as never;
-}
-
-/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
-export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
-  const core = "registerTool" in server ? server.server : server;
-  const base = Object.getPrototypeOf(core) as object;
-  const idle = { ...core };
-  // A method that was replaced on the instance would not act on a copy.
-  for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
-  await server.connect(transport);
-  const { onmessage: serveOld, onclose: disconnect } = transport;
-  const start = (): Promise<void> => Promise.resolve();
-  transport.onmessage = (message, extra) => {
-    const isRequest = "id" in message && "method" in message;
-    if (!isRequest) return serveOld?.(message, extra);
-    const meta = message.params?._meta ?? {};
-    let target = transport;
-    if (message.method === "server/discover") {
-      // A copy answers, since the client may yet fall back to `initialize`.
-      const copy: unknown = Object.setPrototypeOf({ ...idle }, base);
-      target = { start, close: start, send: transport.send.bind(transport) };
-      serveStdio(() => copy as typeof core, { transport: target });
-    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
-      disconnect?.();
-      transport.start = start;
-      serveStdio(() => server, { transport });
-    } else transport.onmessage = serveOld;
-    target.onmessage?.(message, extra);
-  };
 }

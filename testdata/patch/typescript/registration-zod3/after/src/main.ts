@@ -1,9 +1,9 @@
 import { completable, McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { Workshop } from "./lookalike.js";
 import { addTools } from "./tools.js";
-import { connectStdio, zod3, zod3Config } from "./mcp-compat.js";
+import { zod3, zod3Config } from "./mcp-compat.js";
 
 const server = new McpServer({ name: "forge", version: "1.0.0" });
 const READ_ONLY = { readOnlyHint: true };
@@ -57,4 +57,6 @@ server.registerResource("bar", new ResourceTemplate("forge://bars/{id}", { list:
 }));
 
 addTools(server);
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

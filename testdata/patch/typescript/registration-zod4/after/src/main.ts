@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/server'
-import { connectStdio, ToolCallback, zod4, zod4Config } from './mcp-compat'
-import { StdioServerTransport } from '@modelcontextprotocol/server/stdio'
+import { ToolCallback, zod4, zod4Config } from './mcp-compat'
+import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { z } from 'zod'
 import { addScoop } from './scoop'
 
@@ -24,4 +24,6 @@ addScoop(server)
 const weigh: { description: string; outputSchema?: z.ZodRawShape } = { description: 'Weighs it', outputSchema: { grams: z.number() } }
 server.registerTool('weigh', zod4Config(weigh), async () => ({ content: [], structuredContent: { grams: 250 } }))
 
-connectStdio(server, new StdioServerTransport())
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server)
+serveStdio(() => Object.assign(server.server, pristine))

@@ -2,12 +2,9 @@
 import type {
 	BaseToolCallback,
 	CallToolResult,
-	McpServer,
 	ServerContext,
 	StandardSchemaWithJSON,
-	Transport,
 } from '@modelcontextprotocol/server'
-import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { z } from 'zod'
 
 export type Zod4Shape = z.ZodRawShape
@@ -17,6 +14,8 @@ export type Zod4<Given> = Given extends Zod4Shape
 	: Given extends Zod4Schema
 		? StandardSchemaWithJSON<unknown, z.infer<Given>>
 		: undefined
+
+export type ToolCallback<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext, Zod4<Args>>
 
 /**
  * Gives the SDK a zod 4 schema or shape with the JSON Schema (draft 7) that SDK 1.x sent for it.
@@ -37,8 +36,6 @@ export function zod4<Given extends object | undefined>(given: Given): Zod4<Given
 	return { adapted: true, shape: schema.shape, '~standard': standard } as never
 }
 
-export type ToolCallback<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext, Zod4<Args>>
-
 type Zod4Key = 'inputSchema' | 'outputSchema' | 'argsSchema'
 type Zod4Config<Config> = {
 	[K in keyof Config]: K extends Zod4Key ? Zod4<Required<Config>[K]> : Config[K]
@@ -53,33 +50,4 @@ export function zod4Config<Config extends object>(config: Config): Zod4Config<Co
 		outputSchema: zod4(given.outputSchema),
 		argsSchema: zod4(given.argsSchema),
 	} as Zod4Config<Config>
-}
-
-/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
-export async function connectStdio(server: McpServer | McpServer['server'], transport: Transport): Promise<void> {
-	const core = 'registerTool' in server ? server.server : server
-	const base = Object.getPrototypeOf(core) as object
-	const idle = { ...core }
-	// A method that was replaced on the instance would not act on a copy.
-	for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key)
-	await server.connect(transport)
-	const { onmessage: serveOld, onclose: disconnect } = transport
-	const start = (): Promise<void> => Promise.resolve()
-	transport.onmessage = (message, extra) => {
-		const isRequest = 'id' in message && 'method' in message
-		if (!isRequest) return serveOld?.(message, extra)
-		const meta = message.params?._meta ?? {}
-		let target = transport
-		if (message.method === 'server/discover') {
-			// A copy answers, since the client may yet fall back to `initialize`.
-			const copy: unknown = Object.setPrototypeOf({ ...idle }, base)
-			target = { start, close: start, send: transport.send.bind(transport) }
-			serveStdio(() => copy as typeof core, { transport: target })
-		} else if ('io.modelcontextprotocol/protocolVersion' in meta) {
-			disconnect?.()
-			transport.start = start
-			serveStdio(() => server, { transport })
-		} else transport.onmessage = serveOld
-		target.onmessage?.(message, extra)
-	}
 }

@@ -108,7 +108,7 @@ function namesRevision(message: unknown): boolean {
  */
 export async function connectStdio(server: AnyServer, transport: Transport): Promise<void> {
   const core = coreOf(server);
-  const unconnected = { ...core };
+  const unconnected = Object.assign({}, core);
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
   const serveOld = transport.onmessage;

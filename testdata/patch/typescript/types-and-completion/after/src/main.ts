@@ -1,9 +1,8 @@
 import { completable, McpServer } from "@modelcontextprotocol/server";
 import type { Server, CallToolResult } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { connectStdio } from "./mcp-compat.js";
 
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 function counted(result: CallToolResult): CallToolResult {
   const fields = Object.keys((result.structuredContent as Record<string, unknown> | undefined) ?? {}).length;
@@ -38,4 +37,6 @@ server.registerPrompt(
   ({ port }) => ({ messages: [{ role: "user", content: { type: "text", text: `Tides at ${port}` } }] }),
 );
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

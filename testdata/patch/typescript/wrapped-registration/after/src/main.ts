@@ -1,5 +1,5 @@
-import { connectStdio, keyedBy, type ToolCallback, VariadicMcpServer as McpServer } from "./mcp-compat.js";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { keyedBy, type ToolCallback, VariadicMcpServer as McpServer } from "./mcp-compat.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 
 const server = new McpServer({ name: "toll", version: "1.0.0" });
@@ -34,4 +34,6 @@ server.resource("rates", "toll://rates", (uri) => ({ contents: [{ uri: uri.href,
 const OpenGate = z.object({ method: z.literal("toll/open"), params: z.object({ lane: z.number().default(1) }) });
 server.server.setRequestHandler(...keyedBy(OpenGate, async (request) => ({ opened: request.params.lane })));
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server.server);
+serveStdio(() => Object.assign(server.server, pristine));

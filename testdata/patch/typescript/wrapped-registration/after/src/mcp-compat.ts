@@ -17,9 +17,7 @@ import {
   type StandardSchemaV1,
   type StandardSchemaWithJSON,
   type ToolAnnotations,
-  type Transport,
 } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 
@@ -254,33 +252,4 @@ export function keyedBy<Message>(
   const handle = (params: unknown, context: unknown) =>
     handler(schema.parse({ method, params }), context as ServerContext);
   return [method, { params }, handle as (params: unknown, context: unknown) => never];
-}
-
-/** Like `server.connect(transport)`, and serves 2026-07-28 clients too. */
-export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
-  const core = "registerTool" in server ? server.server : server;
-  const base = Object.getPrototypeOf(core) as object;
-  const idle = { ...core };
-  // A method that was replaced on the instance would not act on a copy.
-  for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
-  await server.connect(transport);
-  const { onmessage: serveOld, onclose: disconnect } = transport;
-  const start = (): Promise<void> => Promise.resolve();
-  transport.onmessage = (message, extra) => {
-    const isRequest = "id" in message && "method" in message;
-    if (!isRequest) return serveOld?.(message, extra);
-    const meta = message.params?._meta ?? {};
-    let target = transport;
-    if (message.method === "server/discover") {
-      // A copy answers, since the client may yet fall back to `initialize`.
-      const copy: unknown = Object.setPrototypeOf({ ...idle }, base);
-      target = { start, close: start, send: transport.send.bind(transport) };
-      serveStdio(() => copy as typeof core, { transport: target });
-    } else if ("io.modelcontextprotocol/protocolVersion" in meta) {
-      disconnect?.();
-      transport.start = start;
-      serveStdio(() => server, { transport });
-    } else transport.onmessage = serveOld;
-    target.onmessage?.(message, extra);
-  };
 }
