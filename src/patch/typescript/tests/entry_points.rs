@@ -148,6 +148,11 @@ fn state_in_a_sessions_server_is_named_and_a_cache_is_not() {
     with("const cart = []", "cart.push(1)").is(Status::Partial, "explicit-state-handles");
     with("let page = 0", "page++").is(Status::Partial, "explicit-state-handles");
     with("let api", "if (!api) api = open()").shows("connectHttp(");
+    let table = "class Table { rows = []; put(row) { this.rows.push(row); } all() { return this.rows; } }";
+    let table = format!("{table}; const table = new Table()");
+    with(&table, "table.all()").shows("connectHttp(");
+    with(&table, "table.put(1)").is(Status::Partial, "explicit-state-handles");
+    with(&table, "table[action](1)").is(Status::Partial, "explicit-state-handles");
 }
 
 #[test]

@@ -74,7 +74,9 @@ fn with_sse(place: &str, code: &str) -> Patched {
         .iter()
         .fold(SSE.replace(place, code), |text, spare| text.replace(spare, ""));
     let dependencies = r#""@modelcontextprotocol/sdk": "^1.26.0", "express": "^5.0.0""#;
-    patch_with(&Options { add_http: true, ..Options::default() }, dependencies, &format!("{PRELUDE}{BUILD}{source}"))
+    let prelude: String =
+        PRELUDE.split_inclusive('\n').filter(|line| !line.contains("Streamable") && !line.contains("Stdio")).collect();
+    patch_with(&Options { add_http: true, ..Options::default() }, dependencies, &format!("{prelude}{BUILD}{source}"))
 }
 
 #[test]

@@ -15,6 +15,7 @@ use crate::edit::Edit;
 use crate::finding::shared_rules::LIST_CHANGED_DELIVERED;
 use crate::lang::typescript::{Call, Node};
 use crate::patch::typescript::compat::entry::CHANGES;
+use crate::patch::typescript::context::receivers::{self, Receiver};
 use crate::patch::typescript::context::{Context, is_product};
 use crate::patch::typescript::rewrites::callbacks::Keyed;
 use crate::patch::typescript::rewrites::clients::hooks::is_log;
@@ -61,7 +62,7 @@ pub(super) fn publish<'a>(cx: &mut Context<'a>, requests: &Requests<'a>, handler
     }
     let mut found = Vec::new();
     for (method, kind) in SENDERS {
-        let calls = cx.server_calls(method).into_iter().filter(|call| shares_helpers(cx, call.node, &routes));
+        let calls = notifications(cx, method).into_iter().filter(|call| shares_helpers(cx, call.node, &routes));
         let changes = calls.filter(|call| !runs_for_each_request(cx, requests, call, handlers));
         found.extend(changes.filter_map(|call| place(call, kind)));
     }
@@ -82,10 +83,23 @@ pub(super) fn publish<'a>(cx: &mut Context<'a>, requests: &Requests<'a>, handler
         };
         published.sites.extend(is_published.then_some(announcement.call.callee));
     }
-    let has_every_update = cx.server_calls(UPDATE).iter().all(|call| published.sites.contains(&call.callee))
+    let has_every_update = notifications(cx, UPDATE).iter().all(|call| published.sites.contains(&call.callee))
         && !cx.program.files_containing(&["notifications/resources/updated"]).into_iter().any(is_product);
     published.replaces_subscribing = has_every_update && can_skip_handler;
     published
+}
+
+/// The calls of one of `SENDERS`. Their names give a server away even where it comes out of a table of sessions.
+pub(super) fn notifications<'a>(cx: &Context<'a>, method: &str) -> Vec<Call<'a>> {
+    let mut calls = cx.server_calls(method);
+    let is_untraced = |call: &Call<'a>| {
+        is_product(call.node.file())
+            && receivers::classify(cx, call.callee, &[]) == Receiver::Untraced
+            && calls.iter().all(|known| known.node != call.node)
+    };
+    let untraced: Vec<_> = cx.program.calls_to(method).into_iter().filter(is_untraced).collect();
+    calls.extend(untraced);
+    calls
 }
 
 /// The bus is in the helper module, of which each package has one for each kind of file.

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::connection::Connection;
-use super::syntax::{self, is_sdk_class};
+use super::syntax;
 use crate::edit::{Edit, lines};
 use crate::lang::typescript::Node;
 use crate::patch::typescript::context::Context;
@@ -70,13 +70,20 @@ impl<'a> NativeCall<'a> {
             }
             _ => (self.transport, None),
         };
-        made.call().filter(|call| call.is_new && call.arguments.is_empty() && is_sdk_class(cx, call.callee))?;
+        made.call().filter(|call| call.is_new && call.arguments.is_empty() && is_named_import(cx, call.callee))?;
         cx.release(declaration.unwrap_or(made));
         if let Some(declaration) = declaration {
             cx.take(made.file(), lines_to_remove(declaration));
         }
         Some(())
     }
+}
+
+/// Only a name that is taken straight from the SDK leaves the imports with its last use.
+fn is_named_import<'a>(cx: &Context<'a>, class: Node<'a>) -> bool {
+    let is_sdk = |part: Node<'a>| part.string().is_some_and(|module| cx.sdk.owns(module));
+    let statement = class.of_kind("identifier").and_then(Node::binding).and_then(Node::statement);
+    statement.is_some_and(|statement| statement.descendants().any(is_sdk)) && syntax::is_sdk_class(cx, class)
 }
 
 /// A comment goes with the declaration only where a blank line shows that it is about nothing else.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::syntax::{self, MAX_HOPS};
 use crate::lang::typescript::{Call, Node, Value};
-use crate::patch::typescript::context::Context;
+use crate::patch::typescript::context::{Context, is_product};
 use crate::patch::typescript::rewrites::clients::tables;
 use crate::patch::typescript::sdk::VARIADIC;
 
@@ -57,7 +57,8 @@ fn field_write<'a>(cx: &Context<'a>, class: Node<'a>) -> Option<Node<'a>> {
     let is_set_up = |node: &Node<'a>| {
         let method =
             node.ancestors().find(|outer| outer.is("method_definition")).and_then(Node::key).unwrap_or("constructor");
-        let sets_up = ["constructor", "register", "setup", "init", "load"].iter().any(|verb| method.starts_with(verb));
+        let sets_up = ["constructor", "register", "setup", "init", "load"].iter().any(|verb| method.starts_with(verb))
+            || is_dead(cx, class, *node);
         (sets_up || tables::leads_to_a_handler(cx, *node, &[]) == Some(false))
             && syntax::registration_around(*node).is_none()
     };
@@ -76,6 +77,19 @@ fn field_write<'a>(cx: &Context<'a>, class: Node<'a>) -> Option<Node<'a>> {
     let mut writes =
         fields.filter(|(field, name)| !syntax::is_written(*field) && is_remembering(*field) && is_own(name));
     writes.find(|(field, _)| !is_set_up(field) && !is_for_old_clients(*field)).map(|(field, _)| field)
+}
+
+/// Whether `code` is in a method that the product never names, and that no decorator or computed call can reach.
+fn is_dead<'a>(cx: &Context<'a>, class: Node<'a>, code: Node<'a>) -> bool {
+    let Some(name) = code.ancestors().find(|outer| outer.is("method_definition")).and_then(Node::key) else {
+        return false;
+    };
+    let files = |text: &str| cx.program.files_containing(&[text]).into_iter().filter(|file| is_product(file));
+    let is_computed_call = |index: Node<'a>| index.called().is_some();
+    files(name).flat_map(|file| file.spelled(name)).all(|spelling| spelling.role() == "name")
+        && cx.program.bases(class).is_empty()
+        && !class.descendants().any(|part| part.is("decorator"))
+        && !files("](").flat_map(|file| file.nodes("subscript_expression")).any(is_computed_call)
 }
 
 fn serves_new_clients(node: Node<'_>) -> bool {

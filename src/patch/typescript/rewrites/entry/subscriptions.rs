@@ -5,7 +5,7 @@
 //! +setRequestHandler("resources/subscribe", onSubscribe(watch))
 //! ```
 
-use super::announcements::{Published, SENDERS, UPDATE};
+use super::announcements::{Published, SENDERS, UPDATE, notifications};
 use super::connection::{Connection, Kind, Transport};
 use crate::finding::shared_rules::LIST_CHANGED_DELIVERED;
 use crate::lang::typescript::{Call, Node};
@@ -36,7 +36,7 @@ pub(super) fn relay<'a>(
     let subscribers =
         || handlers.iter().filter(|handler| handler.method == SUBSCRIBE).map(|handler| handler.call.callee);
     let Some(first) = subscribers().next() else { return false };
-    if cx.server_calls(UPDATE).is_empty() && !cx.program.mentions(&["notifications/resources/updated"]) {
+    if notifications(cx, UPDATE).is_empty() && !cx.program.mentions(&["notifications/resources/updated"]) {
         subscribers().for_each(|at| cx.warn(&LIST_CHANGED_DELIVERED, at, UNREACHED));
         return false;
     }
@@ -88,7 +88,7 @@ pub(super) fn is_relayed<'a>(cx: &Context<'a>, callback: Node<'a>) -> bool {
 /// Names the notifications that no listener hears over HTTP.
 pub(super) fn report_unheard<'a>(cx: &mut Context<'a>, published: &Published<'a>) {
     let mut sites: Vec<_> =
-        SENDERS.iter().flat_map(|(name, _)| cx.server_calls(name)).map(|call| call.callee).collect();
+        SENDERS.iter().flat_map(|(name, _)| notifications(cx, name)).map(|call| call.callee).collect();
     sites.retain(|site| !published.sites.contains(site));
     sites.sort();
     sites.dedup_by_key(|site| site.file());

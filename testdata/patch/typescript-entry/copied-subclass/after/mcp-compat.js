@@ -223,10 +223,9 @@ function isModernRequest(request, body) {
   const name = "mcp-protocol-version";
   const headers = request.headers;
   const sent = headers instanceof Headers ? headers.get(name) : headers[name];
-  const isNew = typeof sent === "string" && sent >= "2026-07-28";
   const { method } = (body ?? {});
-  if (request.method !== "POST") return false;
-  return namesRevision(body) || (isNew && method !== "initialize");
+  const isNew = (sent ?? "") >= "2026-07-28" && method !== "initialize";
+  return request.method === "POST" && (isNew || namesRevision(body));
 }
 
 const modernSettings = new WeakMap();

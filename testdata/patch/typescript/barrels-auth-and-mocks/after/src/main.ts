@@ -14,4 +14,4 @@ server.registerTool("knock", { description: "Tries the guard" }, async () => {
 
 // A client that falls back from 2026-07-28 needs the server as it was.
 const pristine = Object.assign({}, server.server);
-serveStdio(() => Object.assign(server.server, pristine));
+serveStdio(() => Object.assign(server.server, pristine), { transport: new Stdio() });

@@ -1,6 +1,6 @@
 import { Server } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { connectStdio, runHandshake, trackClient, uncheckedResult } from "./mcp-compat.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { runHandshake, trackClient, uncheckedResult } from "./mcp-compat.js";
 
 const serverInfo = { name: "desk", version: "1.0.0" };
 const capabilities = { tools: {} };
@@ -19,4 +19,6 @@ server.oninitialized = () => {
 };
 server.setRequestHandler("tools/call", async () => ({ content: [{ type: "text", text: steps.join(" ") }] }));
 
-await connectStdio(server, new StdioServerTransport());
+// A client that falls back from 2026-07-28 needs the server as it was.
+const pristine = Object.assign({}, server);
+serveStdio(() => Object.assign(server, pristine));

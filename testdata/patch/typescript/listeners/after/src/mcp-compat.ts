@@ -105,12 +105,11 @@ function namesRevision(message: unknown): boolean {
 /** Whether a request is of 2026-07-28 or later, and so has no session. */
 function isModernRequest(request: { method?: string | undefined; headers: object }, body?: unknown): boolean {
   const name = "mcp-protocol-version";
-  const headers = request.headers as Headers | Record<string, unknown>;
+  const headers = request.headers as Headers | Record<string, string>;
   const sent = headers instanceof Headers ? headers.get(name) : headers[name];
-  const isNew = typeof sent === "string" && sent >= "2026-07-28";
   const { method } = (body ?? {}) as { method?: unknown };
-  if (request.method !== "POST") return false;
-  return namesRevision(body) || (isNew && method !== "initialize");
+  const isNew = (sent ?? "") >= "2026-07-28" && method !== "initialize";
+  return request.method === "POST" && (isNew || namesRevision(body));
 }
 
 /** What a transport's options ask of 2026-07-28 requests. */
@@ -204,7 +203,7 @@ export async function connectHttp(server: AnyServer, transport: Transport): Prom
  */
 export async function connectStdio(server: AnyServer, transport: Transport): Promise<void> {
   const core = coreOf(server);
-  const unconnected = { ...core };
+  const unconnected = Object.assign({}, core);
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
   const serveOld = transport.onmessage;
