@@ -18,7 +18,7 @@ export function anyZod<Given extends object | undefined>(source: Given): AnyZod<
   const given = source as { adapted?: unknown } | undefined;
   if (!given || given.adapted === true) return given as never;
   const isSchema = "_def" in given || "_zod" in given;
-  const parts: object[] = isSchema ? [given] : Object.values(given as object);
+  const parts = isSchema ? [given] : Object.values(given as Record<string, object>);
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = (): unknown => (isZod4 ? z4.object(given as never) : z3.object(given as never));
   const schema = (isSchema ? given : asObject()) as z3.AnyZodObject;
@@ -39,5 +39,5 @@ export function anyZod<Given extends object | undefined>(source: Given): AnyZod<
   const jsonSchema = { input: convert("input"), output: convert("output") };
   const standard = { version: 1, vendor: "zod", validate, jsonSchema };
   // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": standard } as never;
+  return { adapted: true, shape: schema.shape as unknown, "~standard": standard } as never;
 }

@@ -1,4 +1,4 @@
-import type { Zod3 } from "./zod3-types.js";
+import type { Zod3, Zod3Shape } from "./zod3-types.js";
 import { zod3 } from "./zod3.js";
 
 type Zod3Key = "inputSchema" | "outputSchema" | "argsSchema";
@@ -8,7 +8,7 @@ type Zod3Config<Config> = {
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 export function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
-  const given = config as Partial<Record<Zod3Key, object>>;
+  const given = config as Partial<Record<Zod3Key, Zod3Shape>>;
   return {
     ...config,
     inputSchema: zod3(given.inputSchema),

@@ -4,20 +4,19 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 export class InMemoryEventStore {
   events: { id: string; streamId: string; message: JSONRPCMessage }[] = [];
 
-  async storeEvent(streamId: string, message: JSONRPCMessage): Promise<string> {
-    const id = `${streamId}_${this.events.length}_${Math.random().toString(36).slice(2)}`;
+  storeEvent(streamId: string, message: JSONRPCMessage): Promise<string> {
+    const id = [streamId, this.events.length, Math.random().toString(36).slice(2)].join("_");
     this.events.push({ id, streamId, message });
-    return id;
+    return Promise.resolve(id);
   }
 
   async replayEventsAfter(
     lastEventId: string,
     { send }: { send: (eventId: string, message: JSONRPCMessage) => Promise<void> },
   ): Promise<string> {
-    const position = this.events.findIndex(({ id }) => id === lastEventId);
-    const last = this.events[position];
+    const last = this.events.find(({ id }) => id === lastEventId);
     if (!last) return "";
-    for (const { id, streamId, message } of this.events.slice(position + 1)) {
+    for (const { id, streamId, message } of this.events.slice(this.events.indexOf(last) + 1)) {
       if (streamId === last.streamId) await send(id, message);
     }
     return last.streamId;

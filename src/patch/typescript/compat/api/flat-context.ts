@@ -2,7 +2,10 @@ import type { AuthInfo, ServerContext } from "@modelcontextprotocol/server";
 
 type Current = ServerContext["mcpReq"];
 export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
-export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
+export interface RequestInfo {
+  headers: IsomorphicHeaders;
+  url?: URL;
+}
 
 /** The second argument of a handler as SDK 1.x shaped it. */
 export interface FlatContext {

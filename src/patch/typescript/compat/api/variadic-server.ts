@@ -22,13 +22,13 @@ import type { Zod3, Zod3Schema, Zod3Shape } from "./zod3-types.js";
 type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext & FlatContext, Zod3<Args>>;
 type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod3<Args>>;
 type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
-type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
+type Described = Pick<RegisteredTool, "title" | "description" | "_meta">;
 type ShapeOrSchema = Zod3Shape | Zod3Schema;
 /**
  * No call matches an overload with this, which lets the subclass stand wherever an `McpServer` is expected.
  * It has the real one's type parameters, so that the parameters of a wrapper are still inferred.
  */
-type Inherited<Generics> = Generics & never;
+type Inherited<Generics> = Extract<never, Generics>;
 
 /**
  * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
@@ -61,7 +61,7 @@ export class VariadicMcpServer extends McpServer {
     const callback = rest.pop();
     const description = typeof rest[0] === "string" ? rest.shift() : undefined;
     const fields = Object.values(rest[0] ?? {});
-    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const isShape = fields.length === 0 || fields.some((field) => "safeParse" in Object(field));
     const inputSchema = isShape ? rest.shift() : undefined;
     return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
   }
@@ -92,7 +92,7 @@ export class VariadicMcpServer extends McpServer {
   ): RegisteredResourceTemplate;
   resource(name: string, uri: unknown, ...rest: unknown[]): RegisteredResource | RegisteredResourceTemplate {
     const callback = withFlatContext(rest.pop() as () => never);
-    return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
+    return super.registerResource(name, uri as string, rest[0] ?? {}, callback);
   }
 
   override registerTool<Output extends ShapeOrSchema, Args extends ShapeOrSchema | undefined = undefined>(
@@ -132,6 +132,6 @@ function addEntry<Entry>(
   config: object,
   callback: unknown,
 ): Entry {
-  const register = McpServer.prototype[method] as unknown as Register<object, Entry>;
+  const register = Reflect.get(McpServer.prototype, method) as unknown as Register<object, Entry>;
   return register.call(server, name, zod3Config(config), withFlatContext(callback as () => unknown) as never);
 }

@@ -11,7 +11,7 @@ export function zod4<Given extends object | undefined>(given: Given): Zod4<Given
   const whole = "_zod" in source ? source : z.object(source as Zod4Shape);
   const schema = whole as z.ZodObject;
   const toJson = (io: "input" | "output") => () => {
-    if (!schema.shape) return { type: "object", properties: {} };
+    if (!("shape" in whole)) return { type: "object", properties: {} };
     return z.toJSONSchema(schema, { io, target: "draft-7" });
   };
   const jsonSchema = { input: toJson("input"), output: toJson("output") };

@@ -74,7 +74,9 @@ function start(owner: string, ctx: ServerContext, next: (request: JSONRPCRequest
   };
   const mcpReq = { ...ctx.mcpReq, signal: call.life.signal, notify };
   call.result = withAsker({ ...ctx, mcpReq }, ask, (own) => next(request, own));
-  const finish = (): void => dismiss(call);
+  const finish = (): void => {
+    dismiss(call);
+  };
   call.result.then(finish, finish);
   return call;
 }
@@ -95,17 +97,23 @@ function resume(owner: string, { mcpReq }: ServerContext): Call | undefined {
 }
 
 function resultOrQuestion(call: Call, signal: AbortSignal): Promise<Result | undefined> {
-  const cancel = (): void => abandon(call);
+  const cancel = (): void => {
+    abandon(call);
+  };
   signal.addEventListener("abort", cancel);
   return new Promise<Result | undefined>((resolve, reject) => {
-    call.onQuestion = () => resolve(undefined);
+    call.onQuestion = () => {
+      resolve(undefined);
+    };
     call.result?.then(resolve, reject);
     if (call.open.length > 0) resolve(undefined);
-  }).finally(() => signal.removeEventListener("abort", cancel));
+  }).finally(() => {
+    signal.removeEventListener("abort", cancel);
+  });
 }
 
 function park(call: Call): Result {
-  const answer = call.open[0]?.question;
+  const answer = call.open.find(Boolean)?.question;
   if (!answer || parked.size >= MAX_PARKED) {
     abandon(call);
     throw new Error("Too many calls are waiting for an answer");

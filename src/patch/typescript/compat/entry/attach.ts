@@ -9,7 +9,9 @@ export async function attach(server: AnyServer, transport: Transport): Promise<(
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  const own = (transport.onclose = () => closing());
+  const own = (transport.onclose = () => {
+    closing();
+  });
   const connected = server.connect(transport);
   // A caller that does not wait may replace the handler that the server has just installed.
   const installed = transport.onclose;

@@ -39,7 +39,9 @@ export async function connectHttp(server: AnyServer, transport: Transport): Prom
       fetch: async (request, extra) => {
         const response = await serveNew(request, extra);
         // A stream's headers leave at once, so that no proxy gives up on it.
-        setImmediate(() => res.writableEnded || res.flushHeaders());
+        setImmediate(() => {
+          if (!res.writableEnded) res.flushHeaders();
+        });
         return response;
       },
     });

@@ -10,7 +10,7 @@ import { namesRevision } from "./revision.js";
  */
 export async function connectStdio(server: AnyServer, transport: Transport): Promise<void> {
   const core = coreOf(server);
-  const unconnected = Object.assign({}, core);
+  const unconnected: object = Object.assign({}, core);
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
   const serveOld = transport.onmessage;

@@ -5,7 +5,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
   const core = "registerTool" in server ? server.server : server;
   const base = Object.getPrototypeOf(core) as object;
-  const idle = Object.assign({}, core);
+  const idle: object = Object.assign({}, core);
   // A method that was replaced on the instance would not act on a copy.
   for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   await server.connect(transport);

@@ -42,7 +42,7 @@ export function copyable<Args extends unknown[], T extends AnyServer>(
     const copy = new Kind(...args);
     const twins = new Map<unknown, object>().set(original, copy).set(core, coreOf(copy));
     for (const { target, name, values, result } of calls) {
-      const twin = twins.get(target) as Record<string, (...values: unknown[]) => object>;
+      const twin = twins.get(target) as Partial<Record<string, (...values: unknown[]) => object | undefined>>;
       twins.set(result, twin[name]?.(...values) ?? {});
     }
     const { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler } = core;

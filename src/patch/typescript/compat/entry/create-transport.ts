@@ -1,9 +1,16 @@
 import type { Transport, WebStandardStreamableHTTPServerTransportOptions } from "@modelcontextprotocol/server";
 import { modernSettings } from "./modern-handler.js";
 
+interface HostChecks {
+  enableDnsRebindingProtection?: boolean | undefined;
+  allowedHosts?: string[] | undefined;
+  allowedOrigins?: string[] | undefined;
+}
+
 /** Like `new Kind(options)`, with the options in force for new clients too. */
 export function createTransport<T extends Transport>(Kind: new (options?: WebStandardStreamableHTTPServerTransportOptions) => T, options: WebStandardStreamableHTTPServerTransportOptions = {}): T {
-  const { allowedHosts = [], allowedOrigins = [] } = options;
+  const checks: HostChecks = options;
+  const { allowedHosts = [], allowedOrigins = [] } = checks;
   const { enableJsonResponse, maxRequestBodySize } = options;
   const forbid = (message: string): Response => {
     const body = { jsonrpc: "2.0", error: { code: -32000, message }, id: null };
@@ -11,7 +18,7 @@ export function createTransport<T extends Transport>(Kind: new (options?: WebSta
     return new Response(JSON.stringify(body), { status: 403, headers });
   };
   const refuse = ({ headers }: Request): Response | undefined => {
-    if (!options.enableDnsRebindingProtection) return undefined;
+    if (!checks.enableDnsRebindingProtection) return undefined;
     const host = headers.get("host") ?? "";
     const origin = headers.get("origin");
     if (allowedHosts.length > 0 && !allowedHosts.includes(host)) {

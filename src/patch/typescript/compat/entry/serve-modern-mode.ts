@@ -11,9 +11,12 @@ export function serveModern(server: McpServer | McpServer["server"], req: Incomi
       const handler = createMcpHandler(() => server, options);
       const response = await handler.fetch(request, extra);
       // A stream's headers leave at once, so that no proxy gives up on it.
-      setImmediate(() => res.writableEnded || res.flushHeaders());
+      setImmediate(() => {
+        if (!res.writableEnded) res.flushHeaders();
+      });
       return response;
     },
   });
-  return serve(req as Parameters<typeof serve>[0], res, body);
+  const message = req as Parameters<typeof serve>[0];
+  return serve(message, res, body);
 }

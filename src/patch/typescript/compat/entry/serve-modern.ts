@@ -6,5 +6,6 @@ import { createMcpHandler, type McpServer } from "@modelcontextprotocol/server";
 export function serveModern(server: McpServer | McpServer["server"], req: IncomingMessage, res: ServerResponse, body: unknown): Promise<void> {
   const handler = createMcpHandler(() => server, { legacy: "reject" });
   const serve = toNodeHandler(handler);
-  return serve(req as Parameters<typeof serve>[0], res, body);
+  const request = req as Parameters<typeof serve>[0];
+  return serve(request, res, body);
 }

@@ -1,10 +1,10 @@
 import type { SubscribeRequest, Transport, UnsubscribeRequest } from "@modelcontextprotocol/server";
 
-type ListenMessage = {
+interface ListenMessage {
   id?: unknown;
   method?: string;
   params?: { requestId?: unknown; notifications?: { resourceSubscriptions?: unknown } };
-};
+}
 
 let subscribe: ((request: SubscribeRequest) => unknown) | undefined;
 let unsubscribe: ((request: UnsubscribeRequest) => unknown) | undefined;
@@ -29,7 +29,9 @@ export function relaySubscriptions<T extends Transport>(transport: T): T {
   const streams = new Map<unknown, string[]>();
   const isUnheard = (uri: string): boolean => !Array.from(streams.values()).some((uris) => uris.includes(uri));
   const run = (call: () => unknown): void => {
-    new Promise((resolve) => resolve(call())).catch((error: Error) => transport.onerror?.(error));
+    new Promise((resolve) => {
+      resolve(call());
+    }).catch((error: unknown) => transport.onerror?.(error as Error));
   };
   const observe = transport.onmessage;
   transport.onmessage = (message, extra) => {

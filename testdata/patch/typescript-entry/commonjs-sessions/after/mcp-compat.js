@@ -5,8 +5,8 @@ const { serveStdio } = require('@modelcontextprotocol/server/stdio')
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
-    const meta = message?.params?._meta
-    return meta?.['io.modelcontextprotocol/protocolVersion'] !== undefined
+    const { params } = (message ?? {})
+    return 'io.modelcontextprotocol/protocolVersion' in Object(params?._meta)
 }
 
 /** Whether a request is of 2026-07-28 or later, and so has no session. */
@@ -32,7 +32,9 @@ async function attach(server, transport) {
     const ignore = () => undefined
     const { onclose = ignore } = transport
     let closing = onclose
-    const own = (transport.onclose = () => closing())
+    const own = (transport.onclose = () => {
+        closing()
+    })
     const connected = server.connect(transport)
     // A caller that does not wait may replace the handler that the server has just installed.
     const installed = transport.onclose
@@ -85,7 +87,8 @@ function modernHandler(server, transport) {
 
 /** Like `new Kind(options)`, with the options in force for new clients too. */
 function createTransport(Kind, options = {}) {
-    const { allowedHosts = [], allowedOrigins = [] } = options
+    const checks = options
+    const { allowedHosts = [], allowedOrigins = [] } = checks
     const { enableJsonResponse, maxRequestBodySize } = options
     const forbid = (message) => {
         const body = { jsonrpc: '2.0', error: { code: -32000, message }, id: null }
@@ -93,7 +96,7 @@ function createTransport(Kind, options = {}) {
         return new Response(JSON.stringify(body), { status: 403, headers })
     }
     const refuse = ({ headers }) => {
-        if (!options.enableDnsRebindingProtection) return undefined
+        if (!checks.enableDnsRebindingProtection) return undefined
         const host = headers.get('host') ?? ''
         const origin = headers.get('origin')
         if (allowedHosts.length > 0 && !allowedHosts.includes(host)) {
@@ -182,7 +185,9 @@ async function connectHttp(server, transport) {
             fetch: async (request, extra) => {
                 const response = await serveNew(request, extra)
                 // A stream's headers leave at once, so that no proxy gives up on it.
-                setImmediate(() => res.writableEnded || res.flushHeaders())
+                setImmediate(() => {
+                    if (!res.writableEnded) res.flushHeaders()
+                })
                 return response
             },
         })

@@ -84,7 +84,7 @@ export class VariadicMcpServer extends McpServer {
     const callback = rest.pop();
     const description = typeof rest[0] === "string" ? rest.shift() : undefined;
     const fields = Object.values(rest[0] ?? {});
-    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const isShape = fields.length === 0 || fields.some((field) => "safeParse" in Object(field));
     const inputSchema = isShape ? rest.shift() : undefined;
     return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
   }
@@ -97,7 +97,7 @@ export class VariadicMcpServer extends McpServer {
 
   resource(name, uri, ...rest) {
     const callback = withFlatContext(rest.pop());
-    return super.registerResource(name, uri, (rest[0] ?? {}), callback);
+    return super.registerResource(name, uri, rest[0] ?? {}, callback);
   }
 
   registerTool(name, config, callback) {
@@ -117,7 +117,7 @@ function addEntry(
   config,
   callback,
 ) {
-  const register = McpServer.prototype[method];
+  const register = Reflect.get(McpServer.prototype, method);
   return register.call(server, name, anyZodConfig(config), withFlatContext(callback));
 }
 
@@ -194,7 +194,9 @@ async function attach(server, transport) {
   const ignore = () => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  const own = (transport.onclose = () => closing());
+  const own = (transport.onclose = () => {
+    closing();
+  });
   const connected = server.connect(transport);
   // A caller that does not wait may replace the handler that the server has just installed.
   const installed = transport.onclose;
@@ -214,8 +216,8 @@ async function attach(server, transport) {
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
-  const meta = message?.params?._meta;
-  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
+  const { params } = (message ?? {});
+  return "io.modelcontextprotocol/protocolVersion" in Object(params?._meta);
 }
 
 /** Whether a request is of 2026-07-28 or later, and so has no session. */
@@ -296,7 +298,9 @@ export async function connectHttp(server, transport) {
       fetch: async (request, extra) => {
         const response = await serveNew(request, extra);
         // A stream's headers leave at once, so that no proxy gives up on it.
-        setImmediate(() => res.writableEnded || res.flushHeaders());
+        setImmediate(() => {
+          if (!res.writableEnded) res.flushHeaders();
+        });
         return response;
       },
     });

@@ -87,7 +87,8 @@ function modernHandler(server, transport) {
 
 /** Like `new Kind(options)`; its Host and Origin checks and its reply format cover 2026-07-28 requests too. */
 export function createTransport(Kind, options = {}) {
-  const { allowedHosts = [], allowedOrigins = [] } = options;
+  const checks = options;
+  const { allowedHosts = [], allowedOrigins = [] } = checks;
   const { enableJsonResponse, maxRequestBodySize } = options;
   const forbid = (message) => {
     const body = { jsonrpc: "2.0", error: { code: -32000, message }, id: null };
@@ -95,7 +96,7 @@ export function createTransport(Kind, options = {}) {
     return new Response(JSON.stringify(body), { status: 403, headers });
   };
   const refuse = ({ headers }) => {
-    if (!options.enableDnsRebindingProtection) return undefined;
+    if (!checks.enableDnsRebindingProtection) return undefined;
     const host = headers.get("host") ?? "";
     const origin = headers.get("origin");
     if (allowedHosts.length > 0 && !allowedHosts.includes(host)) {
@@ -155,7 +156,9 @@ export async function connectHttp(server, transport) {
       fetch: async (request, extra) => {
         const response = await serveNew(request, extra);
         // A stream's headers leave at once, so that no proxy gives up on it.
-        setImmediate(() => res.writableEnded || res.flushHeaders());
+        setImmediate(() => {
+          if (!res.writableEnded) res.flushHeaders();
+        });
         return response;
       },
     });

@@ -4,8 +4,8 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
-  const meta = message?.params?._meta;
-  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
+  const { params } = (message ?? {});
+  return "io.modelcontextprotocol/protocolVersion" in Object(params?._meta);
 }
 
 /** Whether a request is of 2026-07-28 or later, and so has no session. */
@@ -22,5 +22,6 @@ export function isModernRequest(request, body) {
 export function serveModern(server, req, res, body) {
   const handler = createMcpHandler(() => server, { legacy: "reject" });
   const serve = toNodeHandler(handler);
-  return serve(req, res, body);
+  const request = req;
+  return serve(request, res, body);
 }

@@ -168,7 +168,9 @@ function start(owner, ctx, next, request) {
   };
   const mcpReq = { ...ctx.mcpReq, signal: call.life.signal, notify };
   call.result = withAsker({ ...ctx, mcpReq }, ask, (own) => next(request, own));
-  const finish = () => dismiss(call);
+  const finish = () => {
+    dismiss(call);
+  };
   call.result.then(finish, finish);
   return call;
 }
@@ -189,17 +191,23 @@ function resume(owner, { mcpReq }) {
 }
 
 function resultOrQuestion(call, signal) {
-  const cancel = () => abandon(call);
+  const cancel = () => {
+    abandon(call);
+  };
   signal.addEventListener("abort", cancel);
   return new Promise((resolve, reject) => {
-    call.onQuestion = () => resolve(undefined);
+    call.onQuestion = () => {
+      resolve(undefined);
+    };
     call.result?.then(resolve, reject);
     if (call.open.length > 0) resolve(undefined);
-  }).finally(() => signal.removeEventListener("abort", cancel));
+  }).finally(() => {
+    signal.removeEventListener("abort", cancel);
+  });
 }
 
 function park(call) {
-  const answer = call.open[0]?.question;
+  const answer = call.open.find(Boolean)?.question;
   if (!answer || parked.size >= MAX_PARKED) {
     abandon(call);
     throw new Error("Too many calls are waiting for an answer");

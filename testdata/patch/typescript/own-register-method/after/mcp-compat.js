@@ -80,7 +80,7 @@ export class VariadicMcpServer extends McpServer {
     const callback = rest.pop();
     const description = typeof rest[0] === "string" ? rest.shift() : undefined;
     const fields = Object.values(rest[0] ?? {});
-    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const isShape = fields.length === 0 || fields.some((field) => "safeParse" in Object(field));
     const inputSchema = isShape ? rest.shift() : undefined;
     return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
   }
@@ -93,7 +93,7 @@ export class VariadicMcpServer extends McpServer {
 
   resource(name, uri, ...rest) {
     const callback = withFlatContext(rest.pop());
-    return super.registerResource(name, uri, (rest[0] ?? {}), callback);
+    return super.registerResource(name, uri, rest[0] ?? {}, callback);
   }
 
   registerTool(name, config, callback) {
@@ -113,6 +113,6 @@ function addEntry(
   config,
   callback,
 ) {
-  const register = McpServer.prototype[method];
+  const register = Reflect.get(McpServer.prototype, method);
   return register.call(server, name, zod3Config(config), withFlatContext(callback));
 }

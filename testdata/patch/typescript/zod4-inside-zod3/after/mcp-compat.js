@@ -11,7 +11,7 @@ export function zod4(given) {
   const whole = "_zod" in source ? source : z.object(source);
   const schema = whole;
   const toJson = (io) => () => {
-    if (!schema.shape) return { type: "object", properties: {} };
+    if (!("shape" in whole)) return { type: "object", properties: {} };
     return z.toJSONSchema(schema, { io, target: "draft-7" });
   };
   const jsonSchema = { input: toJson("input"), output: toJson("output") };

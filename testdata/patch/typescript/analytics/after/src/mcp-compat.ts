@@ -33,13 +33,14 @@ export function trackClient<T extends AnyServer>(server: T): T {
       return next(request, ctx);
     });
   }
+  type Declared = ClientCapabilities | undefined;
   const base = Object.getPrototypeOf(core) as typeof core;
   core.getClientVersion = function () {
     const info = sent[CLIENT_INFO_META_KEY] as Implementation | undefined;
     return base.getClientVersion.call(this) ?? info;
   };
   core.getClientCapabilities = function () {
-    const own = sent[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities;
+    const own = sent[CLIENT_CAPABILITIES_META_KEY] as Declared;
     const all = base.getClientCapabilities.call(this) ?? own;
     // An empty `elicitation` stands for forms.
     const isBare = JSON.stringify(all?.elicitation) === "{}";
@@ -78,7 +79,9 @@ async function attach(server: AnyServer, transport: Transport): Promise<() => vo
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  const own = (transport.onclose = () => closing());
+  const own = (transport.onclose = () => {
+    closing();
+  });
   const connected = server.connect(transport);
   // A caller that does not wait may replace the handler that the server has just installed.
   const installed = transport.onclose;
@@ -98,9 +101,8 @@ async function attach(server: AnyServer, transport: Transport): Promise<() => vo
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message: unknown): boolean {
-  type Message = { params?: { _meta?: Record<string, unknown> } };
-  const meta = (message as Message | undefined)?.params?._meta;
-  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
+  const { params } = (message ?? {}) as { params?: { _meta?: unknown } };
+  return "io.modelcontextprotocol/protocolVersion" in Object(params?._meta);
 }
 
 /** Whether a request is of 2026-07-28 or later, and so has no session. */
@@ -189,7 +191,9 @@ export async function connectHttp(server: AnyServer, transport: Transport): Prom
       fetch: async (request, extra) => {
         const response = await serveNew(request, extra);
         // A stream's headers leave at once, so that no proxy gives up on it.
-        setImmediate(() => res.writableEnded || res.flushHeaders());
+        setImmediate(() => {
+          if (!res.writableEnded) res.flushHeaders();
+        });
         return response;
       },
     });

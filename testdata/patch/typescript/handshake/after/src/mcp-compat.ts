@@ -37,13 +37,14 @@ export function trackClient<T extends AnyServer>(server: T): T {
       return next(request, ctx);
     });
   }
+  type Declared = ClientCapabilities | undefined;
   const base = Object.getPrototypeOf(core) as typeof core;
   core.getClientVersion = function () {
     const info = sent[CLIENT_INFO_META_KEY] as Implementation | undefined;
     return base.getClientVersion.call(this) ?? info;
   };
   core.getClientCapabilities = function () {
-    const own = sent[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities;
+    const own = sent[CLIENT_CAPABILITIES_META_KEY] as Declared;
     const all = base.getClientCapabilities.call(this) ?? own;
     // An empty `elicitation` stands for forms.
     const isBare = JSON.stringify(all?.elicitation) === "{}";

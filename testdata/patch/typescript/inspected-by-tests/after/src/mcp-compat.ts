@@ -37,7 +37,7 @@ function zod4<Given extends object | undefined>(given: Given): Zod4<Given> {
   const whole = "_zod" in source ? source : z.object(source as Zod4Shape);
   const schema = whole as z.ZodObject;
   const toJson = (io: "input" | "output") => () => {
-    if (!schema.shape) return { type: "object", properties: {} };
+    if (!("shape" in whole)) return { type: "object", properties: {} };
     return z.toJSONSchema(schema, { io, target: "draft-7" });
   };
   const jsonSchema = { input: toJson("input"), output: toJson("output") };
@@ -53,7 +53,7 @@ type Zod4Config<Config> = {
 
 /** Applies `zod4` to each schema in the configuration of a tool or a prompt. */
 function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {
-  const given = config as Partial<Record<Zod4Key, object>>;
+  const given = config as Partial<Record<Zod4Key, Zod4Shape>>;
   return {
     ...config,
     inputSchema: zod4(given.inputSchema),
@@ -64,7 +64,10 @@ function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {
 
 type Current = ServerContext["mcpReq"];
 export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
-export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
+export interface RequestInfo {
+  headers: IsomorphicHeaders;
+  url?: URL;
+}
 
 /** The second argument of a handler as SDK 1.x shaped it. */
 export interface FlatContext {
@@ -110,13 +113,13 @@ function withFlatContext<Result>(handler: (...args: never[]) => Result): (...arg
 type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext & FlatContext, Zod4<Args>>;
 type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod4<Args>>;
 type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
-type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
+type Described = Pick<RegisteredTool, "title" | "description" | "_meta">;
 type ShapeOrSchema = Zod4Shape | Zod4Schema;
 /**
  * No call matches an overload with this, which lets the subclass stand wherever an `McpServer` is expected.
  * It has the real one's type parameters, so that the parameters of a wrapper are still inferred.
  */
-type Inherited<Generics> = Generics & never;
+type Inherited<Generics> = Extract<never, Generics>;
 
 /**
  * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
@@ -149,7 +152,7 @@ export class VariadicMcpServer extends McpServer {
     const callback = rest.pop();
     const description = typeof rest[0] === "string" ? rest.shift() : undefined;
     const fields = Object.values(rest[0] ?? {});
-    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const isShape = fields.length === 0 || fields.some((field) => "safeParse" in Object(field));
     const inputSchema = isShape ? rest.shift() : undefined;
     return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
   }
@@ -180,7 +183,7 @@ export class VariadicMcpServer extends McpServer {
   ): RegisteredResourceTemplate;
   resource(name: string, uri: unknown, ...rest: unknown[]): RegisteredResource | RegisteredResourceTemplate {
     const callback = withFlatContext(rest.pop() as () => never);
-    return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
+    return super.registerResource(name, uri as string, rest[0] ?? {}, callback);
   }
 
   override registerTool<Output extends ShapeOrSchema, Args extends ShapeOrSchema | undefined = undefined>(
@@ -220,6 +223,6 @@ function addEntry<Entry>(
   config: object,
   callback: unknown,
 ): Entry {
-  const register = McpServer.prototype[method] as unknown as Register<object, Entry>;
+  const register = Reflect.get(McpServer.prototype, method) as unknown as Register<object, Entry>;
   return register.call(server, name, zod4Config(config), withFlatContext(callback as () => unknown) as never);
 }

@@ -15,11 +15,11 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 /** Reaches the 2026-07-28 clients that listen to this process over HTTP. */
 export const changes = new InMemoryServerEventBus();
 
-type ListenMessage = {
+interface ListenMessage {
   id?: unknown;
   method?: string;
   params?: { requestId?: unknown; notifications?: { resourceSubscriptions?: unknown } };
-};
+}
 
 let subscribe: ((request: SubscribeRequest) => unknown) | undefined;
 let unsubscribe: ((request: UnsubscribeRequest) => unknown) | undefined;
@@ -38,7 +38,9 @@ export function relaySubscriptions<T extends Transport>(transport: T): T {
   const streams = new Map<unknown, string[]>();
   const isUnheard = (uri: string): boolean => !Array.from(streams.values()).some((uris) => uris.includes(uri));
   const run = (call: () => unknown): void => {
-    new Promise((resolve) => resolve(call())).catch((error: Error) => transport.onerror?.(error));
+    new Promise((resolve) => {
+      resolve(call());
+    }).catch((error: unknown) => transport.onerror?.(error as Error));
   };
   const observe = transport.onmessage;
   transport.onmessage = (message, extra) => {
@@ -77,7 +79,9 @@ async function attach(server: AnyServer, transport: Transport): Promise<() => vo
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  const own = (transport.onclose = () => closing());
+  const own = (transport.onclose = () => {
+    closing();
+  });
   const connected = server.connect(transport);
   // A caller that does not wait may replace the handler that the server has just installed.
   const installed = transport.onclose;
@@ -97,9 +101,8 @@ async function attach(server: AnyServer, transport: Transport): Promise<() => vo
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message: unknown): boolean {
-  type Message = { params?: { _meta?: Record<string, unknown> } };
-  const meta = (message as Message | undefined)?.params?._meta;
-  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
+  const { params } = (message ?? {}) as { params?: { _meta?: unknown } };
+  return "io.modelcontextprotocol/protocolVersion" in Object(params?._meta);
 }
 
 /** Whether a request is of 2026-07-28 or later, and so has no session. */
@@ -188,7 +191,9 @@ export async function connectHttp(server: AnyServer, transport: Transport): Prom
       fetch: async (request, extra) => {
         const response = await serveNew(request, extra);
         // A stream's headers leave at once, so that no proxy gives up on it.
-        setImmediate(() => res.writableEnded || res.flushHeaders());
+        setImmediate(() => {
+          if (!res.writableEnded) res.flushHeaders();
+        });
         return response;
       },
     });
@@ -203,7 +208,7 @@ export async function connectHttp(server: AnyServer, transport: Transport): Prom
  */
 export async function connectStdio(server: AnyServer, transport: Transport): Promise<void> {
   const core = coreOf(server);
-  const unconnected = Object.assign({}, core);
+  const unconnected: object = Object.assign({}, core);
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
   const serveOld = transport.onmessage;

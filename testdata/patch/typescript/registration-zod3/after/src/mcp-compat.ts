@@ -53,7 +53,7 @@ type Zod3Config<Config> = {
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 export function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
-  const given = config as Partial<Record<Zod3Key, object>>;
+  const given = config as Partial<Record<Zod3Key, Zod3Shape>>;
   return {
     ...config,
     inputSchema: zod3(given.inputSchema),

@@ -27,7 +27,7 @@ export function zod4<Given extends object | undefined>(given: Given): Zod4<Given
 	const whole = '_zod' in source ? source : z.object(source as Zod4Shape)
 	const schema = whole as z.ZodObject
 	const toJson = (io: 'input' | 'output') => () => {
-		if (!schema.shape) return { type: 'object', properties: {} }
+		if (!('shape' in whole)) return { type: 'object', properties: {} }
 		return z.toJSONSchema(schema, { io, target: 'draft-7' })
 	}
 	const jsonSchema = { input: toJson('input'), output: toJson('output') }
@@ -43,7 +43,7 @@ type Zod4Config<Config> = {
 
 /** Applies `zod4` to each schema in the configuration of a tool or a prompt. */
 export function zod4Config<Config extends object>(config: Config): Zod4Config<Config> {
-	const given = config as Partial<Record<Zod4Key, object>>
+	const given = config as Partial<Record<Zod4Key, Zod4Shape>>
 	return {
 		...config,
 		inputSchema: zod4(given.inputSchema),

@@ -42,13 +42,14 @@ export function trackClient<T extends AnyServer>(server: T): T {
       return next(request, ctx);
     });
   }
+  type Declared = ClientCapabilities | undefined;
   const base = Object.getPrototypeOf(core) as typeof core;
   core.getClientVersion = function () {
     const info = sent[CLIENT_INFO_META_KEY] as Implementation | undefined;
     return base.getClientVersion.call(this) ?? info;
   };
   core.getClientCapabilities = function () {
-    const own = sent[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities;
+    const own = sent[CLIENT_CAPABILITIES_META_KEY] as Declared;
     const all = base.getClientCapabilities.call(this) ?? own;
     // An empty `elicitation` stands for forms.
     const isBare = JSON.stringify(all?.elicitation) === "{}";
@@ -272,7 +273,9 @@ function start(
   };
   const mcpReq = { ...ctx.mcpReq, signal: call.life.signal, notify };
   call.result = withAsker({ ...ctx, mcpReq }, ask, (own) => next(request, own));
-  const finish = (): void => dismiss(call);
+  const finish = (): void => {
+    dismiss(call);
+  };
   call.result.then(finish, finish);
   return call;
 }
@@ -293,17 +296,23 @@ function resume(owner: string, { mcpReq }: ServerContext): Call | undefined {
 }
 
 function resultOrQuestion(call: Call, signal: AbortSignal): Promise<Result | undefined> {
-  const cancel = (): void => abandon(call);
+  const cancel = (): void => {
+    abandon(call);
+  };
   signal.addEventListener("abort", cancel);
   return new Promise<Result | undefined>((resolve, reject) => {
-    call.onQuestion = () => resolve(undefined);
+    call.onQuestion = () => {
+      resolve(undefined);
+    };
     call.result?.then(resolve, reject);
     if (call.open.length > 0) resolve(undefined);
-  }).finally(() => signal.removeEventListener("abort", cancel));
+  }).finally(() => {
+    signal.removeEventListener("abort", cancel);
+  });
 }
 
 function park(call: Call): Result {
-  const answer = call.open[0]?.question;
+  const answer = call.open.find(Boolean)?.question;
   if (!answer || parked.size >= MAX_PARKED) {
     abandon(call);
     throw new Error("Too many calls are waiting for an answer");
@@ -333,7 +342,7 @@ function dismiss(call: Call): void {
 export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
   const core = "registerTool" in server ? server.server : server;
   const base = Object.getPrototypeOf(core) as object;
-  const idle = Object.assign({}, core);
+  const idle: object = Object.assign({}, core);
   // A method that was replaced on the instance would not act on a copy.
   for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   await server.connect(transport);

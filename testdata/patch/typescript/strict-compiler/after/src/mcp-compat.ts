@@ -17,20 +17,19 @@ import { zodToJsonSchema } from "zod-to-json-schema";
 export class InMemoryEventStore {
   events: { id: string; streamId: string; message: JSONRPCMessage }[] = [];
 
-  async storeEvent(streamId: string, message: JSONRPCMessage): Promise<string> {
-    const id = `${streamId}_${this.events.length}_${Math.random().toString(36).slice(2)}`;
+  storeEvent(streamId: string, message: JSONRPCMessage): Promise<string> {
+    const id = [streamId, this.events.length, Math.random().toString(36).slice(2)].join("_");
     this.events.push({ id, streamId, message });
-    return id;
+    return Promise.resolve(id);
   }
 
   async replayEventsAfter(
     lastEventId: string,
     { send }: { send: (eventId: string, message: JSONRPCMessage) => Promise<void> },
   ): Promise<string> {
-    const position = this.events.findIndex(({ id }) => id === lastEventId);
-    const last = this.events[position];
+    const last = this.events.find(({ id }) => id === lastEventId);
     if (!last) return "";
-    for (const { id, streamId, message } of this.events.slice(position + 1)) {
+    for (const { id, streamId, message } of this.events.slice(this.events.indexOf(last) + 1)) {
       if (streamId === last.streamId) await send(id, message);
     }
     return last.streamId;
@@ -82,7 +81,7 @@ type Zod3Config<Config> = {
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 export function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
-  const given = config as Partial<Record<Zod3Key, object>>;
+  const given = config as Partial<Record<Zod3Key, Zod3Shape>>;
   return {
     ...config,
     inputSchema: zod3(given.inputSchema),
@@ -106,7 +105,9 @@ async function attach(server: AnyServer, transport: Transport): Promise<() => vo
   const ignore = (): void => undefined;
   const { onclose = ignore } = transport;
   let closing = onclose;
-  const own = (transport.onclose = () => closing());
+  const own = (transport.onclose = () => {
+    closing();
+  });
   const connected = server.connect(transport);
   // A caller that does not wait may replace the handler that the server has just installed.
   const installed = transport.onclose;
@@ -126,9 +127,8 @@ async function attach(server: AnyServer, transport: Transport): Promise<() => vo
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message: unknown): boolean {
-  type Message = { params?: { _meta?: Record<string, unknown> } };
-  const meta = (message as Message | undefined)?.params?._meta;
-  return meta?.["io.modelcontextprotocol/protocolVersion"] !== undefined;
+  const { params } = (message ?? {}) as { params?: { _meta?: unknown } };
+  return "io.modelcontextprotocol/protocolVersion" in Object(params?._meta);
 }
 
 /** Whether a request is of 2026-07-28 or later, and so has no session. */
@@ -217,7 +217,9 @@ export async function connectHttp(server: AnyServer, transport: Transport): Prom
       fetch: async (request, extra) => {
         const response = await serveNew(request, extra);
         // A stream's headers leave at once, so that no proxy gives up on it.
-        setImmediate(() => res.writableEnded || res.flushHeaders());
+        setImmediate(() => {
+          if (!res.writableEnded) res.flushHeaders();
+        });
         return response;
       },
     });
@@ -230,7 +232,7 @@ export async function connectHttp(server: AnyServer, transport: Transport): Prom
 export async function connectStdio(server: McpServer | McpServer["server"], transport: Transport): Promise<void> {
   const core = "registerTool" in server ? server.server : server;
   const base = Object.getPrototypeOf(core) as object;
-  const idle = Object.assign({}, core);
+  const idle: object = Object.assign({}, core);
   // A method that was replaced on the instance would not act on a copy.
   for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   await server.connect(transport);

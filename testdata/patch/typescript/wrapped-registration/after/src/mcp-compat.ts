@@ -66,7 +66,7 @@ type Zod3Config<Config> = {
 
 /** Applies `zod3` to each schema in the configuration of a tool or a prompt. */
 function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
-  const given = config as Partial<Record<Zod3Key, object>>;
+  const given = config as Partial<Record<Zod3Key, Zod3Shape>>;
   return {
     ...config,
     inputSchema: zod3(given.inputSchema),
@@ -77,7 +77,10 @@ function zod3Config<Config extends object>(config: Config): Zod3Config<Config> {
 
 type Current = ServerContext["mcpReq"];
 export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
-export type RequestInfo = { headers: IsomorphicHeaders; url?: URL };
+export interface RequestInfo {
+  headers: IsomorphicHeaders;
+  url?: URL;
+}
 
 /** The second argument of a handler as SDK 1.x shaped it. */
 export interface FlatContext {
@@ -123,13 +126,13 @@ function withFlatContext<Result>(handler: (...args: never[]) => Result): (...arg
 type OnTool<Args = undefined> = BaseToolCallback<CallToolResult, ServerContext & FlatContext, Zod3<Args>>;
 type OnPrompt<Args = undefined> = BaseToolCallback<GetPromptResult, ServerContext & FlatContext, Zod3<Args>>;
 type Register<Config, Entry> = (name: string, config: Config, callback: never) => Entry;
-type Described = { title?: string; description?: string; _meta?: Record<string, unknown> };
+type Described = Pick<RegisteredTool, "title" | "description" | "_meta">;
 type ShapeOrSchema = Zod3Shape | Zod3Schema;
 /**
  * No call matches an overload with this, which lets the subclass stand wherever an `McpServer` is expected.
  * It has the real one's type parameters, so that the parameters of a wrapper are still inferred.
  */
-type Inherited<Generics> = Generics & never;
+type Inherited<Generics> = Extract<never, Generics>;
 
 /**
  * An `McpServer` with the registration methods of SDK 1.x, for code that wraps them or decides
@@ -162,7 +165,7 @@ export class VariadicMcpServer extends McpServer {
     const callback = rest.pop();
     const description = typeof rest[0] === "string" ? rest.shift() : undefined;
     const fields = Object.values(rest[0] ?? {});
-    const isShape = fields.length === 0 || fields.some((field) => typeof Object(field).safeParse === "function");
+    const isShape = fields.length === 0 || fields.some((field) => "safeParse" in Object(field));
     const inputSchema = isShape ? rest.shift() : undefined;
     return addEntry(this, "registerTool", name, { description, inputSchema, annotations: rest[0] }, callback);
   }
@@ -193,7 +196,7 @@ export class VariadicMcpServer extends McpServer {
   ): RegisteredResourceTemplate;
   resource(name: string, uri: unknown, ...rest: unknown[]): RegisteredResource | RegisteredResourceTemplate {
     const callback = withFlatContext(rest.pop() as () => never);
-    return super.registerResource(name, uri as string, (rest[0] ?? {}) as ResourceMetadata, callback);
+    return super.registerResource(name, uri as string, rest[0] ?? {}, callback);
   }
 
   override registerTool<Output extends ShapeOrSchema, Args extends ShapeOrSchema | undefined = undefined>(
@@ -233,7 +236,7 @@ function addEntry<Entry>(
   config: object,
   callback: unknown,
 ): Entry {
-  const register = McpServer.prototype[method] as unknown as Register<object, Entry>;
+  const register = Reflect.get(McpServer.prototype, method) as unknown as Register<object, Entry>;
   return register.call(server, name, zod3Config(config), withFlatContext(callback as () => unknown) as never);
 }
 

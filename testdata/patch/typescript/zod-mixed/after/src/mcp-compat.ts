@@ -4,6 +4,8 @@ import { z as z4 } from "zod";
 import { zodToJsonSchema } from "zod-to-json-schema";
 import { z as z3 } from "zod/v3";
 
+export type AnyZodSchema = { _output: unknown } | { _zod: { output: unknown } };
+export type AnyZodShape = Record<string, AnyZodSchema>;
 type Parsed<Given> = Given extends { _zod: { output: infer Output } } | { _output: infer Output }
   ? Output
   : { [Key in keyof Given]: Parsed<Given[Key]> };
@@ -17,7 +19,7 @@ export function anyZod<Given extends object | undefined>(source: Given): AnyZod<
   const given = source as { adapted?: unknown } | undefined;
   if (!given || given.adapted === true) return given as never;
   const isSchema = "_def" in given || "_zod" in given;
-  const parts: object[] = isSchema ? [given] : Object.values(given as object);
+  const parts = isSchema ? [given] : Object.values(given as Record<string, object>);
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = (): unknown => (isZod4 ? z4.object(given as never) : z3.object(given as never));
   const schema = (isSchema ? given : asObject()) as z3.AnyZodObject;
@@ -38,7 +40,7 @@ export function anyZod<Given extends object | undefined>(source: Given): AnyZod<
   const jsonSchema = { input: convert("input"), output: convert("output") };
   const standard = { version: 1, vendor: "zod", validate, jsonSchema };
   // The SDK looks for completable prompt arguments in `shape`.
-  return { adapted: true, shape: schema.shape, "~standard": standard } as never;
+  return { adapted: true, shape: schema.shape as unknown, "~standard": standard } as never;
 }
 
 type AnyZodKey = "inputSchema" | "outputSchema" | "argsSchema";
@@ -48,7 +50,7 @@ type AnyZodConfig<Config> = {
 
 /** Applies `anyZod` to each schema in the configuration of a tool or a prompt. */
 export function anyZodConfig<Config extends object>(config: Config): AnyZodConfig<Config> {
-  const given = config as Partial<Record<AnyZodKey, object>>;
+  const given = config as Partial<Record<AnyZodKey, AnyZodShape>>;
   return {
     ...config,
     inputSchema: anyZod(given.inputSchema),
