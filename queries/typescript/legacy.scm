@@ -28,11 +28,12 @@
 ;; effect = "warn"
 ;; message = "Error messages no longer start with `MCP error <code>: `. Compare `error.code`."
 ;; example = "expect(error.message).toContain('MCP error -32602')"
-(call_expression
-  function: (member_expression property: (property_identifier) @check)
-  arguments: (arguments [(string) (template_string) (regex)] @site)
-  (#match? @check "^(to[A-Z]|includes$|startsWith$)")
-  (#match? @site "MCP error -"))
+; What is given to `new Error` plays a peer, and may keep the old wording.
+([(call_expression arguments: (arguments [(string) (template_string) (regex)] @site))
+  (binary_expression [(string) (template_string)] @site)
+  (variable_declarator value: [(string) (template_string) (regex)] @site)
+  (pair value: [(string) (template_string)] @site)]
+  (#match? @site "MCP error -([^ ]*:|[^ ]*$)"))
 
 ;; needs = ["\"initialize\"", "'initialize'"]
 ;; shape = "method-list"

@@ -82,3 +82,17 @@ fn each_framework_is_held_until_its_first_new_release() {
 fn each_pattern_finds_its_example() {
     LEGACY.check_examples("a.ts", "");
 }
+
+#[test]
+fn the_old_wording_of_errors_is_named_where_it_is_expected_and_not_where_it_is_played() {
+    let warnings = |code: &str| {
+        let patched = patch_module("^1.26.0", &format!("{}keep(McpError);\n{code}\n", importing("types", "McpError")));
+        patched.findings.iter().filter(|finding| finding.message.contains("`MCP error <code>: `")).count()
+    };
+    assert_eq!(warnings("assert.equal(error.message, 'MCP error -32603: Unknown');"), 1);
+    assert_eq!(warnings("const expected = 'MCP error -32603: Unknown' + name;"), 1);
+    assert_eq!(warnings("expect(reply).toEqual({ message: 'MCP error -32601: Method not found' });"), 1);
+    assert_eq!(warnings("const prefix = /^MCP error -\\d+: /;"), 1);
+    assert_eq!(warnings("ask.mockRejectedValue(new Error('MCP error -32601: Method not found'));"), 0);
+    assert_eq!(warnings("const advice = 'MCP error -32602 means that the input was wrong';"), 0);
+}
