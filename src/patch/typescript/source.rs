@@ -8,8 +8,8 @@ use super::rewrites::callbacks::Keyed;
 use super::rewrites::router::Router;
 use super::rewrites::types::{loose, open, typings};
 use super::rewrites::{
-    clients, constructors, doubles, earlier_helpers, entry, errors, flow, handlers, helper_module, hosts, mentions,
-    modules, registration,
+    auth_router, clients, constructors, doubles, earlier_helpers, entry, errors, flow, handlers, helper_module, hosts,
+    mentions, modules, registration,
 };
 use crate::lang::typescript::{Program, Sources};
 use crate::patch::model::{Draft, Options, unreadable};
@@ -62,6 +62,7 @@ fn upgrade<'a>(cx: &mut Context<'a>) -> Vec<Keyed<'a>> {
         open::cast_arguments(cx, &survey);
         open::cast_client_reads(cx);
         errors::rewrite(cx);
+        auth_router::rewrite(cx);
         typings::rewrite(cx);
         constructors::rewrite(cx, &keyed);
         doubles::rekey(cx, &keyed);

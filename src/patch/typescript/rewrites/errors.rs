@@ -5,8 +5,8 @@
 //! +error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout
 //! ```
 
-use crate::lang::typescript::Node;
-use crate::patch::model::rules::SDK_API_CHANGED;
+use crate::lang::typescript::{File, Node, Value};
+use crate::patch::model::rules::{OWN_CLIENT_CHANGED, SDK_API_CHANGED};
 use crate::patch::typescript::context::Context;
 use crate::patch::typescript::sdk::{CLIENT, SERVER};
 
@@ -39,6 +39,7 @@ pub(crate) fn rewrite(cx: &mut Context<'_>) {
         }
     }
     http_errors(cx);
+    oauth_errors(cx);
     class_names(cx);
 }
 
@@ -122,6 +123,30 @@ fn http_errors(cx: &mut Context<'_>) {
         {
             cx.rename_member(read, "status");
         }
+    }
+}
+
+/// The client's OAuth flow throws one class now. The frozen copies of the old classes would still compile, and never match.
+fn oauth_errors<'a>(cx: &mut Context<'a>) {
+    let is_client = |file: &&File| {
+        let text = file.text();
+        !file.is_test()
+            && (text.contains("/client/auth") || (text.contains("/client/") && text.contains("authProvider")))
+    };
+    if !cx.old_files.iter().any(is_client) {
+        return;
+    }
+    let is_old_class = |value: &Value<'a>| matches!(value, Value::External { module, .. } if cx.sdk.old_module(module) == Some("server/auth/errors"));
+    let files = cx.program.files_containing(&["server/auth/errors"]).into_iter().filter(|file| !file.is_test());
+    let tests =
+        files.flat_map(|file| file.nodes("binary_expression")).filter(|test| test.token("instanceof").is_some());
+    let classes = tests.filter_map(|test| test.field("right"));
+    for class in classes.filter(|class| cx.program.values(*class).iter().any(is_old_class)).collect::<Vec<_>>() {
+        let message = format!(
+            "The new client never throws `{}`. For its errors, test for the client's `OAuthError` and compare `code`.",
+            class.text()
+        );
+        cx.hold(&OWN_CLIENT_CHANGED, class, message);
     }
 }
 

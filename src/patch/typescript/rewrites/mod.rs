@@ -1,5 +1,6 @@
 //! The rewrites of the source. Each file opens with what it changes.
 
+pub(super) mod auth_router;
 mod barrels;
 pub(super) mod callbacks;
 pub(super) mod clients;

@@ -55,6 +55,7 @@ fn each_use_is_found_in_its_example() {
         ("server/stdio", "StdioServerTransport"),
         ("server/express", "createMcpExpressApp"),
         ("client/index", "Client"),
+        ("client/auth", "refreshAuthorization"),
         ("types", "UrlElicitationRequiredError"),
     ];
     let imports: String = imports.iter().map(|(module, name)| importing(module, name)).collect();

@@ -144,3 +144,42 @@ fn a_connection_is_found_in_a_function_of_the_same_name() {
     let open = OPEN.replace("build().connect(", "connect(new Hub(), ");
     patch(&format!("{class}\n{connect}\n{}", route(&open))).shows("connectHttp(");
 }
+
+#[test]
+fn a_test_for_an_oauth_error_of_the_projects_own_client_holds_the_package() {
+    let class = "import { InvalidGrantError } from '@modelcontextprotocol/sdk/server/auth/errors.js';";
+    let flow = "import { refreshAuthorization } from '@modelcontextprotocol/sdk/client/auth.js';";
+    let test = "const isStale = (error) => error instanceof InvalidGrantError;";
+    patch_stdio(&format!("{class}\n{flow}\n{test}\nrefreshAuthorization(url).catch(isStale);"))
+        .is(Status::Held, "own-client-changed");
+    patch_stdio(&format!("{class}\n{test}")).shows("instanceof InvalidGrantError");
+}
+
+#[test]
+fn structured_content_gets_a_cast_only_where_the_compiler_needs_one() {
+    let manifest = r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+    let reads = "schema.safeParse(result.structuredContent);\nconst own = (result.structuredContent ?? {}) as Own;";
+    let code = format!(
+        "import type {{ CallToolResult }} from '@modelcontextprotocol/sdk/types.js';\n\
+        export function read(result: CallToolResult) {{\n{reads}\nreturn result.structuredContent?.id;\n}}\n"
+    );
+    let patched = harness::patch(&[("package.json", manifest), ("a.ts", &code)]);
+    patched.assert_has("a.ts", reads);
+    patched.assert_has("a.ts", "(result.structuredContent as Record<string, unknown> | undefined)?.id");
+}
+
+#[test]
+fn the_oauth_router_promises_no_iss_that_the_provider_may_not_send() {
+    let with = |provider: &str| {
+        let router = "import { mcpAuthRouter } from '@modelcontextprotocol/sdk/server/auth/router.js';";
+        let proxy = "import { ProxyOAuthServerProvider as Proxy } from '@modelcontextprotocol/sdk/server/auth/providers/proxyProvider.js';";
+        patch_stdio(&format!("{router}\n{proxy}\n{provider}\napp.use(mcpAuthRouter({{ provider, issuerUrl }}));"))
+    };
+    with("class Own {\n  authorize() {}\n}\nconst provider = new Own();")
+        .shows("\n  authorizationResponseIssParameterSupported = false;\n  authorize()");
+    with("const provider = { authorize() {} };")
+        .shows("{ authorizationResponseIssParameterSupported: false, authorize()");
+    with("const provider = new Proxy(options);").shows("= new Proxy(options);");
+    with("class Own extends Proxy {}\nconst provider = new Own();").shows("extends Proxy {}");
+    with("import { provider } from 'elsewhere';").is(Status::Partial, "sdk-default-changed");
+}

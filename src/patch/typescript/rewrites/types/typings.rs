@@ -10,7 +10,7 @@ use crate::patch::typescript::context::{Context, flavour};
 use crate::patch::typescript::sdk::{self, SERVER};
 
 const NO_LONGER_GENERIC: [&str; 3] = ["RequestHandlerExtra", "Server", "Client"];
-const TAKES_ANYTHING: [&str; 4] = ["expect", "JSON.stringify", "console.log", "console.error"];
+const TAKES_ANYTHING: [&str; 6] = ["expect", "JSON.stringify", "console.log", "console.error", ".parse", ".safeParse"];
 
 pub(crate) fn rewrite(cx: &mut Context<'_>) {
     for file in cx.old_files.clone().into_iter().filter(|file| file.is_typescript()) {
@@ -35,6 +35,8 @@ fn keep_structured_content_open(cx: &mut Context<'_>) {
         let paths = cx.sdk_paths(result);
         paths.iter().any(|path| path.starts_with("CallToolResult") || path.starts_with("Client()."))
     };
+    let is_cast = |value: Node<'_>| value.inside("as_expression").is_some();
+    let takes_anything = |callee: &str| TAKES_ANYTHING.iter().any(|name| callee.ends_with(name));
     let reads = cx.program.files_where(looks_into_structured_content).into_iter().filter(|file| file.is_typescript());
     let reads = reads.flat_map(|file| file.accesses("structuredContent"));
     for read in reads.filter(|read| read.first().is_some_and(is_typed_by_sdk)).collect::<Vec<_>>() {
@@ -44,11 +46,13 @@ fn keep_structured_content_open(cx: &mut Context<'_>) {
         let record = format!("Record<string, unknown>{}", if is_optional { " | undefined" } else { "" });
         match outer.kind() {
             "member_expression" | "subscript_expression" | "spread_element" => cx.cast_in_parentheses(whole, &record),
+            // The project's own cast already says what it is.
+            "binary_expression" if outer.inside("parenthesized_expression").is_some_and(is_cast) => {}
             "binary_expression" if is_optional || outer.token("||").or(outer.token("in")).is_some() => {
                 cx.cast_in_parentheses(whole, &record);
             }
             "variable_declarator" | "return_statement" => cx.after(whole, format!(" as {record}")),
-            "arguments" if !whole.passed().is_some_and(|(call, _)| TAKES_ANYTHING.contains(&call.callee.text())) => {
+            "arguments" if !whole.passed().is_some_and(|(call, _)| takes_anything(call.callee.text())) => {
                 cx.after(whole, format!(" as {record}"));
             }
             _ => {}

@@ -1,4 +1,4 @@
-import { guard } from "./auth.js";
+import { guard, metadata } from "./auth.js";
 import { ErrorCode, McpError, McpServer, Stdio, ToolSchema } from "./sdk.js";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
@@ -9,6 +9,7 @@ server.registerTool("knock", { description: "Tries the guard" }, async () => {
   const response = { set: () => response, json: () => response, status: (code: number) => (statuses.push(code), response) };
   await guard({ headers: { authorization: "Bearer nothing" } } as never, response as never, () => undefined);
   const facts = [statuses, new McpError(ErrorCode.InvalidParams, "").code, ToolSchema.safeParse({}).success];
+  facts.push(Boolean(metadata.authorization_response_iss_parameter_supported));
   return { content: [{ type: "text", text: facts.join() }] };
 });
 
