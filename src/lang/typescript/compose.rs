@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::imports::new_statement;
 use super::lists::Item;
+use super::style::has_braces_on_one_line;
 use super::{File, ModuleSystem, Node, Style};
 use crate::edit::{self, Edit, lines};
 use crate::syntax::{self, Language};
@@ -46,7 +47,7 @@ pub(crate) fn compose(sources: &[&str], wanted: &[&str], dialect: Dialect, style
         let statements = files.iter().flat_map(|file| file.root().children());
         let values = statements.filter(|statement| !is_type_statement(*statement)).filter_map(declared_name);
         let names: Vec<_> = values.filter(|name| wanted.contains(name)).collect();
-        sections.push(format!("module.exports = {{ {} }}{}", names.join(", "), style.semicolon));
+        sections.push(format!("module.exports = {}{}", style.braced(&names.join(", ")), style.semicolon));
     }
     sections.retain(|section| !section.is_empty());
     Some(Composed {
@@ -127,6 +128,7 @@ fn translate(file: &File, (wanted, needed): (&[&str], &BTreeSet<&str>), dialect:
     let is_private = |statement: Node<'_>| {
         !is_type_statement(statement) && declared_name(statement).is_some_and(|name| !wanted.contains(&name))
     };
+    let is_tightened = |brace: Node<'_>| style.padding.is_empty() && brace.parent().is_some_and(has_braces_on_one_line);
     for node in file.root().subtree() {
         if removed.iter().any(|range| range.contains(&node.start())) {
             continue;
@@ -138,6 +140,8 @@ fn translate(file: &File, (wanted, needed): (&[&str], &BTreeSet<&str>), dialect:
                 Some(node.start()..node.end() + 1)
             }
             ";" if style.semicolon.is_empty() && file.text()[node.end()..].starts_with('\n') => Some(node.range()),
+            "{" if is_tightened(node) => Some(node.end()..node.end() + 1),
+            "}" if is_tightened(node) => Some(node.start() - 1..node.start()),
             _ if dialect.has_types => None,
             _ => type_syntax(node),
         };

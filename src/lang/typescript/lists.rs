@@ -59,7 +59,7 @@ pub(super) fn print_like(list: Node<'_>, items: &[Item<'_>], around: usize, styl
         return list.text().to_owned();
     }
     let was_broken = list.text().contains('\n');
-    let is_tight = !was_broken && !list.text().starts_with("{ ");
+    let is_tight = if was_broken { style.padding.is_empty() } else { !list.text().starts_with("{ ") };
     let flat = print_flat(items, is_pattern, if is_tight { "" } else { " " });
     let width = match style.layout.width {
         // A formatter never breaks a list of one name.

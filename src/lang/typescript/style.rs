@@ -9,6 +9,8 @@ pub(crate) struct Style {
     pub(crate) semicolon: &'static str,
     /// One level of indentation.
     pub(crate) indent: String,
+    /// What stands inside the braces of a list or an object on one line: `" "` or `""`.
+    pub(crate) padding: &'static str,
     pub(crate) layout: Layout,
 }
 
@@ -33,10 +35,12 @@ impl Style {
             matches!(node.kind(), "import_statement" | "lexical_declaration" | "expression_statement")
         };
         let statements = file.root().descendants().filter(is_simple);
+        let braced = file.root().descendants().filter(|node| has_braces_on_one_line(*node));
         Self {
             quote: if mostly(strings.map(|node| node.text().starts_with('\''))) { '\'' } else { '"' },
             semicolon: if mostly(statements.map(|node| !node.text().ends_with(';'))) { "" } else { ";" },
             indent: indent(file).unwrap_or("  ").to_owned(),
+            padding: if mostly(braced.map(|node| !node.text().starts_with("{ "))) { "" } else { " " },
             layout: file.layout,
         }
     }
@@ -46,10 +50,20 @@ impl Style {
         self.layout.width.unwrap_or(USUAL_WIDTH)
     }
 
+    pub(crate) fn braced(&self, entries: &str) -> String {
+        format!("{{{0}{entries}{0}}}", self.padding)
+    }
+
     /// `text` as a string literal. It must need no escapes.
     pub(crate) fn string(&self, text: &str) -> String {
         format!("{0}{text}{0}", self.quote)
     }
+}
+
+pub(super) fn has_braces_on_one_line(node: Node<'_>) -> bool {
+    matches!(node.kind(), "named_imports" | "object" | "object_pattern" | "object_type")
+        && node.first().is_some()
+        && !node.text().contains('\n')
 }
 
 fn mostly(examples: impl Iterator<Item = bool>) -> bool {

@@ -141,7 +141,7 @@ fn a_first_import_goes_below_the_header() {
 fn a_composed_module_takes_the_dialect_of_its_project() {
     let source = "import { a, type T } from \"m\";\nimport { b } from \"./b.js\";\n\n/** A name. */\ntype N = string;\n\n\
         /** Does it. */\nexport function f(x: T): N;\nexport function f<X>(x?: X): N {\n  return a(\"-\", (x as T).y!, b);\n}\n";
-    let style = Style { quote: '\'', semicolon: "", indent: "\t".into(), layout: Layout::default() };
+    let style = Style { quote: '\'', semicolon: "", indent: "\t".into(), padding: " ", layout: Layout::default() };
     let composed =
         compose(&[source], &["f"], Dialect { has_types: false, system: ModuleSystem::CommonJs }, &style).unwrap();
     let expected = "const { a } = require('m')\n\n/** Does it. */\nfunction f(x) {\n\treturn a('-', x.y, b)\n}\n\nmodule.exports = { f }\n";
@@ -152,6 +152,16 @@ fn a_composed_module_takes_the_dialect_of_its_project() {
         "{}",
         typed.text
     );
+}
+
+#[test]
+fn a_file_without_spaces_in_its_braces_gets_none() {
+    let source = "import {a} from 'a';\nconst b = {a};\n";
+    assert!(reimported("a.js", source, &[("./h.js", "h", false)]).contains("import {h} from './h.js';"));
+    let style = Style { quote: '"', semicolon: ";", indent: "  ".into(), padding: "", layout: Layout::default() };
+    let helper = "export function f({ a }: { a: { b: 1 } }): object {\n  return { a, c: {}, d: `${a}` };\n}\n";
+    let composed = compose(&[helper], &["f"], Dialect { has_types: true, system: ModuleSystem::Es }, &style).unwrap();
+    assert_eq!(composed.text, "export function f({a}: {a: {b: 1}}): object {\n  return {a, c: {}, d: `${a}`};\n}\n");
 }
 
 proptest! {

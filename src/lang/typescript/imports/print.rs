@@ -137,7 +137,7 @@ pub(in crate::lang::typescript) fn new_statement(items: &[Item<'_>], system: Mod
         ModuleSystem::Es if are_types => format!("import type {names} from {module}{end}"),
         ModuleSystem::Es => format!("import {names} from {module}{end}"),
     };
-    let flat = statement(lists::print_flat(&items, is_pattern, " "));
+    let flat = statement(lists::print_flat(&items, is_pattern, style.padding));
     if flat.len() <= style.width() || items.len() == 1 {
         return flat;
     }

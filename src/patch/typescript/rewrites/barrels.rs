@@ -56,8 +56,8 @@ pub(super) fn pass_through<'a>(cx: &mut Context<'a>, barrel: &'a File, specifier
     for (module, names) in exports {
         let start = if barrel.text().ends_with('\n') { "" } else { "\n" };
         let line = format!(
-            "{start}export {{ {} }} from {}{}\n",
-            Vec::from_iter(names).join(", "),
+            "{start}export {} from {}{}\n",
+            style.braced(&Vec::from_iter(names).join(", ")),
             style.string(&module),
             style.semicolon
         );

@@ -52,6 +52,8 @@ fn declare_capabilities<'a>(cx: &mut Context<'a>, call: &Call<'a>, handlers: &[K
     let needed: BTreeSet<_> = groups.filter(|group| Shape("ServerCapabilities").may_have(group)).collect();
     if is_early && !needed.is_empty() {
         let entries: Vec<_> = needed.iter().map(|group| format!("{group}: {{}}")).collect();
-        cx.after(identity, format!(", {{ capabilities: {{ {} }} }}", entries.join(", ")));
+        let style = identity.file().style();
+        let options = style.braced(&format!("capabilities: {}", style.braced(&entries.join(", "))));
+        cx.after(identity, format!(", {options}"));
     }
 }

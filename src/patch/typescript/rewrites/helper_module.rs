@@ -169,7 +169,8 @@ mod tests {
 
     #[test]
     fn every_helper_can_be_written_as_javascript() {
-        let style = Style { quote: '"', semicolon: ";", indent: "  ".to_owned(), layout: Default::default() };
+        let style =
+            Style { quote: '"', semicolon: ";", indent: "  ".to_owned(), padding: "", layout: Default::default() };
         let as_javascript =
             |source: &str| compose(&[source], &[], Dialect { has_types: false, system: ModuleSystem::Es }, &style);
         assert!(as_javascript("f(given as a.b.$C);").is_none_or(|module| module.text == "f(given);\n"));

@@ -198,8 +198,8 @@ fn write<'a>(cx: &mut Context<'a>, announcement: &Announcement<'a>, is_new: bool
         None => String::new(),
     };
     let bus = cx.helper(file, &CHANGES);
-    let line =
-        format!("{}{bus}.publish({{ kind: {}{uri} }}){}\n", before.indentation(), style.string(kind), style.semicolon);
+    let event = style.braced(&format!("kind: {}{uri}", style.string(kind)));
+    let line = format!("{}{bus}.publish({event}){}\n", before.indentation(), style.semicolon);
     let fix = cx.draft.fix_optionally(finding, []);
     if is_new {
         let start = syntax::with_comments(*before).start;

@@ -45,9 +45,9 @@ impl<'a> NativeCall<'a> {
         let options = if self.remove_plain_transport(cx).is_some() {
             String::new()
         } else if transport.text() == "transport" {
-            ", { transport }".to_owned()
+            format!(", {}", file.style().braced("transport"))
         } else {
-            format!(", {{ transport: {} }}", cx.rewritten(file, transport.range()))
+            format!(", {}", file.style().braced(&format!("transport: {}", cx.rewritten(file, transport.range()))))
         };
         let serve = cx.import(file, "@modelcontextprotocol/server/stdio", "serveStdio");
         let (indent, style) = (self.statement.indentation(), file.style());

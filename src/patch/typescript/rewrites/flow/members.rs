@@ -62,11 +62,12 @@ fn access<'a>(cx: &mut Context<'a>, read: Node<'a>, (group, name): (&str, &str))
 /// `{ signal, authInfo }` becomes `{ mcpReq: { signal }, http: { authInfo } = {} }`.
 fn destructuring<'a>(cx: &mut Context<'a>, pattern: Node<'a>) {
     let entries: Vec<_> = pattern.children().map(|entry| (entry, entry.key().and_then(moved))).collect();
+    let padding = pattern.file().style().padding;
     let group_at = |index: Option<usize>| Some(entries.get(index?)?.1?.0);
     for (index, (entry, place)) in entries.iter().enumerate() {
         let Some((group, name)) = *place else { continue };
         if group_at(index.checked_sub(1)) != Some(group) {
-            cx.before(*entry, format!("{group}: {{ "));
+            cx.before(*entry, format!("{group}: {{{padding}"));
         }
         match entry.field("key") {
             Some(key) => cx.replace(key, name),
@@ -74,7 +75,7 @@ fn destructuring<'a>(cx: &mut Context<'a>, pattern: Node<'a>) {
             None => {}
         }
         if group_at(Some(index + 1)) != Some(group) {
-            cx.after(*entry, if group == "http" { " } = {}" } else { " }" });
+            cx.after(*entry, padding.to_owned() + if group == "http" { "} = {}" } else { "}" });
         }
     }
 }

@@ -101,7 +101,7 @@ fn gather<'a>(cx: &mut Context<'a>, arguments: &[Node<'a>], roles: &[Role], is_t
     let (open, close) = if is_block {
         (format!("{{\n{outer}{step}"), format!("{trailing_comma}\n{outer}}}"))
     } else {
-        ("{ ".to_owned(), " }".to_owned())
+        (format!("{{{}", file.style().padding), format!("{}}}", file.style().padding))
     };
     if is_block {
         indent(cx, *first, *last, step);
