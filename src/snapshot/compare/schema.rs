@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 64;
 const MAX_GROWTH: usize = 200;
 const MAX_ADDED_WEIGHT: usize = 16 << 20;
 
-pub(super) const RESPELT: &str = "a schema is spelt another way (references, tuples, the order of `required`)";
+pub(super) const RESPELT: &str = "a schema is spelt another way (references, tuples, unions, the order of `required`)";
 
 /// `schema` with local references written out, and one spelling for what has several.
 pub(super) fn canonical(schema: &Value) -> Value {
@@ -57,6 +57,10 @@ impl<'a> Canonical<'a> {
                     names.sort_by_cached_key(Value::to_string);
                     ("required", names.into())
                 }
+                ("anyOf", _) if !fields.contains_key("type") => {
+                    let branches = self.schema(value, depth + 1)?;
+                    bare_types(&branches).map_or(("anyOf", branches), |types| ("type", types))
+                }
                 ("items", Value::Array(_)) => ("prefixItems", self.schema(value, depth + 1)?),
                 ("additionalItems", _) => ("items", self.schema(value, depth + 1)?),
                 (keyword, Value::Object(named)) if NAME_MAPS.contains(&keyword) => {
@@ -82,6 +86,15 @@ impl<'a> Canonical<'a> {
         self.open.pop();
         written?.as_object().cloned()
     }
+}
+
+/// The list of types that these branches amount to, if each says nothing but its type.
+fn bare_types(branches: &Value) -> Option<Value> {
+    let bare_type = |branch: &Value| {
+        let fields = branch.as_object().filter(|fields| fields.len() == 1)?;
+        fields.get("type").filter(|name| name.is_string()).cloned()
+    };
+    branches.as_array()?.iter().map(bare_type).collect()
 }
 
 /// The SDK describes the protocol's content blocks itself, and its words follow the revision. What is left of such a

@@ -60,6 +60,10 @@ fn what_the_sdks_restyle_in_a_definition_is_harmless_and_counted() {
         (property("id", json!({"type": "integer"})), property("id", json!({"type": "integer", "minimum": 0}))),
         (schema(json!({"required": ["a", "b"]})), schema(json!({"required": ["b", "a"]}))),
         (
+            property("a", json!({"anyOf": [{"type": "string"}, {"type": "null"}]})),
+            property("a", json!({"type": ["string", "null"]})),
+        ),
+        (
             schema(json!({"properties": {"at": {"$ref": "#/$defs/P"}}, "$defs": {"P": {"type": "object"}}})),
             property("at", json!({"type": "object"})),
         ),
@@ -83,6 +87,10 @@ fn near_misses_in_a_definition_are_differences() {
         (property("id", json!({"type": "integer"})), property("id", json!({"type": "integer", "minimum": 1}))),
         (property("id", json!({"type": "integer", "minimum": 0})), property("id", json!({"type": "integer"}))),
         (schema(json!({"required": ["a"]})), schema(json!({"required": []}))),
+        (
+            property("a", json!({"anyOf": [{"type": "string", "maxLength": 3}, {"type": "null"}]})),
+            property("a", json!({"type": ["string", "null"]})),
+        ),
         (schema(json!({"additionalProperties": false})), schema(json!({}))),
         (json!({"annotations": {"readOnlyHint": true}}), json!({})),
         (json!({"execution": {"taskSupport": "required"}}), json!({})),

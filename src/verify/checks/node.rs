@@ -18,6 +18,9 @@ const NOT_A_CHECK: [&str; 6] = ["--fix", "--write", "--apply", "--watch", "--wat
 
 const PRETTIER: &[&str] = &["prettier", "--write", "--ignore-unknown"];
 const BIOME: &[&str] = &["biome", "format", "--write", "--no-errors-on-unmatched", "--files-ignore-unknown=true"];
+/// Without a formatter, a project's style is in the rules of its linter.
+const ESLINT: &[&str] = &["eslint", "--fix"];
+const SCRIPT_ENDINGS: &[&str] = &[".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"];
 
 /// `root` is the workspace's, or else the package's own folder.
 pub(super) fn add(tools: &mut Tools, root: &Path) {
@@ -31,7 +34,8 @@ pub(super) fn add(tools: &mut Tools, root: &Path) {
         tools.add(Kind::Types, package, &["tsc", "--noEmit"]);
     }
     let uses_biome = uses(tools, "biome", &["biome.json"]);
-    if !tools.has(Kind::Lint) && uses(tools, "eslint", &["eslint.config.", ".eslintrc"]) {
+    let uses_eslint = uses(tools, "eslint", &["eslint.config.", ".eslintrc"]);
+    if !tools.has(Kind::Lint) && uses_eslint {
         tools.add(Kind::Lint, package, &["eslint", "."]);
     } else if !tools.has(Kind::Lint) && uses_biome {
         tools.add(Kind::Lint, package, &["biome", "lint", "--max-diagnostics=1000", "."]);
@@ -50,6 +54,8 @@ pub(super) fn add(tools: &mut Tools, root: &Path) {
             tools.add(Kind::Format, package, &["biome", "format", "--max-diagnostics=1000", "."]);
         }
         tools.formatter = Some(Formatter { words: BIOME, folder: root.to_owned(), endings: &[] });
+    } else if uses_eslint {
+        tools.formatter = Some(Formatter { words: ESLINT, folder: package.to_owned(), endings: SCRIPT_ENDINGS });
     }
     // What the package lacks, its workspace may do for all members at once.
     add_scripts(tools, root);
