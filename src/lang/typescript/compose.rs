@@ -162,18 +162,18 @@ fn type_syntax(node: Node<'_>) -> Option<std::ops::Range<usize>> {
     let whole_lines = || lines::whole_lines(node.file().text(), node.range());
     let is_cast =
         |node: Node<'_>| matches!(node.kind(), "as_expression" | "satisfies_expression" | "non_null_expression");
+    // The brackets of `(x as T).y` and of `const y = (a ?? b) as T` have no reason to stay.
+    let is_for_a_cast = |brackets: &Node<'_>| {
+        let holds_a_cast = brackets.first().is_some_and(is_cast) && brackets.bare().is("identifier");
+        let is_whole_value = brackets.parent().is_some_and(|outer| is_cast(outer) && outer.role() == "value");
+        brackets.role() != "condition" && (holds_a_cast || is_whole_value)
+    };
     match node.kind() {
         "type_annotation" | "type_predicate_annotation" | "type_parameters" | "type_arguments" => Some(node.range()),
         "override_modifier" => Some(node.start()..node.end() + 1),
         "method_signature" => Some(lines::whole_lines(node.file().text(), node.start()..node.end() + 1)),
         "?" => node.inside("optional_parameter").map(|_| node.range()),
-        // The brackets of `(x as T).y` have no reason to stay.
-        "(" | ")" => node
-            .inside("parenthesized_expression")
-            .filter(|node| {
-                node.role() != "condition" && node.first().is_some_and(is_cast) && node.bare().is("identifier")
-            })
-            .map(|_| node.range()),
+        "(" | ")" => node.inside("parenthesized_expression").filter(is_for_a_cast).map(|_| node.range()),
         "comment" => {
             let next = node.parent()?.children().find(|child| child.start() > node.start())?;
             let is_overload = next.field("declaration").unwrap_or(next).is("function_signature");

@@ -111,3 +111,26 @@ fn a_cast_to_a_type_with_the_old_method_keeps_that_method() {
     let code = format!("{PRELUDE}{BUILD}{cast}\nloose.tool('a', 'A', () => run());\n{STDIO}");
     harness::patch(&[("package.json", manifest), ("a.ts", &code)]).assert_has("a.ts", "loose.tool('a', 'A', ");
 }
+
+#[test]
+fn a_context_that_a_test_builds_follows_the_handler_or_is_named() {
+    let with = |test: &str| {
+        let manifest = r#"{"type": "module", "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+        let tool = "server.registerTool('a', {}, ({ sendNotification, authInfo }) => sendNotification(authInfo));";
+        let code =
+            format!("{PRELUDE}const server = new McpServer(info);\n{tool}\n{}", STDIO.replace("build()", "server"));
+        harness::patch(&[("package.json", manifest), ("a.js", &code), ("a.test.js", test)])
+    };
+    with("await handler({ sendNotification: spy, signal, authInfo });")
+        .assert_has("a.test.js", "handler({ mcpReq: { notify: spy, signal }, http: { authInfo } })");
+    with("const extra = { sendNotification };\nawait handler(extra);")
+        .assert_has("a.test.js", "extra = { mcpReq: { notify: sendNotification } }");
+    for test in [
+        "const extra = { sendNotification };\nawait handler(extra);\nexpect(extra.sendNotification).toBeCalled();",
+        "await handler({ sendNotification, authInfo, signal });",
+    ] {
+        let patched = with(test);
+        assert_eq!((patched.file("a.test.js").as_ref(), patched.open_rules()), (test, vec!["sdk-api-changed"]));
+    }
+    assert!(with("const server = { sendNotification, connect };").open().is_empty());
+}

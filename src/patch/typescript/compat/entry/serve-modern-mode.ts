@@ -16,7 +16,6 @@ export function serveModern(server: McpServer | McpServer["server"], req: Incomi
       });
       return response;
     },
-  });
-  const message = req as Parameters<typeof serve>[0];
-  return serve(message, res, body);
+  }) as (...all: unknown[]) => Promise<void>;
+  return serve(req, res, body);
 }

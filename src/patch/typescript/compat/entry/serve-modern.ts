@@ -5,7 +5,6 @@ import { createMcpHandler, type McpServer } from "@modelcontextprotocol/server";
 /** Answers one 2026-07-28 request. Give it a new server each time. */
 export function serveModern(server: McpServer | McpServer["server"], req: IncomingMessage, res: ServerResponse, body: unknown): Promise<void> {
   const handler = createMcpHandler(() => server, { legacy: "reject" });
-  const serve = toNodeHandler(handler);
-  const request = req as Parameters<typeof serve>[0];
-  return serve(request, res, body);
+  const serve = toNodeHandler(handler) as (...all: unknown[]) => Promise<void>;
+  return serve(req, res, body);
 }

@@ -47,7 +47,7 @@ pub(super) fn rewrite<'a>(cx: &mut Context<'a>, reads: &[(Node<'a>, &'a str)]) {
         }
     }
     patterns.dedup();
-    patterns.into_iter().for_each(|pattern| destructuring(cx, pattern));
+    patterns.into_iter().for_each(|pattern| regroup(cx, pattern));
 }
 
 fn access<'a>(cx: &mut Context<'a>, read: Node<'a>, (group, name): (&str, &str)) {
@@ -59,8 +59,15 @@ fn access<'a>(cx: &mut Context<'a>, read: Node<'a>, (group, name): (&str, &str))
     cx.edit(read.file(), Edit::replace(object.end()..read.end(), text));
 }
 
-/// `{ signal, authInfo }` becomes `{ mcpReq: { signal }, http: { authInfo } = {} }`.
-fn destructuring<'a>(cx: &mut Context<'a>, pattern: Node<'a>) {
+/// Whether the members of each new group stand together, so that an object gets no key twice.
+pub(super) fn is_grouped(object: Node<'_>) -> bool {
+    let mut groups: Vec<_> = object.children().map(|entry| entry.key().and_then(moved).map(|place| place.0)).collect();
+    groups.dedup();
+    groups.iter().flatten().all(|group| groups.iter().filter(|other| **other == Some(group)).count() == 1)
+}
+
+/// The pattern `{ signal, authInfo }` becomes `{ mcpReq: { signal }, http: { authInfo } = {} }`. An object needs no default.
+pub(super) fn regroup<'a>(cx: &mut Context<'a>, pattern: Node<'a>) {
     let entries: Vec<_> = pattern.children().map(|entry| (entry, entry.key().and_then(moved))).collect();
     let padding = pattern.file().style().padding;
     let group_at = |index: Option<usize>| Some(entries.get(index?)?.1?.0);
@@ -75,7 +82,10 @@ fn destructuring<'a>(cx: &mut Context<'a>, pattern: Node<'a>) {
             None => {}
         }
         if group_at(Some(index + 1)) != Some(group) {
-            cx.after(*entry, padding.to_owned() + if group == "http" { "} = {}" } else { "}" });
+            cx.after(
+                *entry,
+                padding.to_owned() + if group == "http" && pattern.is("object_pattern") { "} = {}" } else { "}" },
+            );
         }
     }
 }

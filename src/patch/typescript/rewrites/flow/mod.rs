@@ -8,6 +8,7 @@
 //! +(args, extra) => plugin.run(flatContext(extra))
 //! ```
 
+mod fakes;
 mod members;
 mod rebind;
 mod signs;
@@ -246,6 +247,8 @@ impl<'a> Flow<'a> {
         for callback in self.wrapped.iter().copied().collect::<BTreeSet<_>>() {
             cx.adapt(callback, &api::WITH_FLAT_CONTEXT);
         }
+        let is_uniform = self.flattened.is_empty() && self.rebound.is_empty() && self.wrapped.is_empty();
+        fakes::rewrite(cx, &self.reads, is_uniform);
     }
 }
 

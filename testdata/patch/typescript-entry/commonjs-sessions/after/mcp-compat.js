@@ -5,7 +5,7 @@ const { serveStdio } = require('@modelcontextprotocol/server/stdio')
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
-    const { params } = (message ?? {})
+    const { params } = message ?? {}
     return 'io.modelcontextprotocol/protocolVersion' in Object(params?._meta)
 }
 
@@ -14,7 +14,7 @@ function isModernRequest(request, body) {
     const name = 'mcp-protocol-version'
     const headers = request.headers
     const sent = headers instanceof Headers ? headers.get(name) : headers[name]
-    const { method } = (body ?? {})
+    const { method } = body ?? {}
     const isNew = (sent ?? '') >= '2026-07-28' && method !== 'initialize'
     return request.method === 'POST' && (isNew || namesRevision(body))
 }

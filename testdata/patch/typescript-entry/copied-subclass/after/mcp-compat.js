@@ -16,7 +16,7 @@ function anyZod(source) {
   const parts = isSchema ? [given] : Object.values(given);
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = () => (isZod4 ? z4.object(given) : z3.object(given));
-  const schema = (isSchema ? given : asObject());
+  const schema = isSchema ? given : asObject();
   // Each copy of zod 4 may keep descriptions in a registry of its own.
   const override = ({ zodSchema, jsonSchema }) => {
     const { description } = zodSchema;
@@ -216,7 +216,7 @@ async function attach(server, transport) {
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
-  const { params } = (message ?? {});
+  const { params } = message ?? {};
   return "io.modelcontextprotocol/protocolVersion" in Object(params?._meta);
 }
 
@@ -225,7 +225,7 @@ function isModernRequest(request, body) {
   const name = "mcp-protocol-version";
   const headers = request.headers;
   const sent = headers instanceof Headers ? headers.get(name) : headers[name];
-  const { method } = (body ?? {});
+  const { method } = body ?? {};
   const isNew = (sent ?? "") >= "2026-07-28" && method !== "initialize";
   return request.method === "POST" && (isNew || namesRevision(body));
 }

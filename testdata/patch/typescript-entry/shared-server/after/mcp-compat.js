@@ -4,7 +4,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 
 /** Whether a message names its revision, as requests do from 2026-07-28 on. */
 function namesRevision(message) {
-  const { params } = (message ?? {});
+  const { params } = message ?? {};
   return "io.modelcontextprotocol/protocolVersion" in Object(params?._meta);
 }
 
@@ -13,7 +13,7 @@ export function isModernRequest(request, body) {
   const name = "mcp-protocol-version";
   const headers = request.headers;
   const sent = headers instanceof Headers ? headers.get(name) : headers[name];
-  const { method } = (body ?? {});
+  const { method } = body ?? {};
   const isNew = (sent ?? "") >= "2026-07-28" && method !== "initialize";
   return request.method === "POST" && (isNew || namesRevision(body));
 }
@@ -22,6 +22,5 @@ export function isModernRequest(request, body) {
 export function serveModern(server, req, res, body) {
   const handler = createMcpHandler(() => server, { legacy: "reject" });
   const serve = toNodeHandler(handler);
-  const request = req;
-  return serve(request, res, body);
+  return serve(req, res, body);
 }

@@ -14,7 +14,7 @@ export function anyZod(source) {
   const parts = isSchema ? [given] : Object.values(given);
   const isZod4 = parts.every((part) => "_zod" in part);
   const asObject = () => (isZod4 ? z4.object(given) : z3.object(given));
-  const schema = (isSchema ? given : asObject());
+  const schema = isSchema ? given : asObject();
   // Each copy of zod 4 may keep descriptions in a registry of its own.
   const override = ({ zodSchema, jsonSchema }) => {
     const { description } = zodSchema;
