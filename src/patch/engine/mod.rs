@@ -2,6 +2,7 @@
 
 mod filter;
 mod gather;
+mod generated;
 mod identity;
 mod links;
 mod merge;

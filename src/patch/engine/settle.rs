@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::seal::{self, Refusal};
-use super::{Request, unread};
+use super::{Request, generated, unread};
 use crate::edit::{FileChange, FixId};
 use crate::finding::Finding;
 use crate::patch::model::rules::SDK_OUTDATED;
@@ -39,7 +39,10 @@ pub(super) fn settle(mut draft: Draft, workspace: &Workspace, request: &Request)
     give_up_where(&mut draft, |finding| request.leaves_out(workspace, finding))?;
     assign_shared_edits(&mut draft);
     match seal::seal(&draft, workspace, request) {
-        Ok(changes) => Ok(Settled { draft, changes }),
+        Ok(changes) => {
+            draft.notes.extend(generated::note(&changes));
+            Ok(Settled { draft, changes })
+        }
         Err(refusal) => {
             give_up_where(&mut draft, |finding| finding.location().is_some_and(|at| at.path == refusal.path()))?;
             draft.hold(refusal.finding());
