@@ -17,6 +17,7 @@ pub(crate) static AT_PATH: Helper = helper("atPath", include_str!("api/at-path.t
 pub(crate) static EVENT_STORE: Helper = helper("InMemoryEventStore", include_str!("api/event-store.ts"), &[]);
 
 pub(crate) static FLAT_CONTEXT: Helper = helper("flatContext", include_str!("api/flat-context.ts"), &[]);
+pub(crate) static FLAT_CONTEXT_TYPE: Helper = helper("FlatContext", include_str!("api/flat-context.ts"), &[]);
 pub(crate) static WITH_FLAT_CONTEXT: Helper =
     helper("withFlatContext", include_str!("api/with-flat-context.ts"), &[&FLAT_CONTEXT]);
 

@@ -39,6 +39,10 @@ pub(crate) struct Flow<'a> {
     wrapped: Vec<Node<'a>>,
     /// Callbacks whose functions are unknown.
     untraced: Vec<Node<'a>>,
+    /// Arguments that were followed into a function which may be called through a declared type.
+    typed_arguments: Vec<Node<'a>>,
+    /// Callbacks that were followed, and may have a declared type.
+    typed_callbacks: Vec<Node<'a>>,
     /// Parameters that are to be declared inside their function, from an adapted context.
     rebound: Vec<Node<'a>>,
     uses_callback_types: bool,
@@ -109,6 +113,7 @@ impl<'a> Flow<'a> {
                 }
             }
         } else {
+            self.typed_callbacks.extend((!parameters.iter().all(is_direct)).then_some(handler.callback));
             self.pending.extend(parameters);
             if values.is_empty() || values.iter().any(|value| !matches!(value, Value::Function(_))) {
                 self.untraced.push(handler.callback);
@@ -204,12 +209,6 @@ impl<'a> Flow<'a> {
         let callees = cx.program.values(call.callee);
         let parameters: Vec<_> =
             cx.program.functions(call.callee).into_iter().filter_map(|node| receiving(node, position)).collect();
-        let is_direct = |node: &Node<'a>| {
-            node.function().is_some_and(|function| {
-                function.is("function_declaration")
-                    || function.is("method_definition") && function.inside("class_body").is_some()
-            })
-        };
         let has_foreign_typing = self.has_mirror_types && !parameters.iter().all(is_direct);
         if has_foreign_typing
             || !parameters.iter().all(|parameter| {
@@ -220,6 +219,7 @@ impl<'a> Flow<'a> {
         {
             return self.flattened.push(reference);
         }
+        self.typed_arguments.extend((!parameters.iter().all(is_direct)).then_some(reference));
         self.pending.extend(parameters);
         let is_opaque = |value: &Value<'a>| {
             !matches!(value, Value::Function(_))
@@ -236,6 +236,9 @@ impl<'a> Flow<'a> {
         if is_unsure && (self.keeps_flat_type || self.has_mirror_types || signs::has_other_reads(cx, &self.reads)) {
             self.flattened.append(&mut self.escapes);
             self.wrapped.append(&mut self.untraced);
+            if !self.keeps_flat_type {
+                self.declare_old_names(cx);
+            }
         }
         for reference in self.flattened.iter().copied().collect::<BTreeSet<_>>() {
             if reference.is("shorthand_property_identifier") {
@@ -250,6 +253,24 @@ impl<'a> Flow<'a> {
         let is_uniform = self.flattened.is_empty() && self.rebound.is_empty() && self.wrapped.is_empty();
         fakes::rewrite(cx, &self.reads, is_uniform);
     }
+
+    /// Functions that were out of sight still read the old names, so the type that they are checked against must have them.
+    fn declare_old_names(&mut self, cx: &mut Context<'a>) {
+        for written in signs::in_function_types(cx) {
+            let old_names = cx.helper(written.file(), &api::FLAT_CONTEXT_TYPE);
+            cx.after(written, format!(" & {old_names}"));
+            self.flattened.append(&mut self.typed_arguments);
+            self.wrapped.append(&mut self.typed_callbacks);
+        }
+    }
+}
+
+/// Whether a parameter's function is called by its own signature, and not by that of a variable or a field.
+fn is_direct(parameter: &Node<'_>) -> bool {
+    parameter.function().is_some_and(|function| {
+        function.is("function_declaration")
+            || function.is("method_definition") && function.inside("class_body").is_some()
+    })
 }
 
 /// The expressions that hold what an access or a pattern's entry reads.

@@ -74,6 +74,15 @@ pub(super) fn typed_holders<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
         .collect()
 }
 
+/// Where the old type is that of a parameter in a function's type. The functions of that type need not repeat it.
+pub(super) fn in_function_types<'a>(cx: &Context<'a>) -> Vec<Node<'a>> {
+    let is_in_a_signature = |written: &Node<'_>| {
+        let owner = written.ancestors().find(|outer| outer.is("formal_parameters")).and_then(Node::parent);
+        owner.is_some_and(|owner| matches!(owner.kind(), "function_type" | "call_signature"))
+    };
+    type_uses(cx).into_iter().filter(is_in_a_signature).collect()
+}
+
 /// Reads from a context that only the type of a field shows, as in `this.extra.signal`.
 pub(super) fn typed_reads<'a>(cx: &Context<'a>) -> Vec<(Node<'a>, &'a str)> {
     let is_field = |part: &Node<'_>| {

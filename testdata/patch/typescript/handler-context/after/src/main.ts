@@ -1,7 +1,7 @@
 import { McpServer, ResourceTemplate, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
-import { describe, isLive, report, tasks } from "./work.js";
+import { describe, isLive, report, sift, tasks } from "./work.js";
 import { flatContext, withFlatContext } from "./mcp-compat.js";
 
 const server = new McpServer({ name: "mill", version: "1.0.0" });
@@ -19,6 +19,7 @@ server.registerTool("own-type", { inputSchema: z.object({}) }, (_args, context: 
   const { signal }: { signal: AbortSignal } = flatContext(context);
   return say(signal.aborted);
 });
+server.registerTool("typed", {}, (extra) => say(sift.run({ mesh: 1 }, flatContext(extra))));
 server.registerTool("named", { inputSchema: z.object({}) }, withFlatContext(describe));
 server.registerResource("sack", new ResourceTemplate("mill://{id}", { list: undefined }), {}, (uri, _variables, extra) => ({
   contents: [{ uri: uri.href, text: String(extra.mcpReq.signal.aborted) }],

@@ -1,4 +1,5 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
+import type { FlatContext } from "./mcp-compat.js";
 
 type Extra = ServerContext;
 
@@ -19,3 +20,7 @@ export const tasks = [(job: { name: string; extra: { signal: AbortSignal } }) =>
 export function describe(_args: object, extra: { requestId: string | number }) {
   return { content: [{ type: "text" as const, text: typeof extra.requestId }] };
 }
+
+type Step<Input = undefined> = Input extends object ? { run: (input: Input, extra: Extra & FlatContext) => boolean } : never;
+
+export const sift: Step<{ mesh: number }> = { run: (input, extra) => input.mesh > 0 && extra.mcpReq.signal.aborted };

@@ -20,3 +20,7 @@ export const tasks = [(job: { name: string; extra: { signal: AbortSignal } }) =>
 export function describe(_args: object, extra: { requestId: string | number }) {
   return { content: [{ type: "text" as const, text: typeof extra.requestId }] };
 }
+
+type Step<Input = undefined> = Input extends object ? { run: (input: Input, extra: Extra) => boolean } : never;
+
+export const sift: Step<{ mesh: number }> = { run: (input, extra) => input.mesh > 0 && extra.signal.aborted };
