@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinHandle, spawn_local};
@@ -27,13 +28,10 @@ impl Drop for Task {
     }
 }
 
-/// Runs `work` to its end even if the caller is cancelled while it waits.
-pub(super) async fn uninterrupted<T: 'static>(work: impl Future<Output = T> + 'static) -> T {
-    match spawn_local(work).await {
-        Ok(value) => value,
-        // Nothing aborts the task, so it has panicked.
-        Err(error) => std::panic::resume_unwind(error.into_panic()),
-    }
+/// Starts `work` at once, and runs it to its end even if the caller is cancelled while it waits.
+pub(super) fn uninterrupted<T: 'static>(work: impl Future<Output = T> + 'static) -> impl Future<Output = T> {
+    // Nothing aborts the task, so an error means that it has panicked.
+    spawn_local(work).map(|ended| ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())))
 }
 
 /// The open requests of a client that cancels by naming a request's id.

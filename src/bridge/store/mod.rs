@@ -117,7 +117,8 @@ impl Store {
     async fn query(&self, sql: &'static str, params: Vec<Value>) -> anyhow::Result<Vec<Row>> {
         match &self.database {
             Database::Sqlite(sqlite) => sqlite.query(sql, params).await,
-            Database::Postgres(postgres) => postgres.query(sql, &params).await,
+            // Unboxed, its large future would be part of every call's, and be copied with it.
+            Database::Postgres(postgres) => Box::pin(postgres.query(sql, &params)).await,
         }
     }
 }
