@@ -130,7 +130,7 @@ fn a_context_that_a_test_builds_follows_the_handler_or_is_named() {
         "await handler({ sendNotification, authInfo, signal });",
     ] {
         let patched = with(test);
-        assert_eq!((patched.file("a.test.js").as_ref(), patched.open_rules()), (test, vec!["sdk-api-changed"]));
+        assert_eq!((patched.file("a.test.js"), patched.open_rules()), (test, vec!["sdk-api-changed"]));
     }
     assert!(with("const server = { sendNotification, connect };").open().is_empty());
 }
