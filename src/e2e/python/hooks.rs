@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{Installed, assert_same_everywhere, call, observe, text};
 use crate::support::client::{Client, Era};
 use crate::support::listen::assert_hears_of_new_tools;
+use crate::support::project::Project;
 use crate::support::sdk;
 use crate::support::toolchain::require;
 
@@ -99,4 +100,29 @@ fn an_override_passes_a_call_and_its_context_to_another_server() {
     let server = after.serve();
     let mut client = Client::http(&server.url("/mcp"), &[], Era::Modern);
     assert_hears_of_new_tools(&server.url("/mcp"), || drop(client.call("rehang", json!({}))));
+}
+
+#[test]
+fn what_a_middleware_puts_on_the_session_reaches_the_tool() {
+    require!("python3");
+    let after = Installed::after("fastmcp/sampling", START, FASTMCP_4);
+    let server = after.serve();
+    for era in [Era::Legacy, Era::Modern] {
+        for mut client in [after.stdio(era), Client::http(&server.url("/mcp"), &[], era)] {
+            assert_eq!(text(&client.call("shelves", json!({}))), "shelves: ['shelf://top']");
+        }
+    }
+}
+
+#[test]
+fn a_server_with_background_tasks_starts_once_their_loss_is_accepted() {
+    require!("python3");
+    let project = Project::from_testdata("patch/fastmcp/stdio-state/before");
+    let tool = "@app.tool(task=True)\nasync def slow() -> str:\n    return 'done'\n";
+    project.write("server.py", format!("from fastmcp import FastMCP\napp = FastMCP('a')\n{tool}app.run()\n"));
+    project.patch(&["--write", "--accept", "tasks-core-to-extension"]);
+    let after = Installed { python: project.install_python(&["fastmcp==4.2.8"]), project, start: START };
+    for era in [Era::Legacy, Era::Modern] {
+        assert_eq!(text(&after.stdio(era).call("slow", json!({}))), "done");
+    }
 }

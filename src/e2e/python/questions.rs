@@ -82,3 +82,24 @@ fn a_resolver_asks_first_and_the_cart_lasts_as_long_as_the_process() {
         assert_eq!(text(&new.result("tools/call", retry("tea", &asked, "decline"))), &expected);
     }
 }
+
+#[test]
+fn fastmcp_still_samples_the_clients_model() {
+    require!("python3");
+    let after = Installed::after("fastmcp/sampling", &["server.py"], &["fastmcp==4.2.10"]);
+    let server = after.serve();
+    for mut client in [after.stdio(Era::Modern), Client::http(&server.url("/mcp"), &[], Era::Modern)] {
+        let arguments = json!({ "title": "Emma" });
+        assert_eq!(client.call("summarise", arguments.clone())["isError"], true);
+        let capabilities = json!({ "io.modelcontextprotocol/clientCapabilities": { "sampling": {} } });
+        let mut params = json!({ "name": "summarise", "arguments": arguments, "_meta": capabilities });
+        let asked = client.result("tools/call", params.clone());
+        let question = &asked["inputRequests"]["answer"]["params"];
+        assert_eq!((&question["systemPrompt"], &question["maxTokens"]), (&json!("Be brief."), &json!(512)));
+        assert_eq!(question["messages"][0]["content"]["text"], "Summarise Emma.");
+        params["requestState"] = asked["requestState"].clone();
+        params["inputResponses"]["answer"] =
+            json!({ "role": "assistant", "model": "m", "content": { "type": "text", "text": "A match." } });
+        assert_eq!(text(&client.result("tools/call", params)), "A match.");
+    }
+}

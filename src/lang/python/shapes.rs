@@ -1,6 +1,6 @@
 //! The shapes of Python syntax that rewrites ask about.
 
-use crate::edit::Edit;
+use crate::edit::{Edit, lines};
 use crate::finding::Location;
 use crate::syntax::{FlatTree, node};
 use crate::workspace::File;
@@ -148,6 +148,11 @@ impl<'a> Node<'a> {
 
     pub(crate) fn wrap(self, before: &str, after: &str) -> Vec<Edit> {
         vec![Edit::insert(self.start(), before), Edit::insert(self.end(), after)]
+    }
+
+    /// Adds a line of code below this statement.
+    pub(crate) fn with_next_line(self, code: &str) -> Edit {
+        Edit::insert(lines::line_end(self.source.text, self.end()), format!("\n{}{code}", self.indentation()))
     }
 
     /// Adds `suffix`, such as a method call, with parentheses where it would otherwise bind to a part.

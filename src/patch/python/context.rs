@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::fallbacks::is_guarded;
 use super::sdk::Sdk;
 use super::spelling::Wanted;
 use super::style::Style;
 use crate::edit::{Edit, lines};
 use crate::finding::{Finding, Rule};
-use crate::lang::python::{Call, Node, Project, wrap_edited_lines};
+use crate::lang::python::{Node, Project, wrap_edited_lines};
 use crate::manifest::python::Version;
 use crate::patch::facts::Effect;
 use crate::patch::model::Draft;
@@ -15,6 +16,11 @@ use crate::patch::model::rules::SDK_API_CHANGED;
 
 /// Python is not compiled, so a test that the new SDK breaks cannot stop the server. It is only reported.
 const TESTS_HOLD_A_PACKAGE: bool = false;
+
+/// A distribution's name and range.
+pub(super) type Dependency = (&'static str, &'static str);
+
+pub(super) const JSONSCHEMA: Dependency = ("jsonschema", ">=4.20");
 
 /// What a file is to its package.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,8 +55,8 @@ pub(super) struct Context<'a> {
     wanted: BTreeMap<usize, Vec<Wanted<'a>>>,
     /// Edits that are added after those of the imports, since both can insert at one offset.
     pub(super) below_imports: Vec<(Node<'a>, Edit)>,
-    /// The files in which new code imports `jsonschema`.
-    pub(super) jsonschema_users: BTreeSet<usize>,
+    /// What new code imports from outside the SDK, each with the index of a file that needs it.
+    pub(super) required: BTreeSet<(usize, Dependency)>,
 }
 
 pub(super) fn finding(rule: &'static Rule, at: Node, message: impl Into<String>) -> Finding {
@@ -79,7 +85,7 @@ impl<'a> Context<'a> {
             settled: BTreeSet::new(),
             wanted: BTreeMap::new(),
             below_imports: Vec::new(),
-            jsonschema_users: BTreeSet::new(),
+            required: BTreeSet::new(),
         }
     }
 
@@ -118,8 +124,8 @@ impl<'a> Context<'a> {
         self.wanted.get(&file).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn require_jsonschema(&mut self, file: usize) {
-        self.jsonschema_users.insert(file);
+    pub(super) fn require(&mut self, file: usize, dependency: Dependency) {
+        self.required.insert((file, dependency));
     }
 
     /// Takes back the edits inside code that is about to be moved or replaced, and those that follow a statement on its line.
@@ -159,7 +165,7 @@ impl<'a> Context<'a> {
     pub(super) fn report(&mut self, effect: Effect, at: Node, finding: Finding) {
         let remedy = finding.remediation.to_string();
         match (effect, self.purposes[at.file()]) {
-            (Effect::Hold, _) if is_guarded(at) => {
+            (Effect::Hold, _) if self.project.module(at.file()).is_ok_and(|module| is_guarded(module, at)) => {
                 self.draft.warn(finding.remediation(format!("The code now takes its fallback here. {remedy}")))
             }
             (Effect::Hold, _) if self.can_hold(at.file()) => {
@@ -194,30 +200,4 @@ impl<'a> Context<'a> {
     pub(super) fn need(&mut self, features: &[&'static str]) {
         self.features.extend(features);
     }
-}
-
-/// Whether the source already copes with the lack of this one name, as in `try: … except ImportError: …` or
-/// `if hasattr(server, "name"): …`.
-fn is_guarded(at: Node) -> bool {
-    let statement = at.statement();
-    let Some((block, outer)) = statement.inside("block").and_then(|block| Some((block, block.parent()?))) else {
-        return false;
-    };
-    if let Some(test) = outer.field("condition").and_then(Call::new).filter(|_| block.role() == "consequence") {
-        let name = test.positional().get(1).and_then(|name| name.string());
-        return test.function.text() == "hasattr"
-            && !at.is_assigned()
-            && name.is_some_and(|name| name.text() == at.name());
-    }
-    let is_import = statement.kind().starts_with("import");
-    let errors: &[&str] = if is_import { &["ImportError"] } else { &["AttributeError"] };
-    let is_one_name =
-        if is_import { statement.fields("name").len() == 1 } else { at.is("attribute") && !at.is_assigned() };
-    let gives_up =
-        |code: Node| code.is("raise_statement") || Call::new(code).is_some_and(|call| call.function.name() == "exit");
-    outer.is("try_statement")
-        && block.children().count() == 1
-        && is_one_name
-        && outer.catches(errors)
-        && !outer.descendants().any(gives_up)
 }

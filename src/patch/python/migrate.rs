@@ -200,9 +200,8 @@ impl<'w> Migration<'_, 'w> {
                 if finding.is_blocking() { draft.hold(finding) } else { draft.report(finding) }
             }
             let owns = |file: usize| package.sources.iter().any(|own| std::ptr::eq(*own, self.files[file]));
-            let extra: &[_] =
-                if cx.jsonschema_users.iter().copied().any(owns) { &[("jsonschema", ">=4.20")] } else { &[] };
-            requirements::raise(package, moving, extra, &range, draft);
+            let extra: BTreeSet<_> = cx.required.iter().filter(|(file, _)| owns(*file)).map(|it| it.1).collect();
+            requirements::raise(package, moving, &Vec::from_iter(extra), &range, draft);
             launchers::raise(package, moving, &range, draft);
             let python = requirements::PYTHON_FLOOR.to_string();
             surroundings::raise_runtime(self.workspace, package.path, Ecosystem::Pypi, &python, draft);

@@ -3,6 +3,7 @@
 mod checks;
 mod compat;
 mod context;
+mod fallbacks;
 mod migrate;
 mod packages;
 mod prefilter;

@@ -30,8 +30,13 @@ fn report<'a>(scan: &Scan<'a>, sdk: Sdk, row: &Use, cx: &mut Context<'a>) {
             if row.before.is_some() && cx.settled.contains(&site) {
                 continue;
             }
-            cx.needs_fastmcp_2 |= sdk == Sdk::Fastmcp && row.before == Some((3, 0)) && !scan.in_test(site);
             let finding = row.diagnosis.finding(site.location(), api.subject());
+            if scan.has_lost(sdk, row.before) {
+                let remedy = format!("The release in use lacks it too, so nothing changes. {}", finding.remediation);
+                cx.draft.warn(finding.remediation(remedy));
+                continue;
+            }
+            cx.needs_fastmcp_2 |= sdk == Sdk::Fastmcp && row.before == Some((3, 0)) && !scan.in_test(site);
             cx.report(row.diagnosis.effect, site, finding);
         }
     }

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) use inline::{Host, inline};
 pub(super) use placement::{Access, Placement};
 
-use super::context::Context;
+use super::context::{Context, JSONSCHEMA};
 use super::sdk::Sdk;
 use super::style::licence_header;
 use crate::lang::python::{Module, from_import, has_one_name_each, is_standard, name_order};
@@ -89,7 +89,7 @@ fn render(user: usize, names: &BTreeSet<&str>, cx: &mut Context) -> template::Re
         rendered.code = rendered.code.replace("LifespanResultT", "Any");
     }
     if rendered.imports.contains("jsonschema") {
-        cx.require_jsonschema(user);
+        cx.require(user, JSONSCHEMA);
     }
     // The SDK calls its middleware provisional.
     cx.unstable.extend(rendered.code.contains(".middleware.").then_some(Sdk::Mcp));

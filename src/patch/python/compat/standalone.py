@@ -4,11 +4,11 @@ import asyncio
 import hashlib
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
-from fastmcp import FastMCP
+from fastmcp import Context, FastMCP
 from fastmcp.server import dependencies
 from fastmcp.server.middleware import Middleware, MiddlewareContext
 from key_value.aio.stores.memory import MemoryStore
@@ -87,6 +87,26 @@ class NoFields(BaseModel):
     @classmethod
     def _allow_no_content(cls, content: Any) -> Any:
         return content or {}
+
+
+async def sample(
+    ctx: Context,
+    messages: str | Sequence[str | types.SamplingMessage],
+    max_tokens: int | None = None,
+    **options: Any,
+) -> Any:
+    """Ask the client's model, and return the content of its answer."""
+    if getattr(ctx.session.client_capabilities, "sampling", None) is None:
+        raise ValueError("Client does not support sampling")
+    listed = []
+    for message in [messages] if isinstance(messages, str) else messages:
+        if isinstance(message, str):
+            text = types.TextContent(type="text", text=message)
+            listed.append(types.SamplingMessage(role="user", content=text))
+        else:
+            listed.append(message)
+    options.update(max_tokens=max_tokens or 512, related_request_id=ctx.request_id)
+    return (await ctx.session.create_message(listed, **options)).content
 
 
 _MAX_GREETED_CLIENTS = 1000

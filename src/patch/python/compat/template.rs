@@ -27,12 +27,10 @@ pub(super) struct Rendered {
 }
 
 pub(super) fn render(names: &BTreeSet<&str>, features: &BTreeSet<&str>) -> Rendered {
-    let (mut imports, mut definitions) = (BTreeSet::new(), Vec::new());
-    for source in SOURCES {
-        let (header, code) = source.split_once("\n# The definitions.\n").unwrap_or_default();
-        imports.extend(read_imports(header));
-        definitions.extend(split_definitions(&wanted_lines(code, features)));
-    }
+    let halves = SOURCES.iter().map(|source| source.split_once("\n# The definitions.\n").unwrap_or_default());
+    let sources: Vec<_> =
+        halves.map(|(header, code)| (header, split_definitions(&wanted_lines(code, features)))).collect();
+    let definitions: Vec<&(String, String)> = sources.iter().flat_map(|(_, own)| own).collect();
     let mut used: BTreeSet<&str> = names.clone();
     let mut pending: Vec<&str> = names.iter().copied().collect();
     while let Some(name) = pending.pop() {
@@ -40,9 +38,16 @@ pub(super) fn render(names: &BTreeSet<&str>, features: &BTreeSet<&str>) -> Rende
             pending.extend(identifiers(code).map(|(_, word)| word).filter(|word| used.insert(word)));
         }
     }
-    imports.retain(|path: &String| path.rsplit('.').next().is_some_and(|name| used.contains(name)));
+    // Two sources may import one name from different packages, so each brings only what its own code uses.
+    let mut imports = BTreeSet::new();
+    for (header, own) in &sources {
+        let written = own.iter().filter(|(name, _)| used.contains(name.as_str()));
+        let names: BTreeSet<&str> = written.flat_map(|(_, code)| identifiers(code)).map(|(_, word)| word).collect();
+        imports
+            .extend(read_imports(header).filter(|path| path.rsplit('.').next().is_some_and(|it| names.contains(it))));
+    }
     let (defined, code): (Vec<String>, Vec<String>) =
-        definitions.iter().filter(|(name, _)| used.contains(name.as_str())).cloned().unzip();
+        definitions.into_iter().filter(|(name, _)| used.contains(name.as_str())).cloned().unzip();
     Rendered { imports, defined, code: code.join("\n\n\n") }
 }
 
@@ -95,4 +100,16 @@ pub(super) fn identifiers(code: &str) -> impl Iterator<Item = (usize, &str)> {
         };
         words(line).filter(is_code).map(move |(at, word)| (offset + at, word))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_brings_only_the_imports_of_its_own_source() {
+        let rendered = render(&["CompatServer"].into(), &["context", "get_context"].into());
+        assert!(rendered.imports.contains("mcp.server.mcpserver.Context"));
+        assert!(!rendered.imports.iter().any(|path| path.starts_with("fastmcp")));
+    }
 }

@@ -107,7 +107,8 @@ fn declare<'w>(
     // `dotenv` is a distribution that only installs `python-dotenv`.
     let is_it = |declared: &str| declared == name || name.strip_prefix("python-") == Some(declared);
     let mut declared = package.requirements().filter(|(other, found)| installs_with(other) && is_it(&found.name.text));
-    if declared.any(|(_, found)| found.role <= anchor.role) {
+    let is_extra = name == "fastmcp-tasks" && anchor.name.text == "fastmcp" && anchor.has_extra("tasks");
+    if is_extra || declared.any(|(_, found)| found.role <= anchor.role) {
         return;
     }
     let at = anchor.name.span.clone();

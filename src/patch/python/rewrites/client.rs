@@ -82,19 +82,41 @@ fn transports<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         }
     }
     scan.calls(Sdk::Mcp, &["streamable_http_client"]).for_each(|call| drop_session_id(&call, cx));
+    scan.calls(Sdk::Mcp, &["streamablehttp_client"]).for_each(|call| use_new_transport(&call, cx));
+}
+
+/// With only a URL, and no use for the session id, the SDK's own transport does the same as the helper's.
+fn use_new_transport<'a>(call: &Call<'a>, cx: &mut Context<'a>) {
+    let unpacked = target(call.code).map(Node::parts).unwrap_or_default();
+    let [_, _, id] = unpacked[..] else { return };
+    if call.arguments.len() != 1 || call.argument(0, "url").is_none() || !is_unread(id) {
+        return;
+    }
+    let new = cx.spell(call.code, "<mcp.client.streamable_http.streamable_http_client>");
+    let edits = delete_items(&unpacked, &[id]).into_iter().chain([call.function.replace(new)]);
+    cx.deleted.push(call.function);
+    cx.fix(call.function, "`streamablehttp_client` is now `streamable_http_client`.", edits);
+}
+
+/// What a transport, or the call that enters it, is assigned to.
+fn target(value: Node) -> Option<Node> {
+    let parent = Call::taking(value).map_or(value, |outer| outer.code.outer()).parent()?;
+    parent.field("left").or_else(|| parent.field("alias")?.parts().pop())
+}
+
+/// The other uses of a variable in its function.
+fn mentions(name: Node) -> impl Iterator<Item = Node> {
+    let scope = name.enclosing("function_definition").or(name.enclosing("module")).unwrap_or(name);
+    scope.descendants().filter(move |other| other.is("identifier") && other.text() == name.text() && *other != name)
+}
+
+fn is_unread(name: Node) -> bool {
+    name.text() == "_" || name.is("identifier") && mentions(name).next().is_none()
 }
 
 /// The transport yielded three values, and now yields the two streams. It may pass through a variable on its way.
 fn drop_session_id<'a>(call: &Call<'a>, cx: &mut Context<'a>) {
     let why = "`streamable_http_client` no longer yields a function for the session id.";
-    let target = |value: Node<'a>| {
-        let parent = Call::taking(value).map_or(value, |outer| outer.code.outer()).parent()?;
-        parent.field("left").or_else(|| parent.field("alias")?.parts().pop())
-    };
-    let mentions = |name: Node<'a>| {
-        let scope = name.enclosing("function_definition").unwrap_or(name.statement());
-        scope.descendants().filter(move |other| other.is("identifier") && other.text() == name.text() && *other != name)
-    };
     let mut holder = target(call.code);
     if let Some(variable) = holder.filter(|holder| holder.is("identifier"))
         && let [only_use] = mentions(variable).collect::<Vec<_>>()[..]
@@ -108,7 +130,7 @@ fn drop_session_id<'a>(call: &Call<'a>, cx: &mut Context<'a>) {
         }
     }
     match holder.map(Node::parts).unwrap_or_default()[..] {
-        [read, write, id] if id.text() == "_" || mentions(id).next().is_none() => {
+        [read, write, id] if is_unread(id) => {
             cx.fix(id, why, delete_items(&[read, write, id], &[id]));
         }
         [_, _] => {}

@@ -54,7 +54,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
     configuration(scan, cx);
     for (call, _) in scan
-        .methods(&["get_tools", "get_prompts"])
+        .methods(&["get_tools", "get_prompts", "get_resources", "get_resource_templates"])
         .iter()
         .filter(|(it, kind)| *kind == APP && !scan.is_own(it.function))
     {
@@ -182,10 +182,16 @@ fn import_package<'a>(scan: &Scan<'a>, at: Node<'a>, cx: &mut Context) {
     }
 }
 
-/// `await server.get_tools()` gave a dict by name.
+/// `await server.get_tools()` gave a dict by name, and the resources came by URI.
 fn list_by_name(call: &Call, cx: &mut Context) {
     let kind = call.function.name().trim_start_matches("get_");
-    let (one, awaited) = (kind.trim_end_matches('s'), call.code.outer());
+    let (one, key) = match kind {
+        "tools" => ("tool", "tool.name"),
+        "prompts" => ("prompt", "prompt.name"),
+        "resources" => ("resource", "str(resource.uri)"),
+        _ => ("template", "template.uri_template"),
+    };
+    let awaited = call.code.outer();
     let why = format!("`get_{kind}` is now `list_{kind}`, which returns a list.");
     cx.needs_fastmcp_2 = true;
     let Some(whole) = Some(awaited)
@@ -194,7 +200,7 @@ fn list_by_name(call: &Call, cx: &mut Context) {
     else {
         return cx.hold(call.code, why, "Await the call where it is made.");
     };
-    let mut edits = whole.wrap(&format!("{{{one}.name: {one} for {one} in "), "}");
+    let mut edits = whole.wrap(&format!("{{{key}: {one} for {one} in "), "}");
     edits.push(call.function.name_part().replace(format!("list_{kind}")));
     cx.fix(call.code, why, edits);
 }

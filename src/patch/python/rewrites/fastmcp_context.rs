@@ -5,6 +5,7 @@
 use crate::edit::Edit;
 use crate::lang::python::{Call, Node, words};
 use crate::manifest::python::Version;
+use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
@@ -28,7 +29,15 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         }
     }
     for call in used(&["elicit"]).into_iter().filter_map(Call::of) {
-        if call.argument(1, "response_type").is_none_or(|it| it.is("none")) {
+        if scan.is_misspelt_question(&call) {
+            let why = "No release of `fastmcp` takes `schema`, so this question fails, before and after the move.";
+            cx.warn(
+                &SDK_API_CHANGED,
+                call.code,
+                why,
+                "Pass it as `response_type`, which only an old client can then answer.",
+            );
+        } else if call.keyword("schema").is_none() && call.argument(1, "response_type").is_none_or(|it| it.is("none")) {
             ask_for_nothing(scan, &call, cx);
         }
     }

@@ -3,7 +3,7 @@
 //! `app._mcp_server` becomes `app._lowlevel_server`, and `server.request_handlers` becomes `RequestHandlers(server)`.
 
 use crate::edit::Edit;
-use crate::lang::python::{Call, Node};
+use crate::lang::python::{Call, Node, delete_lines};
 use crate::patch::model::rules::SDK_PRIVATE_API;
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
@@ -26,6 +26,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         registered_functions(scan, cx);
     }
     handler_tables(scan, cx);
+    manager_resets(scan, cx);
     for (call, _) in scan.methods(&["run"]).iter().filter(|(_, kind)| matches!(kind, Kind::Lowlevel | Kind::Inner(_))) {
         if let Some(flag) = call.argument(4, "stateless") {
             let remedy = "Serve HTTP through `StreamableHTTPSessionManager(stateless=True)`.";
@@ -78,6 +79,20 @@ fn handler_tables<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         }
         let opening = cx.spell(table, "<compat.RequestHandlers>(");
         cx.fix(table, why, [Edit::insert(table.start(), opening), Edit::replace(server.end()..table.end(), ")")]);
+    }
+}
+
+/// `app._session_manager = None` made the next HTTP application start afresh, which each one now does.
+fn manager_resets<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    for (member, _) in scan.members(&["_session_manager"]).into_iter().filter(|it| it.1 == Kind::App(Sdk::Mcp)) {
+        let value = member.as_field("assignment", "left").and_then(|assignment| assignment.field("right"));
+        let statement = member.statement();
+        let has_neighbour = statement.parent().is_some_and(|block| block.children().any(|other| other != statement));
+        if value.is_some_and(|value| value.is("none")) && has_neighbour && statement.starts_line() {
+            let why = "The server no longer keeps its session manager for the next application.";
+            cx.fix(member, why, [delete_lines(member.source.text, statement.range())]);
+            cx.settled.insert(member);
+        }
     }
 }
 

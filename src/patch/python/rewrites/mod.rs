@@ -12,6 +12,7 @@ mod fastmcp_handlers;
 mod fastmcp_results;
 mod fastmcp_sessions;
 mod fastmcp_subclasses;
+mod fastmcp_tasks;
 mod fields;
 mod handlers;
 mod http;
@@ -61,6 +62,7 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Fastmcp, fastmcp_context::rewrite),
     (Sdk::Fastmcp, fastmcp_handlers::rewrite),
     (Sdk::Fastmcp, fastmcp_sessions::rewrite),
+    (Sdk::Fastmcp, fastmcp_tasks::rewrite),
     (Sdk::Mcp, sessions::rewrite),
     (Sdk::Mcp, notifications::rewrite),
     (Sdk::Mcp, questions::rewrite),

@@ -11,7 +11,7 @@
 //! Otherwise the handlers stay as they are, and the helper's middleware parks each one until its answer comes.
 
 use super::registrations::{only_registered, registrations};
-use crate::edit::{Edit, lines};
+use crate::edit::Edit;
 use crate::finding::shared_rules::REQUEST_SCOPED_SERVER_REQUESTS_ONLY;
 use crate::lang::python::{Call, Node, Parameter, delete_lines, parameters};
 use crate::patch::python::context::{Context, finding};
@@ -34,7 +34,8 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         cx.draft.note("A question's retry has to reach the same process, unless the server is given `request_state_security` with shared keys.");
     } else if park_handlers(scan, cx) {
         for call in &questions {
-            cx.draft.fix_optionally(finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, WHY), []);
+            let edits = if scan.samples_text(call) { sample_with_helper(call, cx) } else { Vec::new() };
+            cx.draft.fix_optionally(finding(&REQUEST_SCOPED_SERVER_REQUESTS_ONLY, call.function, WHY), edits);
         }
         cx.draft.note("A handler that asks a new client waits in this process, for up to ten minutes, so the retry has to reach the same one.");
     } else {
@@ -43,18 +44,17 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     cx.settled.extend(questions.iter().map(|call| call.function));
 }
 
+/// `ctx.sample(prompt)` becomes `sample(ctx, prompt)`, since `fastmcp` 4 has no such method.
+fn sample_with_helper<'a>(call: &Call<'a>, cx: &mut Context<'a>) -> Vec<Edit> {
+    let Some((context, first)) = call.function.object().zip(call.arguments.first()) else { return Vec::new() };
+    let gap = if first.starts_line() { format!("\n{}", first.indentation()) } else { " ".to_owned() };
+    let helper = cx.spell(call.code, "<compat.sample>");
+    vec![call.function.replace(helper), Edit::insert(first.start(), format!("{},{gap}", context.text()))]
+}
+
 /// Adds the middleware to every server. Returns false, having changed nothing, unless each is kept in a variable.
 fn park_handlers<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) -> bool {
-    let mut places = Vec::new();
-    for (sdk, class) in [(Sdk::Mcp, "Server"), (Sdk::Mcp, "FastMCP"), (Sdk::Fastmcp, "FastMCP")] {
-        for call in scan.constructions(sdk, class).iter().filter(|call| !scan.in_test(call.code)) {
-            let variable = call.code.as_field("assignment", "right").and_then(|assignment| assignment.field("left"));
-            let server = variable.map(Node::text).or(call.is_super().then_some("self"));
-            let statement = call.code.statement();
-            let Some(server) = server.filter(|_| statement.starts_line()) else { return false };
-            places.push((sdk, server, statement));
-        }
-    }
+    let places = scan.server_variables().unwrap_or_default();
     for &(sdk, server, statement) in &places {
         let middleware = cx.spell(statement, "<compat.ask_by_retry>");
         let line = if sdk == Sdk::Fastmcp {
@@ -65,8 +65,7 @@ fn park_handlers<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) -> bool {
         };
         // The SDK calls its middleware provisional, and `fastmcp` has no public way to it.
         cx.unstable.insert(sdk);
-        let end = lines::line_end(statement.source.text, statement.end());
-        cx.edit(statement, [Edit::insert(end, format!("\n{}{line}", statement.indentation()))]);
+        cx.edit(statement, [statement.with_next_line(&line)]);
     }
     !places.is_empty()
 }

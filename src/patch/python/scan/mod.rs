@@ -9,6 +9,7 @@ pub(crate) use serving::has_effect;
 use super::packages::InUse;
 use super::sdk::{LEGACY, Sdk, api};
 use crate::lang::python::{Binding, Call, Module, Node, Project, Value};
+use crate::manifest::python::Version;
 use crate::workspace::File;
 
 /// Only code written for `mcp` 2 imports one of the first, or uses one of the second.
@@ -160,6 +161,12 @@ impl<'a> Scan<'a> {
             found.extend(ranges.into_iter().map(|range| Node::covering(source, range)));
         }
         found
+    }
+
+    /// Whether the release that the project runs on already lacks what an earlier upgrade of `fastmcp` dropped.
+    pub(crate) fn has_lost(&self, sdk: Sdk, dropped_in: Option<(u64, u64)>) -> bool {
+        let release = dropped_in.map(|(major, minor)| Version::new(major, minor));
+        sdk == Sdk::Fastmcp && release.is_some_and(|it| it < sdk.first_modern() && self.fastmcp.is_at_least(it))
     }
 
     pub(crate) fn in_test(&self, code: Node) -> bool {

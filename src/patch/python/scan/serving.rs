@@ -41,6 +41,21 @@ impl<'a> Scan<'a> {
         self.methods(SERVING).into_iter().filter(is_serving).map(|(call, _)| call).collect()
     }
 
+    /// Each server's SDK, its variable and the statement that builds it. `None` unless each is kept in a variable.
+    pub(crate) fn server_variables(&self) -> Option<Vec<(Sdk, &'a str, Node<'a>)>> {
+        let mut places = Vec::new();
+        for (sdk, class) in [(Sdk::Mcp, "Server"), (Sdk::Mcp, "FastMCP"), (Sdk::Fastmcp, "FastMCP")] {
+            for call in self.constructions(sdk, class).iter().filter(|call| !self.in_test(call.code)) {
+                let variable =
+                    call.code.as_field("assignment", "right").and_then(|assignment| assignment.field("left"));
+                let server = variable.map(Node::text).or(call.is_super().then_some("self"));
+                let statement = call.code.statement();
+                places.push((sdk, server.filter(|_| statement.starts_line())?, statement));
+            }
+        }
+        Some(places)
+    }
+
     /// Whether the server is seen to start on stdio, and nothing in the package can start it another way.
     pub(crate) fn serves_only_stdio(&self) -> bool {
         let is_stdio = |call: &Call<'a>| {
@@ -94,8 +109,19 @@ impl<'a> Scan<'a> {
     pub(crate) fn requests_to_client(&self) -> Vec<Call<'a>> {
         let mut calls = self.calls_to_client(&[QUESTIONS, OTHER_REQUESTS].concat());
         calls.extend(self.calls(Sdk::Mcp, &["elicit_with_validation"]));
-        calls.retain(|call| !self.in_test(call.code) && !self.is_never_run(call.code));
+        calls.retain(|call| {
+            !self.in_test(call.code) && !self.is_never_run(call.code) && !self.is_misspelt_question(call)
+        });
         calls
+    }
+
+    /// Whether a question to a `fastmcp` context has the keyword of `mcp`'s, and so fails before it is sent.
+    pub(crate) fn is_misspelt_question(&self, call: &Call<'a>) -> bool {
+        let is_used = |sdk: Sdk| self.uses(sdk, &["FastMCP", "MCPServer", "Context"]).next().is_some();
+        call.function.name() == "elicit"
+            && call.keyword("schema").is_some()
+            && is_used(Sdk::Fastmcp)
+            && !is_used(Sdk::Mcp)
     }
 
     /// Whether code stands in an inner function that nothing decorates or refers to.
@@ -136,10 +162,37 @@ impl<'a> Scan<'a> {
             _ => false,
         });
         let is_gone = name == "list_roots" && self.receiver(request.function) == Kind::Context(Sdk::Fastmcp);
-        (QUESTIONS.contains(&name) || name == "elicit_with_validation")
+        (QUESTIONS.contains(&name) || name == "elicit_with_validation" || self.samples_text(request))
             && !is_stored
             && !is_in_other_handler
             && !is_gone
+    }
+
+    /// Whether this is `fastmcp`'s `ctx.sample`, with no tools or result type, and only the answer's text is read.
+    pub(crate) fn samples_text(&self, request: &Call<'a>) -> bool {
+        let is_plain =
+            |keyword: Node| ["messages", "system_prompt", "temperature", "max_tokens"].contains(&keyword.name());
+        let is_inspected = |call: Call| match (call.function.text(), call.positional().get(1)) {
+            ("hasattr" | "getattr", Some(name)) => name.string().is_some_and(|name| name.text() == "text"),
+            ("isinstance", Some(class)) => matches!(class.name(), "str" | "TextContent"),
+            (function, _) => function == "str",
+        };
+        // A string's methods are met in the branch for an answer that is one.
+        let reads_text = |answer: Node<'a>| {
+            answer.member().is_some_and(|member| matches!(member.name(), "text" | "strip"))
+                || answer
+                    .as_field("assignment", "right")
+                    .and_then(|it| it.field("left"))
+                    .is_some_and(|it| it.is("identifier") && answer.is("await"))
+                || answer.is_assigned()
+                || Call::taking(answer).is_some_and(is_inspected)
+        };
+        request.function.name() == "sample"
+            && self.receiver(request.function) == Kind::Context(Sdk::Fastmcp)
+            && request.splat().is_none()
+            && request.positional().len() < 2
+            && request.keywords().all(is_plain)
+            && self.with_aliases(request.code.outer()).into_iter().all(reads_text)
     }
 
     /// Each use of the session object as an identity.
@@ -151,8 +204,21 @@ impl<'a> Scan<'a> {
         let sessions = self.members(&["session"]).into_iter().map(|(code, _)| code).filter(is_session);
         sessions
             .flat_map(|code| self.with_aliases(code))
-            .filter(|session| is_key(*session) && !is_only_logged(*session))
+            .filter(|session| is_key(*session) && !is_only_logged(*session) && !self.is_set_anew(*session))
             .collect()
+    }
+
+    /// Whether a middleware stores this attribute of the session for each request, without reading the last one's.
+    fn is_set_anew(&self, session: Node<'a>) -> bool {
+        let Some((stored, hook)) = session.member().zip(session.enclosing("function_definition")) else { return false };
+        let is_read = |code: Node| match code.kind() {
+            "attribute" => code.text() == stored.text() && !code.is_assigned(),
+            _ => code.is("string_content") && code.text() == stored.name(),
+        };
+        stored.is_assigned()
+            && matches!(hook.name(), "on_message" | "on_request" | "on_call_tool")
+            && self.subclasses(Sdk::Fastmcp, "Middleware").iter().any(|class| class.contains(hook))
+            && !hook.descendants().any(is_read)
     }
 
     /// Each read of `fastmcp`'s session id that goes further than a log.

@@ -72,6 +72,11 @@ pub(crate) struct Change {
     pub(crate) api: String,
     pub(crate) to: String,
     pub(crate) before: Option<(u64, u64)>,
+    /// When given, the row covers only a call whose arguments are all among these keywords.
+    pub(crate) keywords: Option<Vec<String>>,
+    /// The keywords that such a call gains, each with its string.
+    #[serde(default)]
+    pub(crate) adds: BTreeMap<String, String>,
     #[cfg(test)]
     pub(crate) example: String,
     /// What the example becomes.

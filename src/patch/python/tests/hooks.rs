@@ -82,3 +82,80 @@ fn what_a_projects_tests_rely_on_is_kept() {
     assert!(plain.contains("app.run('sse', port=81)") && !plain.contains("def tool("), "{plain}");
     assert!(tested.contains("app.settings.port = 81") && tested.contains("def tool("), "{tested}");
 }
+
+#[test]
+fn a_fallback_to_another_import_of_the_sdk_is_no_hold() {
+    let status = |tried: &str, fallback: &str, then: &str| {
+        fastmcp(&format!("try:\n    {tried}\nexcept ImportError:\n    {fallback}\n{then}")).status()
+    };
+    let tried = "from fastmcp import Client\n    from fastmcp.tools import ToolAnnotations";
+    let fallback = "from mcp import Client\n    from mcp.types import ToolAnnotations";
+    assert_eq!(status(tried, fallback, "def f(c: Client): ToolAnnotations()"), Status::Migrated);
+    assert_eq!(status(tried, fallback, "Client(ToolAnnotations())"), Status::Held);
+    assert_eq!(status(tried, "Client = ToolAnnotations = None", "ToolAnnotations()"), Status::Held);
+
+    let tried = "found = import_module('fastmcp.server.auth.providers.bearer')\n    auth = found.Provider()";
+    assert_eq!(status(tried, "auth = import_module('fastmcp.server.auth').JWTVerifier()", ""), Status::Migrated);
+    assert_eq!(status(tried, "auth = None", ""), Status::Held);
+}
+
+#[test]
+fn what_already_fails_on_the_release_in_use_is_no_hold() {
+    for source in
+        ["app._tool_manager.tools", "app.streamable_http_app()", "async def f(ctx: Context): ctx.elicit('q', schema=S)"]
+    {
+        let result = fastmcp(source);
+        assert_eq!(result.status(), Status::Migrated, "{source}");
+        assert!(result.open_rules().contains(&"sdk-api-changed"), "{source}");
+    }
+}
+
+#[test]
+fn only_a_sample_whose_text_is_read_is_rewritten() {
+    let status = |call: &str, read: &str| {
+        fastmcp(&format!("async def f(ctx: Context):\n    answer = await ctx.sample({call})\n    return {read}"))
+            .status()
+    };
+    assert_eq!(status("'q', max_tokens=9", "answer.text"), Status::Migrated);
+    for (call, read) in [("'q', tools=[t]", "answer.text"), ("'q'", "answer.result"), ("'q'", "answer")] {
+        assert_eq!(status(call, read), Status::Held, "{call} {read}");
+    }
+}
+
+#[test]
+fn an_attribute_of_the_session_holds_unless_each_request_sets_it() {
+    let status = |hook: &str, guard: &str| {
+        let body = format!("session = c.fastmcp_context.session\n        {guard}session.user = load()");
+        fastmcp(&format!("from fastmcp.server.middleware import MiddlewareContext\nclass Hook(Middleware):\n    async def {hook}(self, c: MiddlewareContext, then):\n        {body}")).status()
+    };
+    assert_eq!(status("on_request", ""), Status::Migrated);
+    assert_eq!(status("on_request", "if not hasattr(session, 'user'): "), Status::Held);
+    assert_eq!(status("on_initialize", ""), Status::Held);
+}
+
+#[test]
+fn only_a_tool_that_is_a_task_holds() {
+    let status = |task: &str| fastmcp(&format!("@app.tool(task={task})\nasync def f(): ...")).status();
+    assert_eq!((status("False"), status("True")), (Status::Migrated, Status::Held));
+}
+
+#[test]
+fn a_reset_of_the_session_manager_goes() {
+    let result = |value: &str| patch(&[OLD_MCP, ("a.py", &format!("{APP}app._session_manager = {value}\n"))]);
+    assert!(!result("None").file("a.py").contains("_session_manager"));
+    assert_eq!(result("mine").status(), Status::Held);
+}
+
+#[test]
+fn a_plain_http_client_needs_no_helper() {
+    let has_helper = |arguments: &str, body: &str| {
+        let source = format!(
+            "from mcp.client.streamable_http import streamablehttp_client\nasync def f():\n    \
+            async with streamablehttp_client({arguments}) as (r, w, id):\n        {body}\n"
+        );
+        let result = patch(&[OLD_MCP, ("a.py", &source)]);
+        result.file("a.py").contains("streamablehttp_client")
+    };
+    assert!(!has_helper("url", "go(r, w)"));
+    assert!(has_helper("url", "id()") && has_helper("url, headers", "go(r, w)"));
+}

@@ -2,7 +2,7 @@
 
 use super::{FIRST_VALIDATING, Handler, has_kind};
 use crate::lang::python::{Call, Node, words};
-use crate::patch::python::context::Context;
+use crate::patch::python::context::{Context, JSONSCHEMA};
 use crate::patch::python::rewrites::ERROR_TEXT_KEPT;
 use crate::patch::python::scan::Scan;
 use crate::patch::python::sdk::Sdk;
@@ -100,7 +100,7 @@ fn call_tool<'a>(
     };
     let mut body = format!("arguments = params.arguments or {{}}\ntry:\n{}\n", indented(&attempt));
     if validates {
-        cx.require_jsonschema(handler.statement.file());
+        cx.require(handler.statement.file(), JSONSCHEMA);
         body += "except <jsonschema>.ValidationError as exc:\n    text = f\"Input validation error: {exc.message}\"\n";
     }
     if scan.uses(Sdk::Mcp, &["UrlElicitationRequiredError"]).next().is_some() {

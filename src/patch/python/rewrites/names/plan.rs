@@ -36,7 +36,8 @@ pub(super) fn needs_helper<'a>(scan: &Scan<'a>, module: &Module<'a>, exports: &E
     let file = module.root.file();
     let is_passed_on =
         |import: &Import<'a>| adapter(&import.path(), cx).is_some() && exports.contains(module, import.local());
-    scan.references_in(file).iter().any(|used| adapter(&used.path, cx).is_some() && builds(used.code))
+    let is_adapted = |used: &Reference<'a>| adapter(&used.path, cx).is_some() && !cx.deleted.contains(&used.code);
+    scan.references_in(file).iter().any(|used| is_adapted(used) && builds(used.code))
         || module.imports.iter().any(is_passed_on)
         || cx.wanted_in(file).iter().any(|wanted| wanted.helper_name().is_some())
 }
