@@ -17,7 +17,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, sdk: Sdk, cx: &mut Context<'a>) {
                 continue;
             }
             cx.needs_fastmcp_2 |= sdk == Sdk::Fastmcp && row.before == Some((3, 0));
-            let replaced = if api.is_whole_name() { site } else { site.name_part() };
+            let replaced = if api.is_whole_name() || row.to.starts_with('<') { site } else { site.name_part() };
             let new = cx.spell(site, &row.to);
             cx.deleted.push(replaced);
             cx.settled.insert(site);
