@@ -2,7 +2,7 @@
 
 use super::scan::{Kind, Scan};
 use super::sdk::{Sdk, api};
-use crate::lang::python::{Call, Node};
+use crate::lang::python::{Call, Node, words};
 use crate::patch::facts::Use;
 
 /// A row's `api`: `Name`, `Owner.name` or `Owner.name(keyword=)`.
@@ -91,6 +91,16 @@ fn belongs_to<'a>(scan: &Scan<'a>, sdk: Sdk, owner: &str, member: Node<'a>, kind
                 && !scan.project_defines(member.name())
                 && Sdk::ALL.into_iter().all(|other| is_used(other) == (other == sdk))
         }
+        // A hook that customises components is often handed them untyped, and `fastmcp` only logs its failure.
+        ("Component", Kind::Unknown) => {
+            member.name() == "disable"
+                && Call::of(member).is_some_and(|call| call.arguments.is_empty())
+                && !scan.references_in(member.file()).is_empty()
+                && !scan.project_defines(member.name())
+        }
+        ("Component", Kind::Other(Sdk::Fastmcp)) => {
+            member.object().and_then(|object| scan.origin(object)).is_some_and(|(_, path)| is_component(&path))
+        }
         (_, Kind::Foreign | Kind::Unknown) => false,
         ("FastMCP", Kind::App(of)) | ("Context", Kind::Context(of)) => of == sdk,
         ("*", _)
@@ -104,6 +114,15 @@ fn belongs_to<'a>(scan: &Scan<'a>, sdk: Sdk, owner: &str, member: Node<'a>, kind
             path.is_some_and(|path| Sdk::of_path(&path) == Some(sdk) && api::last_name(&path) == owner)
         }
     }
+}
+
+/// Whether a path leads to a tool, a prompt or a resource of `fastmcp`, or to the class of one.
+fn is_component(path: &str) -> bool {
+    const CLASSES: &[&str] = &["Tool", "Prompt", "Resource", "ResourceTemplate", "Component"];
+    const GIVERS: &str = "from_function from_tool tool add_tool get_tool get_tools list_tools get_prompt get_resource";
+    let names = words(path).map(|(_, name)| name).filter(|name| !matches!(*name, "values" | "get" | "model_copy"));
+    let last = names.last().unwrap_or_default();
+    CLASSES.iter().any(|class| last.ends_with(class)) || GIVERS.split(' ').any(|giver| giver == last)
 }
 
 fn overrides<'a>(scan: &Scan<'a>, sdk: Sdk, api: &Api) -> Vec<Node<'a>> {

@@ -11,8 +11,12 @@ use crate::manifest::python::Version;
 use crate::patch::facts::{self, Patterns, Use};
 
 static MCP: LazyLock<Facts> = LazyLock::new(|| facts::load(include_str!("../../../../queries/python/mcp.toml")));
-static FASTMCP: LazyLock<Facts> =
-    LazyLock::new(|| facts::load(include_str!("../../../../queries/python/fastmcp.toml")));
+static FASTMCP: LazyLock<Facts> = LazyLock::new(|| {
+    facts::load(concat!(
+        include_str!("../../../../queries/python/fastmcp.toml"),
+        include_str!("../../../../queries/python/fastmcp-removed.toml")
+    ))
+});
 pub(crate) static LEGACY: LazyLock<Patterns> =
     LazyLock::new(|| Patterns::new(include_str!("../../../../queries/python/legacy.scm")));
 

@@ -1,6 +1,6 @@
 //! Overrides, hooks and state: the forms that are left to a person. `e2e/python/hooks.rs` runs the others.
 
-use super::{APP, OLD_MCP, patch};
+use super::{APP, OLD_FASTMCP, OLD_MCP, patch};
 use crate::patch::Status;
 use crate::patch::harness::Patched;
 
@@ -158,4 +158,20 @@ fn a_plain_http_client_needs_no_helper() {
     };
     assert!(!has_helper("url", "go(r, w)"));
     assert!(has_helper("url", "id()") && has_helper("url, headers", "go(r, w)"));
+}
+
+#[test]
+fn what_a_component_has_lost_holds_and_a_lookalike_does_not() {
+    let status = |source: &str| {
+        let head =
+            "import logging\nfrom fastmcp import Client, FastMCP\nfrom fastmcp.tools import Tool\napp = FastMCP('a')";
+        patch(&[OLD_FASTMCP, ("a.py", &format!("{head}\n{source}\n"))]).status()
+    };
+    let in_loop = "async def f():\n    for tool in (await app.get_tools()).values(): tool.enabled = False";
+    for source in ["def f(tool: Tool): return tool.serializer", "def customise(route, it): it.disable()", in_loop] {
+        assert_eq!(status(source), Status::Held, "{source}");
+    }
+    for source in ["logging.disable()", "async def f(c: Client): return (await c.call_tool('a')).data.enabled"] {
+        assert_eq!(status(source), Status::Migrated, "{source}");
+    }
 }
