@@ -103,13 +103,13 @@ fn an_override_passes_a_call_and_its_context_to_another_server() {
 }
 
 #[test]
-fn what_a_middleware_puts_on_the_session_reaches_the_tool() {
+fn the_old_methods_of_fastmcp_still_serve_and_list() {
     require!("python3");
     let after = Installed::after("fastmcp/sampling", START, FASTMCP_4);
     let server = after.serve();
     for era in [Era::Legacy, Era::Modern] {
         for mut client in [after.stdio(era), Client::http(&server.url("/mcp"), &[], era)] {
-            assert_eq!(text(&client.call("shelves", json!({}))), "shelves: ['shelf://top']");
+            assert_eq!(text(&client.call("shelves", json!({}))), "shelf://top");
         }
     }
 }

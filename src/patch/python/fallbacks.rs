@@ -47,7 +47,11 @@ fn has_other_import(module: &Module, at: Node, block: Node, attempt: Node) -> bo
     // A fallback that imports another class under the same name would change what runs.
     let is_replaced = |tried: &Import| {
         let mut others = module.imports.iter().filter(|other| in_fallback(other.statement));
-        let is_only_a_type = || module.variables(|word| word == tried.local()).all(|it| it.enclosing("type").is_some());
+        // A handler is given its context by the class in its annotation.
+        let is_only_a_type = || {
+            tried.name.text() != "Context"
+                && module.variables(|word| word == tried.local()).all(|it| it.enclosing("type").is_some())
+        };
         others.any(|other| {
             let is_usable = Sdk::of_path(other.module()).is_some() && api::fate(&other.path()) != api::Fate::Removed;
             other.local() == tried.local()

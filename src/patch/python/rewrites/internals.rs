@@ -90,10 +90,20 @@ fn manager_resets<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         let has_neighbour = statement.parent().is_some_and(|block| block.children().any(|other| other != statement));
         if value.is_some_and(|value| value.is("none")) && has_neighbour && statement.starts_line() {
             let why = "The server no longer keeps its session manager for the next application.";
-            cx.fix(member, why, [delete_lines(member.source.text, statement.range())]);
+            cx.fix(member, why, [delete_lines(member.source.text, start_of_comment(statement)..statement.end())]);
             cx.settled.insert(member);
         }
     }
+}
+
+/// Where the comment above a statement starts, if it is about that statement alone.
+fn start_of_comment(statement: Node) -> usize {
+    let (text, start) = (statement.source.text, statement.start());
+    let ends_paragraph = text[statement.end()..].starts_with("\n\n");
+    let opening = format!("{}#", statement.indentation());
+    let above = text[..start].lines().rev().skip(usize::from(!statement.indentation().is_empty()));
+    let comments = above.take_while(|line| ends_paragraph && line.starts_with(&opening));
+    start - comments.map(|line| line.len() + 1).sum::<usize>()
 }
 
 /// The context was optional. `None` means what leaving it out did.

@@ -204,21 +204,8 @@ impl<'a> Scan<'a> {
         let sessions = self.members(&["session"]).into_iter().map(|(code, _)| code).filter(is_session);
         sessions
             .flat_map(|code| self.with_aliases(code))
-            .filter(|session| is_key(*session) && !is_only_logged(*session) && !self.is_set_anew(*session))
+            .filter(|session| is_key(*session) && !is_only_logged(*session))
             .collect()
-    }
-
-    /// Whether a middleware stores this attribute of the session for each request, without reading the last one's.
-    fn is_set_anew(&self, session: Node<'a>) -> bool {
-        let Some((stored, hook)) = session.member().zip(session.enclosing("function_definition")) else { return false };
-        let is_read = |code: Node| match code.kind() {
-            "attribute" => code.text() == stored.text() && !code.is_assigned(),
-            _ => code.is("string_content") && code.text() == stored.name(),
-        };
-        stored.is_assigned()
-            && matches!(hook.name(), "on_message" | "on_request" | "on_call_tool")
-            && self.subclasses(Sdk::Fastmcp, "Middleware").iter().any(|class| class.contains(hook))
-            && !hook.descendants().any(is_read)
     }
 
     /// Each read of `fastmcp`'s session id that goes further than a log.

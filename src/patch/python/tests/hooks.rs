@@ -123,17 +123,6 @@ fn only_a_sample_whose_text_is_read_is_rewritten() {
 }
 
 #[test]
-fn an_attribute_of_the_session_holds_unless_each_request_sets_it() {
-    let status = |hook: &str, guard: &str| {
-        let body = format!("session = c.fastmcp_context.session\n        {guard}session.user = load()");
-        fastmcp(&format!("from fastmcp.server.middleware import MiddlewareContext\nclass Hook(Middleware):\n    async def {hook}(self, c: MiddlewareContext, then):\n        {body}")).status()
-    };
-    assert_eq!(status("on_request", ""), Status::Migrated);
-    assert_eq!(status("on_request", "if not hasattr(session, 'user'): "), Status::Held);
-    assert_eq!(status("on_initialize", ""), Status::Held);
-}
-
-#[test]
 fn only_a_tool_that_is_a_task_holds() {
     let status = |task: &str| fastmcp(&format!("@app.tool(task={task})\nasync def f(): ...")).status();
     assert_eq!((status("False"), status("True")), (Status::Migrated, Status::Held));
@@ -141,8 +130,10 @@ fn only_a_tool_that_is_a_task_holds() {
 
 #[test]
 fn a_reset_of_the_session_manager_goes() {
-    let result = |value: &str| patch(&[OLD_MCP, ("a.py", &format!("{APP}app._session_manager = {value}\n"))]);
-    assert!(!result("None").file("a.py").contains("_session_manager"));
+    let result = |value: &str| {
+        patch(&[OLD_MCP, ("a.py", &format!("{APP}# Start afresh.\napp._session_manager = {value}\n\nrun()\n"))])
+    };
+    result("None").assert_has("a.py", "(\"a\")\n\nrun()");
     assert_eq!(result("mine").status(), Status::Held);
 }
 

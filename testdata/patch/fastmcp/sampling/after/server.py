@@ -8,7 +8,6 @@ from typing import Any
 
 import uvicorn
 from fastmcp import Context, FastMCP
-from fastmcp.server.middleware import Middleware
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.types.version import LATEST_HANDSHAKE_VERSION, MODERN_PROTOCOL_VERSIONS
@@ -117,13 +116,7 @@ async def sample(
     return (await ctx.session.create_message(listed, **options)).content
 
 
-class Desk(Middleware):
-    async def on_call_tool(self, context, call_next):
-        context.fastmcp_context.session.desk = context.message.name
-        return await call_next(context)
-
-
-app = FastMCP("library", middleware=[Desk()])
+app = FastMCP("library")
 app._mcp_server.middleware.insert(0, ask_by_retry)
 
 
@@ -133,8 +126,8 @@ async def top() -> str:
 
 
 @app.tool
-async def shelves(ctx: Context) -> str:
-    return f"{ctx.session.desk}: {sorted({str(resource.uri): resource for resource in await app.list_resources()})}"
+async def shelves() -> str:
+    return ", ".join({str(resource.uri): resource for resource in await app.list_resources()})
 
 
 @app.tool

@@ -2,16 +2,8 @@ import os
 
 import uvicorn
 from fastmcp import Context, FastMCP
-from fastmcp.server.middleware import Middleware
 
-
-class Desk(Middleware):
-    async def on_call_tool(self, context, call_next):
-        context.fastmcp_context.session.desk = context.message.name
-        return await call_next(context)
-
-
-app = FastMCP("library", middleware=[Desk()])
+app = FastMCP("library")
 
 
 @app.resource("shelf://top")
@@ -20,8 +12,8 @@ async def top() -> str:
 
 
 @app.tool
-async def shelves(ctx: Context) -> str:
-    return f"{ctx.session.desk}: {sorted(await app.get_resources())}"
+async def shelves() -> str:
+    return ", ".join(await app.get_resources())
 
 
 @app.tool
