@@ -82,7 +82,9 @@ impl<'a> Side<'a> {
         let path = env::join_paths(self.search_path()).unwrap_or_default().to_string_lossy().into_owned();
         // Python's sets would otherwise iterate in another order on every run.
         let fixed = [("PATH", path), ("PWD", text(folder)), ("PYTHONHASHSEED", "0".into()), ("NO_COLOR", "1".into())];
-        let fixed = fixed.map(|(name, value)| (name.to_owned(), value));
+        // A server is started many times, and without its bytecode each start compiles every library again.
+        let caches = ("PYTHONDONTWRITEBYTECODE", String::new());
+        let fixed = fixed.into_iter().chain([caches]).map(|(name, value)| (name.to_owned(), value));
         let env = inherited.chain(fixed).chain(self.git_variables()).chain(self.variables.clone());
         Launch { cwd: Some(folder.to_owned()), env: env.collect(), ..Launch::new(words) }
     }
