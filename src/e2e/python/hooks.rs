@@ -126,3 +126,20 @@ fn a_server_with_background_tasks_starts_once_their_loss_is_accepted() {
         assert_eq!(text(&after.stdio(era).call("slow", json!({}))), "done");
     }
 }
+
+#[test]
+fn an_api_is_still_called_with_the_callers_credentials() {
+    require!("python3");
+    let before = Installed::before("fastmcp/openapi", START, &["fastmcp==2.14.7"]);
+    let after = Installed::after("fastmcp/openapi", START, FASTMCP_4);
+    for (installed, eras) in [(before, &[Era::Legacy][..]), (after, &[Era::Legacy, Era::Modern])] {
+        let server = installed.serve();
+        for &era in eras {
+            for (headers, expected) in [(&[("Authorization", "Bearer ann")][..], "Bearer ann"), (&[], "Bearer server")]
+            {
+                let answer = Client::http(&server.url("/mcp"), headers, era).call("me", json!({}));
+                assert_eq!(answer["structuredContent"]["as"], expected, "{era:?}");
+            }
+        }
+    }
+}

@@ -89,6 +89,21 @@ class NoFields(BaseModel):
         return content or {}
 
 
+def with_caller_headers(client: Any) -> Any:
+    """Call the API with the caller's headers and credentials, ahead of the client's."""
+
+    def forward(request: Any) -> Any:
+        sent = dependencies.get_http_headers(include={"authorization", "cookie"})
+        for name, value in sent.items():
+            if not name.startswith("mcp-"):
+                request.headers[name] = value
+        return request
+
+    if client.auth is None and not client.base_url.userinfo:
+        client.auth = forward
+    return client
+
+
 async def sample(
     ctx: Context,
     messages: str | Sequence[str | types.SamplingMessage],

@@ -9,6 +9,7 @@ mod fastmcp;
 mod fastmcp_client;
 mod fastmcp_context;
 mod fastmcp_handlers;
+mod fastmcp_openapi;
 mod fastmcp_results;
 mod fastmcp_sessions;
 mod fastmcp_subclasses;
@@ -57,6 +58,7 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Mcp, client::rewrite),
     (Sdk::Mcp, allow_lists::rewrite),
     (Sdk::Fastmcp, fastmcp::rewrite),
+    (Sdk::Fastmcp, fastmcp_openapi::rewrite),
     (Sdk::Fastmcp, fastmcp_results::rewrite),
     (Sdk::Fastmcp, fastmcp_client::rewrite),
     (Sdk::Fastmcp, fastmcp_context::rewrite),

@@ -166,3 +166,15 @@ fn what_a_component_has_lost_holds_and_a_lookalike_does_not() {
         assert_eq!(status(source), Status::Migrated, "{source}");
     }
 }
+
+#[test]
+fn a_callers_credentials_go_only_to_a_client_that_had_them() {
+    let result = |manifest, rest: &str| {
+        let head = "from fastmcp import FastMCP\nclient = make()\napp = FastMCP.from_openapi(spec, client)";
+        patch(&[manifest, ("a.py", &format!("{head}\n{rest}\n"))])
+    };
+    result(OLD_FASTMCP, "app.run('http')").assert_has("a.py", "(spec, with_caller_headers(client))");
+    result(OLD_FASTMCP, "app.run()").assert_has("a.py", "(spec, client)");
+    result(("requirements.txt", "fastmcp>=3,<4\n"), "app.run('http')").assert_has("a.py", "(spec, client)");
+    assert_eq!(result(OLD_FASTMCP, "def ping(): client.get('/')").status(), Status::Held);
+}
