@@ -225,7 +225,9 @@ impl<'a> Scan<'a> {
             let scope = variable.enclosing("function_definition").or(variable.enclosing("module")).unwrap_or(variable);
             let is_use =
                 move |it: &Node| it.is("identifier") && it.text() == variable.text() && it.start() > value.end();
-            scope.descendants().filter(is_use).filter(|it| it.as_field("attribute", "attribute").is_none())
+            let is_label =
+                |it: &Node| it.as_field("attribute", "attribute").or(it.as_field("keyword_argument", "name")).is_some();
+            scope.descendants().filter(is_use).filter(move |it| !is_label(it))
         });
         std::iter::once(code).chain(uses).collect()
     }

@@ -170,11 +170,11 @@ fn what_a_component_has_lost_holds_and_a_lookalike_does_not() {
 #[test]
 fn a_callers_credentials_go_only_to_a_client_that_had_them() {
     let result = |manifest, rest: &str| {
-        let head = "from fastmcp import FastMCP\nclient = make()\napp = FastMCP.from_openapi(spec, client)";
+        let head = "from fastmcp import FastMCP\nclient = make()\napp = FastMCP.from_openapi(spec, client=client)";
         patch(&[manifest, ("a.py", &format!("{head}\n{rest}\n"))])
     };
-    result(OLD_FASTMCP, "app.run('http')").assert_has("a.py", "(spec, with_caller_headers(client))");
-    result(OLD_FASTMCP, "app.run()").assert_has("a.py", "(spec, client)");
-    result(("requirements.txt", "fastmcp>=3,<4\n"), "app.run('http')").assert_has("a.py", "(spec, client)");
+    result(OLD_FASTMCP, "app.run('http')").assert_has("a.py", "(spec, client=with_caller_headers(client))");
+    result(OLD_FASTMCP, "app.run()").assert_has("a.py", "(spec, client=client)");
+    result(("requirements.txt", "fastmcp>=3,<4\n"), "app.run('http')").assert_has("a.py", "(spec, client=client)");
     assert_eq!(result(OLD_FASTMCP, "def ping(): client.get('/')").status(), Status::Held);
 }
