@@ -114,10 +114,22 @@ fn excuse(change: &Change) -> Option<&'static str> {
         }
         (["description"] | ["arguments", _, "description"], None) if is_reflowed(change) => REFLOWED,
         (["description"], None) if is_cut_at_section(change) => "a description leaves out its docstring's sections",
+        (["arguments", _, "description"], None) if is_reworded_hint(change) => {
+            "the SDK rewords its hint on an argument's type"
+        }
         (["uri"], None) if differs_by_slash(change) => SLASH,
         (["arguments", _, "required"], Some(Value::Bool(false))) => EMPTY,
         (_, Some(value)) if is_empty(value) => EMPTY,
         _ => return None,
+    })
+}
+
+/// Whether only the sentence differs that `fastmcp` puts around the schema of a prompt's argument.
+fn is_reworded_hint(change: &Change) -> bool {
+    change.texts().is_some_and(|(before, after)| {
+        before.split_once("Provide as a JSON string matching the following schema: ").is_some_and(|(own, schema)| {
+            after == format!("{own}Provide a value matching the following JSON schema: {schema}. Encode non-string values as JSON.")
+        })
     })
 }
 

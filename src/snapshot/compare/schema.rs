@@ -122,6 +122,7 @@ pub(super) fn excuse(path: &[&str], change: &Change) -> Option<&'static str> {
         ("title" | "description", _) if is_added => "a schema gained a title or a description",
         ("title", _) if is_generated_title(change.before.as_ref()?, property) => "generated schema titles changed",
         ("description", None) if super::definitions::is_reflowed(change) => super::definitions::REFLOWED,
+        ("example", _) if is_added => "a schema gained an example",
         ("default", Some(Value::Null)) => "`default: null` is written or left out",
         ("required" | "properties", Some(value)) if *value == json!([]) || *value == json!({}) || value.is_null() => {
             "an empty `required` or `properties` is written or left out"

@@ -69,6 +69,7 @@ fn what_the_sdks_restyle_in_a_definition_is_harmless_and_counted() {
         ),
         (json!({}), json!({"title": "Add", "annotations": {"readOnlyHint": false, "destructiveHint": true}})),
         (json!({"description": "Adds.\n\n    Args:\n      a: one"}), json!({"description": "Adds."})),
+        (property("a", json!({})), property("a", json!({"example": 2}))),
         (json!({"_meta": {"_fastmcp": {"tags": []}}}), json!({"_meta": {"fastmcp": {"tags": []}}})),
     ] {
         let comparison = tools(&before, &after);
@@ -99,6 +100,19 @@ fn near_misses_in_a_definition_are_differences() {
     ] {
         assert_eq!(rules(&tools(&before, &after)), ["manifest-drift"], "{before}");
     }
+}
+
+#[test]
+fn a_reworded_hint_on_an_argument_is_harmless_only_with_the_same_schema() {
+    let argument = |text: &str| json!({"arguments": [{"name": "n", "description": text}]});
+    let before = argument("Provide as a JSON string matching the following schema: {}");
+    let after = |schema: &str| {
+        argument(&format!(
+            "Provide a value matching the following JSON schema: {schema}. Encode non-string values as JSON."
+        ))
+    };
+    assert!(rules(&tools(&before, &after("{}"))).is_empty());
+    assert_eq!(rules(&tools(&before, &after("false"))), ["manifest-drift"]);
 }
 
 #[test]
