@@ -19,6 +19,14 @@ fn the_declared_and_the_locked_version_are_reported() {
 }
 
 #[test]
+fn an_input_that_names_its_compiler_is_still_raised() {
+    let header = "# Run: uv pip compile --generate-hashes requirements.in -o requirements.txt\n";
+    let (input, output) = (format!("{header}mcp\n"), format!("{header}mcp==1.9.0\n"));
+    let result = patch(&[("requirements.in", &input), ("requirements.txt", &output), ("a.py", APP)]);
+    assert_eq!(result.changed_paths(), ["a.py", "requirements.in"]);
+}
+
+#[test]
 fn includes_and_constraints_are_raised_and_compiled_files_are_not() {
     let files = [
         ("requirements.in", "-r base.list\n-c constraints.txt\n"),
