@@ -56,6 +56,17 @@ fn a_console_script_runs_on_the_old_sdk_though_its_requirement_is_open() {
 }
 
 #[test]
+fn a_locked_project_with_no_build_system_still_gets_its_script() {
+    require!("python3", "uv");
+    let pyproject = "[project]\nname = \"weather\"\nversion = \"1.0\"\nrequires-python = \">=3.11\"\n\
+                     dependencies = [\"mcp>=1.10,<2\"]\n\n[project.scripts]\nweather = \"weather:main\"\n";
+    let server = source("python/before/server.py").replace("app.run(", "def main() -> None:\n    app.run(");
+    let project = Project::new(&[("pyproject.toml", pyproject), ("src/weather/__init__.py", &server)]);
+    run(&mut project.command("uv", &["lock"])).exits(0);
+    passes(&project, &["--", "weather"]);
+}
+
+#[test]
 fn a_locked_release_that_the_registry_has_dropped_is_not_blamed_on_the_migration() {
     require!("python3", "uv");
     let registry = Project::new(&[("simple/tide/index.html", "<a href=\"../../tide-1.0-py3-none-any.whl\">tide</a>")]);

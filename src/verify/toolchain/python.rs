@@ -137,6 +137,14 @@ impl<'a> Python<'a> {
         arguments
     }
 
+    /// `uv sync` leaves out a project with no build system, whose scripts and modules under `src` then cannot be started.
+    fn is_skipped_by_uv(&self) -> bool {
+        self.pyproject["project"]["scripts"].is_object()
+            && self.pyproject["build-system"].is_null()
+            && self.pyproject["tool"]["uv"]["package"].is_null()
+            && self.package.join("src").is_dir()
+    }
+
     fn install_project(&self, side: &Side) -> anyhow::Result<Vec<Launch>> {
         let command = |words: &[&str]| side.command(&self.package, words.iter().copied());
         if let Some(script) = &self.inline_script {
@@ -152,7 +160,9 @@ impl<'a> Python<'a> {
             // With `--inexact` the tools of the members before this one stay.
             let members = members.into_iter().chain(self.context.is_shared.then_some("--inexact")).chain(groups);
             let extras = self.extras().into_iter().flat_map(|extra| ["--extra", extra]);
-            return Ok(vec![side.command(&self.package, ["uv", "sync"].into_iter().chain(members).chain(extras))]);
+            let sync = side.command(&self.package, ["uv", "sync"].into_iter().chain(members).chain(extras));
+            let itself = self.is_skipped_by_uv().then(|| command(&["uv", "pip", "install", "--no-deps", "-e", "."]));
+            return Ok([sync].into_iter().chain(itself).collect());
         }
         let uses_poetry = self.package.join("poetry.lock").is_file() || self.pyproject["tool"]["poetry"].is_object();
         if uses_poetry && side.find("poetry").is_some() {
