@@ -126,11 +126,14 @@ fn excuse(change: &Change) -> Option<&'static str> {
 
 /// Whether only the sentence differs that `fastmcp` puts around the schema of a prompt's argument.
 fn is_reworded_hint(change: &Change) -> bool {
-    change.texts().is_some_and(|(before, after)| {
-        before.split_once("Provide as a JSON string matching the following schema: ").is_some_and(|(own, schema)| {
-            after == format!("{own}Provide a value matching the following JSON schema: {schema}. Encode non-string values as JSON.")
-        })
-    })
+    let Some((before, after)) = change.texts() else { return false };
+    let Some((own, schema)) = before.split_once("Provide as a JSON string matching the following schema: ") else {
+        return false;
+    };
+    let hint =
+        format!("Provide a value matching the following JSON schema: {schema}. Encode non-string values as JSON.");
+    // An argument that is a plain string no longer gets one.
+    after == format!("{own}{hint}") || (schema == r#"{"type":"string"}"# && after == own.trim_end())
 }
 
 pub(super) const EMPTY: &str = "an empty field is written or left out";

@@ -112,6 +112,8 @@ fn a_reworded_hint_on_an_argument_is_harmless_only_with_the_same_schema() {
         ))
     };
     assert!(rules(&tools(&before, &after("{}"))).is_empty());
+    let plain = argument("Days.\n\nProvide as a JSON string matching the following schema: {\"type\":\"string\"}");
+    assert!(rules(&tools(&plain, &argument("Days."))).is_empty());
     assert_eq!(rules(&tools(&before, &after("false"))), ["manifest-drift"]);
 }
 
