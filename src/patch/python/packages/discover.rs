@@ -48,8 +48,20 @@ pub(crate) fn units(workspace: &Workspace) -> Vec<Vec<PythonPackage<'_>>> {
     packages.extend(scripts);
     let (mut packages, others): (Vec<_>, Vec<_>) = packages.into_iter().partition(|it| is_relevant(workspace, it));
     let names: BTreeSet<String> = packages.iter().filter_map(|package| Some(package.name()?.to_owned())).collect();
-    packages
-        .extend(others.into_iter().filter(|it| it.requirements().any(|(_, found)| names.contains(&found.name.text))));
+    let installs_one = |other: &PythonPackage| other.requirements().any(|(_, found)| names.contains(&found.name.text));
+    // The members of a uv workspace are resolved together, so one on a framework decides the SDK for all.
+    let is_resolved_with = |other: &PythonPackage, root: &PythonPackage| {
+        let lists_it = |read: &ManifestFile| {
+            !read.manifest.members.is_empty() && is_member(read, &paths::relative(root.path, other.path))
+        };
+        paths::is_within(other.path, root.path)
+            && root.manifests.iter().any(lists_it)
+            && frameworks::provide_sdk(other, None)
+    };
+    let is_tied =
+        |other: &PythonPackage| installs_one(other) || packages.iter().any(|root| is_resolved_with(other, root));
+    let tied: Vec<PythonPackage> = others.into_iter().filter(is_tied).collect();
+    packages.extend(tied);
     packages.sort_by_key(|package| package.path);
     group(packages)
 }

@@ -178,3 +178,14 @@ fn a_callers_credentials_go_only_to_a_client_that_had_them() {
     result(("requirements.txt", "fastmcp>=3,<4\n"), "app.run('http')").assert_has("a.py", "(spec, client=client)");
     assert_eq!(result(OLD_FASTMCP, "def ping(): client.get('/')").status(), Status::Held);
 }
+
+#[test]
+fn an_example_on_a_framework_holds_the_workspace_that_installs_it() {
+    let example = "[project]\nname = \"demo\"\ndependencies = [\"agent[mcp]\"]\n";
+    let is_held = |workspace: &str| {
+        let root = format!("[project]\nname = \"a\"\ndependencies = [\"mcp<2\"]\n{workspace}");
+        let result = patch(&[("pyproject.toml", &root), ("a.py", APP), ("example/pyproject.toml", example)]);
+        result.statuses()[0].1 == Status::Held
+    };
+    assert!(is_held("[tool.uv.workspace]\nmembers = [\"example\"]\n") && !is_held(""));
+}
