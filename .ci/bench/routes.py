@@ -98,8 +98,8 @@ def main() -> None:
     print("| Route | CPU for a call, µs | Against by-hand |\n|---|---|---|")
     for route, cost in medians.items():
         print(f"| {route} | {cost:.0f} | {cost / medians['by-hand']:.2f} |")
-    if medians["fork"] > MOST_COST * medians["by-hand"]:
-        sys.exit(f"The fork costs over {MOST_COST} times as much as the route written by hand.")
+    if max(medians.values()) > MOST_COST * medians["by-hand"]:
+        sys.exit(f"A patched route costs over {MOST_COST} times as much as the route written by hand.")
 
 
 if __name__ == "__main__":

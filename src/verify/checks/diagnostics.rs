@@ -73,6 +73,7 @@ const FAILING_TESTS: &[&str] = &[
 /// What pnpm and Turborepo put in front of each line of a package's output.
 const RUNNER_PREFIX: &str = r"^(?:[\w@./-]+ [\w:-]+|[\w@./-]+:[a-z][\w:-]*): ";
 const DURATION: &str = r"\s*[(\[][\d.]+ ?m?s[)\]]$";
+const TALLY: &str = r"^\d+(?:/\d+)?(?: \([\d.]+%\))?$";
 
 struct Patterns {
     one_line: Vec<Regex>,
@@ -82,6 +83,7 @@ struct Patterns {
     file_alone: Regex,
     runner_prefix: Regex,
     duration: Regex,
+    tally: Regex,
 }
 
 static PATTERNS: LazyLock<Result<Patterns, regex::Error>> = LazyLock::new(|| {
@@ -94,6 +96,7 @@ static PATTERNS: LazyLock<Result<Patterns, regex::Error>> = LazyLock::new(|| {
         file_alone: Regex::new(FILE_ALONE)?,
         runner_prefix: Regex::new(RUNNER_PREFIX)?,
         duration: Regex::new(DURATION)?,
+        tally: Regex::new(TALLY)?,
     })
 });
 
@@ -124,6 +127,8 @@ impl Patterns {
     fn failing_tests(&self, lines: &[&str]) -> Vec<Diagnostic> {
         let each_style = self.failing_tests.iter().map(|style| self.read(lines, std::slice::from_ref(style)));
         let mut tests = each_style.into_iter().find(|tests| !tests.is_empty()).unwrap_or_default();
+        // A home-made runner marks its tallies too, as in `❌ Failed: 2` or `❌ Handlers: 46/48 (96%)`.
+        tests.retain(|test| !test.path.is_empty() || !self.tally.is_match(&test.message));
         for test in &mut tests {
             test.code = self.duration.replace(&test.code, "").into_owned();
             test.is_test = true;
@@ -214,7 +219,7 @@ mod tests {
             ("--- FAIL: TestAdd (0.00s)\n    a_test.go:9: got 3\nFAIL", ":0 TestAdd"),
             ("ok 1 - a\nnot ok 2 - adds\nnot ok 3 - later # TODO", ":0 adds"),
             ("✖ adds (1.2ms)\n✖ failing tests:\n✖ adds (1.2ms)", ":0 adds"),
-            ("✅ sums\n❌ adds: expected 3", ":0 adds"),
+            ("✅ sums\n❌ adds: expected 3\n❌ Failed: 1\n❌ Sums: 1/2 (50%)", ":0 adds"),
         ] {
             assert_eq!(read(Kind::Tests, log), [expected], "{log}");
         }

@@ -76,7 +76,11 @@ pub(crate) fn is_side_code(path: &str, root: &str) -> bool {
         &["example", "examples", "sample", "samples", "demo", "demos", "docs", "scripts", "benchmarks", "evals"];
     let inside = paths::parent(path).strip_prefix(root).unwrap_or_default();
     let top = inside.trim_start_matches('/').split('/').next().unwrap_or_default();
-    FOLDERS.contains(&top) || is_test(path, root)
+    // As in `test_client`. A name such as `test_runner` may well be the product's.
+    let is_a_trial = |(kind, thing): (&str, &str)| {
+        (kind == "test" || FOLDERS.contains(&kind)) && ["client", "clients", "scripts"].contains(&thing)
+    };
+    FOLDERS.contains(&top) || top.split_once(['_', '-']).is_some_and(is_a_trial) || is_test(path, root)
 }
 
 /// Whether a file may tell how the server is built, configured or started.

@@ -141,6 +141,8 @@ fn an_example_holds_the_package_only_when_the_server_needs_it() {
     );
     assert_eq!(patch(&[OLD_MCP, ("a.py", &format!("import examples.keyed\n{APP}")), example]).status(), Held);
     assert_eq!(patch(&[OLD_MCP, example]).status(), Held);
+    assert_ne!(patch(&[OLD_MCP, ("a.py", APP), ("test_client/keyed.py", KEYED_ON_SESSION)]).status(), Held);
+    assert_eq!(patch(&[OLD_MCP, ("a.py", APP), ("test_runner/keyed.py", KEYED_ON_SESSION)]).status(), Held);
 }
 
 #[test]

@@ -100,6 +100,7 @@ fn edits(proof: &Proof) -> Vec<String> {
         return Vec::new();
     }
     let mut sdks: Vec<_> = proof.packages.iter().map(|package| format!("`{}`", package.sdk)).collect();
+    sdks.sort();
     sdks.dedup();
     let files = count(proof.changed.len(), "file");
     let mut lines = vec![format!("The code on {} moves to {SPEC_TARGET}, in {files}.", sdks.join(" and "))];
