@@ -106,6 +106,17 @@ fn go_sdk_keeps_results_that_depend_on_the_caller_private() {
 }
 
 #[test]
+fn go_sdk_survives_a_completion_handler_with_no_result() {
+    require!("go", "gofmt");
+    let program = migrated("go-sdk");
+    let params = json!({ "ref": { "type": "ref/prompt", "name": "a" }, "argument": { "name": "b", "value": "" } });
+    for era in [Era::Legacy, Era::Modern] {
+        let result = stdio(&program, era).result("completion/complete", params.clone());
+        assert_eq!(result["completion"]["values"], json!([]), "{era:?}");
+    }
+}
+
+#[test]
 fn middleware_asks_through_a_struct_and_from_another_goroutine() {
     require!("go", "gofmt");
     let (_, program) = super::before_and_after("go-sdk/sign-in");

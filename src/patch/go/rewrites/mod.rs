@@ -3,6 +3,7 @@
 mod after_call_hook;
 mod cache_scope;
 mod cors;
+mod empty_completion;
 mod handshake;
 mod http_router;
 mod leading_question;
@@ -31,6 +32,7 @@ const UPGRADE: &[Rewrite] = &[
     loggers::rewrite,
     reflected_schemas::rewrite,
     cache_scope::rewrite,
+    empty_completion::rewrite,
 ];
 
 pub(super) fn all<'p>(usage: &Usage<'p>, options: &Options, cx: &mut Context<'p>) {

@@ -51,6 +51,9 @@ func main() {
 	server := mcp.NewServer(&mcp.Implementation{Name: "depot", Version: "1.0.0"}, &mcp.ServerOptions{
 		Instructions:       "Ask first.",
 		InitializedHandler: func(context.Context, *mcp.InitializedRequest) { greetings.Add(1) },
+		CompletionHandler: func(context.Context, *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
+			return nil, nil
+		},
 	})
 	mcp.AddTool(server, &mcp.Tool{Name: "ship"}, ship)
 	mcp.AddTool(server, &mcp.Tool{Name: "purge"}, purge)
