@@ -8,8 +8,8 @@ use super::rewrites::callbacks::Keyed;
 use super::rewrites::router::Router;
 use super::rewrites::types::{loose, open, typings};
 use super::rewrites::{
-    auth_router, clients, constructors, doubles, earlier_helpers, entry, errors, flow, handlers, helper_module, hosts,
-    mentions, modules, registration,
+    auth_router, clients, constructors, doubles, earlier_helpers, entry, errors, externals, flow, handlers,
+    helper_module, hosts, mentions, modules, registration,
 };
 use crate::lang::typescript::{Program, Sources};
 use crate::patch::model::{Draft, Options, unreadable};
@@ -35,6 +35,7 @@ pub(super) fn migrate(
     earlier_helpers::mend(&mut cx);
     helper_module::generate(&mut cx);
     cx.edit_imports();
+    externals::rewrite(&mut cx);
     note_inherited(&mut cx, &sources);
     for (file, why) in sources.unreadable().filter(|(file, _)| cx.sdk.is_imported_by(file)).collect::<Vec<_>>() {
         cx.draft.hold(unreadable(file, why));

@@ -163,7 +163,9 @@ impl<'a> Context<'a> {
         let has_express = self.packages[self.owner(path)].declared.contains("express");
         // A script that tries the server out is no reason for every user to install the client.
         let is_script = self.packages[self.owner(path)].unshipped.iter().any(|folder| paths::is_within(path, folder));
+        let is_shipped_sdk = !by_test && !is_script && self.sdk.owns(module);
         let outcome = self.outcome(path);
+        outcome.sdk_modules.extend(is_shipped_sdk.then(|| module.to_owned()));
         outcome.need(package, by_test || (is_script && package == sdk::CLIENT));
         outcome.needs_late_zod_3 |= module == "zod/v4";
         // Both leave Express to the project.

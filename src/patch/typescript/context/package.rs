@@ -65,6 +65,8 @@ pub(crate) struct Outcome {
     pub(crate) needs: BTreeSet<String>,
     /// Those that only its tests import.
     pub(crate) test_needs: BTreeSet<String>,
+    /// The modules of the new SDK that its shipped code loads.
+    pub(crate) sdk_modules: BTreeSet<String>,
     /// The paths of new files.
     pub(crate) created: Vec<String>,
     /// Whether new code needs what zod 3 has only in its last releases, such as `zod/v4`.

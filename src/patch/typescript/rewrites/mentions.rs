@@ -5,11 +5,14 @@
 //! +/** @type {import("@modelcontextprotocol/server").Tool} */
 //! ```
 
+use super::externals;
 use super::router::{Router, Target};
 use crate::edit::Edit;
 use crate::lang::typescript::{File, Load, Node, specifiers};
 use crate::patch::model::rules::{SDK_API_CHANGED, SOURCE_UNREADABLE};
 use crate::patch::typescript::context::Context;
+
+pub(super) const SETTING_NAMES_SDK: &str = "This names the old SDK. If it is a setting, list the new packages instead.";
 
 pub(crate) fn rewrite<'a>(cx: &mut Context<'a>, router: &Router, loads: &[(Load<'a>, &'a str)]) {
     for file in cx.old_files.clone() {
@@ -88,11 +91,7 @@ fn named_in_string<'a>(cx: &mut Context<'a>, literal: Node<'a>) {
         let message = "This names a file of the old SDK, which will no longer be installed. \
             Load it with a plain `import` or `require`.";
         cx.hold(&SDK_API_CHANGED, literal, message);
-    } else {
-        cx.warn(
-            &SDK_API_CHANGED,
-            literal,
-            "This names the old SDK. If it is a setting, list the new packages instead.",
-        );
+    } else if externals::list_name(literal).is_none() {
+        cx.warn(&SDK_API_CHANGED, literal, SETTING_NAMES_SDK);
     }
 }

@@ -9,6 +9,7 @@ pub(super) mod doubles;
 pub(super) mod earlier_helpers;
 pub(super) mod entry;
 pub(super) mod errors;
+pub(super) mod externals;
 pub(super) mod flow;
 pub(super) mod handlers;
 pub(super) mod helper_module;

@@ -183,3 +183,17 @@ fn the_oauth_router_promises_no_iss_that_the_provider_may_not_send() {
     with("class Own extends Proxy {}\nconst provider = new Own();").shows("extends Proxy {}");
     with("import { provider } from 'elsewhere';").is(Status::Partial, "sdk-default-changed");
 }
+
+#[test]
+fn a_bundlers_list_of_externals_follows_the_sdk() {
+    let with = |setting: &str| {
+        let manifest = r#"{"type": "module", "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+        let code = format!("{}\n{BUILD}{STDIO}", PRELUDE.lines().step_by(2).take(2).collect::<Vec<_>>().join("\n"));
+        let config = format!("export default {{ {} }};", setting.replace("SDK", "@modelcontextprotocol/sdk"));
+        harness::patch(&[("package.json", manifest), ("a.js", &code), ("vite.config.js", &config)])
+    };
+    let both = "['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio', 'node:process']";
+    with("external: ['SDK', 'node:process', 'SDK/server/stdio.js', 'SDK/types.js']").assert_has("vite.config.js", both);
+    with("serverExternalPackages: ['SDK']").assert_has("vite.config.js", "['@modelcontextprotocol/server']");
+    assert_eq!(with("ignored: ['SDK']").open_rules(), ["sdk-api-changed"]);
+}
