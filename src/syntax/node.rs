@@ -156,6 +156,11 @@ impl<'a, D: Document<'a>> Node<D> {
         lines::starts_line(self.source.text(), self.start())
     }
 
+    /// What parts this item of a list from a new one beside it: a comma, and a line break if the item has its own line.
+    pub(crate) fn separator(self) -> String {
+        if self.starts_line() { format!(",\n{}", self.indentation()) } else { ", ".to_owned() }
+    }
+
     /// The edit that puts `text` in this node's place.
     pub(crate) fn replace(self, text: impl Into<String>) -> Edit {
         Edit::replace(self.range(), text)

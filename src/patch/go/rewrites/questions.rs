@@ -141,6 +141,6 @@ fn first_option<'p>(usage: &Usage<'p>, server: Node<'p>, option: &str, cx: &mut 
         let package = cx.qualifier(server, &usage.sdk.import_path("server")).unwrap_or_default();
         return Edit::wrap(list.range(), format!("append([]{package}ServerOption{{{option}}}, "), "...)").into();
     }
-    let separator = if first.starts_line() { format!(",\n{}", first.indentation()) } else { ", ".to_owned() };
+    let separator = first.separator();
     vec![Edit::insert(first.start(), format!("{option}{separator}"))]
 }

@@ -32,7 +32,7 @@ fn extension<'a>(scan: &Scan<'a>, list: Node<'a>) -> Option<Edit> {
     if !allowed.iter().any(|header| header.to_ascii_lowercase().starts_with("mcp-")) || allowed.contains(&"*") {
         return None;
     }
-    let gap = if last.starts_line() { format!(",\n{}", last.indentation()) } else { ", ".to_owned() };
+    let gap = last.separator();
     let written = |header: &str| if list.is("string") { header.to_owned() } else { scan.quoted(list, header) };
     let missing = HEADERS.iter().filter(|header| !allowed.iter().any(|known| known.eq_ignore_ascii_case(header)));
     let added: String = missing.map(|header| format!("{gap}{}", written(header))).collect();

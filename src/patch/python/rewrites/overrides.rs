@@ -63,7 +63,7 @@ pub(super) fn extend<'a>(scan: &Scan<'a>, method: Node<'a>, parameter: &str, arg
         (_, None) => cx.spell(method, &format!("{parameter}: <typing.Any>")),
         (_, Some((_, default))) => cx.spell(method, &format!("{name}: <typing.Any> = {default}")),
     };
-    let gap = if last.code.starts_line() { format!(",\n{}", last.code.indentation()) } else { ", ".to_owned() };
+    let gap = last.code.separator();
     edits.push(Edit::insert(last.code.end(), format!("{gap}{typed}")));
     if let Some(old) = returned.filter(|old| method.name() == "call_tool" && old.text() != "Any") {
         cx.take_edits(old);

@@ -152,7 +152,7 @@ impl<'a> Leading<'a> {
             module.variables(|word| word == self.context.name).filter(|used| self.tool.contains(*used)).count() > 1;
         if still_uses_context {
             let last = listed[listed.len() - 1].code;
-            let gap = if last.starts_line() { format!(",\n{}", last.indentation()) } else { ", ".to_owned() };
+            let gap = last.separator();
             edits.push(Edit::insert(last.end(), format!("{gap}{parameter}")));
         } else {
             cx.take_edits(self.context.code);

@@ -34,7 +34,7 @@ pub(crate) fn rewrite<'a>(cx: &mut Context<'a>) {
             cx.warn(&SDK_API_CHANGED, first, SETTING_NAMES_SDK);
             continue;
         }
-        let separator = if first.starts_line() { format!(",\n{}", first.indentation()) } else { ", ".to_owned() };
+        let separator = first.separator();
         cx.replace(first, Vec::from_iter(new).join(&separator));
         for (before, entry) in
             list.children().zip(list.children().skip(1)).filter(|(_, entry)| old[1..].contains(entry))

@@ -98,7 +98,7 @@ pub(crate) fn complete_registered_tools(cx: &mut Context<'_>) {
         let has = |key: &str| tool.entry(key).is_some();
         let is_tool = ["enabled", "enable", "disable", "update"].into_iter().all(has) && !has("executor");
         let Some(run) = tool.entry("handler").filter(|_| is_tool) else { continue };
-        let separator = if run.starts_line() { format!(",\n{}", run.indentation()) } else { ", ".to_owned() };
+        let separator = run.separator();
         let stub = if run.is("pair") { run.entry_value().text() } else { "handler" };
         cx.after(run, format!("{separator}executor: {stub}"));
     }

@@ -73,7 +73,7 @@ fn extend<'a>(cx: &mut Context<'a>, list: Node<'a>) {
     }
     let edit = match list.of_kind("array").and(list.children().last()) {
         Some(last) => {
-            let separator = if last.starts_line() { format!(",\n{}", last.indentation()) } else { ", ".to_owned() };
+            let separator = last.separator();
             let quoted = missing.iter().map(|header| format!("{separator}{}", list.file().style().string(header)));
             Edit::insert(last.end(), quoted.collect::<String>())
         }
