@@ -117,6 +117,18 @@ fn go_sdk_survives_a_completion_handler_with_no_result() {
 }
 
 #[test]
+fn a_projects_own_tests_and_snapshots_stay_green() {
+    require!("go");
+    let project = Project::from_testdata("patch/go-sdk/sign-in/before");
+    for is_migrated in [false, true] {
+        if is_migrated {
+            project.patch(&["--write"]).exits(0);
+        }
+        run(&mut project.command("go", &["test", "-mod=mod", "./..."])).exits(0);
+    }
+}
+
+#[test]
 fn middleware_asks_through_a_struct_and_from_another_goroutine() {
     require!("go", "gofmt");
     let (_, program) = super::before_and_after("go-sdk/sign-in");

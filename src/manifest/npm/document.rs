@@ -45,8 +45,14 @@ pub(crate) struct Invalid {
 }
 
 impl Item {
-    /// Comments and trailing commas are accepted, as Deno and Bun accept them.
+    /// A JSON object, as a manifest is.
     pub(crate) fn json(text: &str) -> Result<Self, Invalid> {
+        let not_an_object = || Invalid { offset: 0, message: "it does not hold an object".to_owned() };
+        Some(Self::any_json(text)?).filter(Self::is_map).ok_or_else(not_an_object)
+    }
+
+    /// Comments and trailing commas are accepted, as Deno and Bun accept them.
+    pub(crate) fn any_json(text: &str) -> Result<Self, Invalid> {
         let options = jsonc_parser::ParseOptions {
             allow_missing_commas: false,
             allow_loose_object_property_names: false,
@@ -55,10 +61,7 @@ impl Item {
         };
         let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options)
             .map_err(|error| Invalid { offset: error.range().start, message: error.kind().to_string() })?;
-        match parsed.value {
-            Some(value @ ast::Value::Object(_)) => Ok(from_json(&value, 0)),
-            _ => Err(Invalid { offset: 0, message: "it does not hold an object".to_owned() }),
-        }
+        Ok(parsed.value.map_or(Item { range: 0..0, content: Content::Other }, |value| from_json(&value, 0)))
     }
 
     /// The first document. An alias is read as [`Content::Other`].

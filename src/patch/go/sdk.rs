@@ -56,6 +56,8 @@ pub(super) struct Roles {
     pub(super) question: Vec<String>,
     /// A client's use of something that 2026-07-28 removed.
     pub(super) old_client_feature: Vec<String>,
+    /// Lets a client answer questions.
+    pub(super) answering_client: Vec<String>,
     /// Serves Streamable HTTP.
     pub(super) http: Vec<String>,
     pub(super) sse: Vec<String>,

@@ -9,7 +9,7 @@ use crate::workspace::{file, is_generated, paths};
 const LOCK_FILES: &[&str] =
     &[".lock", ".lockb", "-lock.json", "-lock.yaml", "npm-shrinkwrap.json", "go.sum", "go.work.sum", "pylock.toml"];
 
-/// The ends of the names of manifests and build settings, which are edited and never created.
+/// The ends of the names of manifests, build settings and the snapshots of tests, which are edited and never created.
 const SETTINGS: &[&str] = &[
     ".json",
     ".jsonc",
@@ -22,6 +22,8 @@ const SETTINGS: &[&str] = &[
     ".pip",
     ".ini",
     ".spec",
+    ".snap",
+    ".golden",
     ".nvmrc",
     "-version",
     ".tool-versions",

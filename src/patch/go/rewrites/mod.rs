@@ -11,6 +11,7 @@ mod loggers;
 mod named_structs;
 mod own_client;
 mod questions;
+mod recorded_tools;
 mod reflected_schemas;
 mod session_holders;
 mod signatures;
@@ -33,6 +34,7 @@ const UPGRADE: &[Rewrite] = &[
     reflected_schemas::rewrite,
     cache_scope::rewrite,
     empty_completion::rewrite,
+    recorded_tools::rewrite,
 ];
 
 pub(super) fn all<'p>(usage: &Usage<'p>, options: &Options, cx: &mut Context<'p>) {

@@ -1,9 +1,9 @@
 //! Questions, hooks, safeguards and defaults. `e2e/go` runs the rewritten code.
 
-use super::{GO_SDK, MCP_GO, assert_left, body, manifest};
-use crate::patch::Status;
+use super::{GO_SDK, MCP_GO, assert_left, body, manifest, run, source};
 use crate::patch::go::sdk::LEGACY;
 use crate::patch::harness::{Patched, patch};
+use crate::patch::{Options, Status};
 
 const CALLS_BACK: &str = "request-scoped-server-requests-only";
 const QUESTION: &str = "answer, err := req.Session.Elicit(ctx, params)\nif err != nil {\nreturn nil, nil, err\n}";
@@ -179,4 +179,31 @@ fn a_struct_with_the_session_asks_only_when_a_tool_waits_for_whoever_gets_it() {
     ] {
         assert_eq!(tool(handler, prompter).status(), Status::Partial, "{handler}");
     }
+}
+
+#[test]
+fn a_test_that_makes_its_own_server_and_answers_it_keeps_the_old_revision() {
+    let test = |server: &str| {
+        let imports = ["client", "mcp", "server"].map(|name| format!("import \"{MCP_GO}/{name}\"\n")).concat();
+        let asks = "s.RequestElicitation(c, q)\nclient.NewClient(t, client.WithElicitationHandler(h))";
+        let text = format!(
+            "package p\n{imports}func f() {{\nvar s *server.MCPServer = {server}\n{asks}\nv = mcp.LATEST_PROTOCOL_VERSION\n}}\n"
+        );
+        run(&[("a_test.go", &text), ("go.mod", &manifest(MCP_GO, "v0.44.0"))], &Options::default()).result
+    };
+    assert!(test("server.NewMCPServer(n, v)").unwrap().contains("v = mcp.LATEST_LEGACY_PROTOCOL_VERSION"));
+    assert_eq!(test("newServer()"), None);
+}
+
+#[test]
+fn only_snapshots_of_tools_gain_the_default_hints() {
+    let changed = |path: &str, text: &str| {
+        let files = [(path, text), ("a.go", &source(GO_SDK, "")), ("go.mod", &manifest(GO_SDK, "v1.2.0"))];
+        run(&files, &Options::default()).result
+    };
+    let tool = r#"{"tools":[{"annotations":{},"inputSchema":{},"name":"a"}]}"#;
+    let expected = tool.replacen("{}", r#"{"idempotentHint":false,"readOnlyHint":false}"#, 1);
+    assert_eq!(changed("a.golden", tool), Some(expected));
+    assert_eq!(changed("tools.json", tool), None);
+    assert_eq!(changed("testdata/pod.json", r#"{"annotations":{},"name":"a"}"#), None);
 }
