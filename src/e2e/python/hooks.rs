@@ -6,6 +6,7 @@ use super::{Installed, assert_same_everywhere, call, observe, text};
 use crate::support::client::{Client, Era};
 use crate::support::listen::assert_hears_of_new_tools;
 use crate::support::project::Project;
+use crate::support::run::run;
 use crate::support::sdk;
 use crate::support::toolchain::require;
 
@@ -24,6 +25,15 @@ fn overrides_of_fastmcp_still_hide_and_refuse_a_tool() {
         assert_eq!((text(&answers[0]), &answers[0]["isError"]), (&json!("No tool called burn"), &json!(true)));
         let listed = after.stdio(Era::Modern).result("tools/list", json!({})).to_string();
         assert!(!listed.contains("burn") && !listed.contains("unit"), "{listed}");
+    }
+}
+
+#[test]
+fn tests_that_call_or_mock_the_private_method_stay_green() {
+    require!("python3");
+    let (case, start) = ("fastmcp/own-tests", &["-m", "unittest"]);
+    for installed in [Installed::before(case, start, FASTMCP_3), Installed::after(case, start, FASTMCP_4)] {
+        assert!(run(&mut installed.command()).exits(0).stderr.contains("Ran 3 tests"));
     }
 }
 

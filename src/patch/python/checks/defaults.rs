@@ -92,3 +92,18 @@ fn template_values<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         }
     }
 }
+
+/// `fastmcp` 4 adds the required scopes to its `WWW-Authenticate` challenge, as the specification advises.
+pub(super) fn challenge_scopes<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    let tests = scan.modules.iter().filter(|module| scan.in_test(module.root));
+    let texts = tests.flat_map(|module| module.words(|word| word == "resource_metadata")).map(|(_, code)| code);
+    let is_compared_whole =
+        |text: &Node| text.enclosing("comparison_operator").is_some_and(|it| it.token("==").is_some());
+    let requires_scopes = || scan.modules.iter().any(|module| module.root.source.text.contains("required_scopes"));
+    for text in texts.filter(|text| text.text().contains("resource_metadata=") && is_compared_whole(text)) {
+        if requires_scopes() {
+            let why = "The challenge of a 401 now starts with the required scopes, as in `Bearer scope=\"read\", …`.";
+            cx.warn(&SDK_DEFAULT_CHANGED, text, why, "Update this test.");
+        }
+    }
+}

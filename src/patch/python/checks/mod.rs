@@ -15,6 +15,9 @@ use super::sdk::Sdk;
 
 /// With a `moving` SDK, old clients still have its old behaviour to lose.
 pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
+    if moving.contains(&Sdk::Fastmcp) {
+        defaults::challenge_scopes(scan, cx);
+    }
     let scan = scan.narrowed(|module| !scan.in_test(module.root));
     let is_moving = !moving.is_empty();
     uses::check(&scan, cx);

@@ -89,7 +89,7 @@ class DecoratedServer(lowlevel.Server[LifespanResultT]):
             except UrlElicitationRequiredError:
                 raise
             except Exception as exc:
-                logging.getLogger(__name__).debug("A tool failed", exc_info=True)
+                logging.getLogger(__name__).exception("A tool failed")
                 text = types.TextContent(type="text", text=str(exc))
                 return types.CallToolResult(content=[text], is_error=True)
 

@@ -50,11 +50,15 @@ class ToolMethods(FastMCP[Any]):
         except MCPError:
             raise
         except Exception as exc:
-            logging.getLogger(__name__).debug("A tool failed", exc_info=True)
+            logging.getLogger(__name__).exception("A tool failed")
             text = types.TextContent(type="text", text=str(exc))
             return types.CallToolResult(content=[text], is_error=True)
 
     async def _call_tool_mcp(self, key: str, arguments: dict[str, Any]) -> Any:
+        # if: called_directly
+        if _served.get(None) is None:
+            return (await self.call_tool(key, arguments)).to_mcp_result()
+        # end
         ctx, params = _served.get()
         params = params.model_copy(update={"name": key, "arguments": arguments})
         return await super()._on_call_tool(ctx, params)

@@ -2,28 +2,30 @@
 //!
 //! A class that filters tools in `_list_tools_mcp` or `_call_tool_mcp` gains the base `ToolMethods`, which still calls them.
 
+use super::fastmcp_direct_calls::{self, CALL};
 use super::overrides;
 use crate::edit::Edit;
-use crate::lang::python::{Call, Node, Value, parameters};
+use crate::lang::python::{Binding, Call, Node, Value, parameters};
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
 const LIST: &str = "_list_tools_mcp";
-const CALL: &str = "_call_tool_mcp";
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     let classes = scan.subclasses(Sdk::Fastmcp, "FastMCP");
+    let mut overriders = Vec::new();
     for &class in &classes {
         // `run` passes this option and two more, which came in version 3.
         let is_outdated = |method: &Node| !parameters(*method).iter().any(|given| given.name == "allowed_origins");
         if let Some(method) = scan.method(class, "http_app").filter(is_outdated) {
             overrides::extend(scan, method, "**kwargs", "**kwargs", cx);
         }
-        if !scan.in_test(class) && !has_overriding_base(scan, class) {
-            keep_tool_methods(scan, class, cx);
+        if !scan.in_test(class) && !has_overriding_base(scan, class) && keep_tool_methods(scan, class, cx) {
+            overriders.extend(scan.method(class, CALL).map(|_| class));
         }
     }
+    fastmcp_direct_calls::rewrite(scan, &overriders, cx);
     current_request(scan, cx);
 }
 
@@ -35,12 +37,12 @@ fn has_overriding_base<'a>(scan: &Scan<'a>, class: Node<'a>) -> bool {
     })
 }
 
-/// A form that is not rewritten here is held by its row.
-fn keep_tool_methods<'a>(scan: &Scan<'a>, class: Node<'a>, cx: &mut Context<'a>) {
+/// Returns whether it could. A form that is not rewritten here is held by its row.
+fn keep_tool_methods<'a>(scan: &Scan<'a>, class: Node<'a>, cx: &mut Context<'a>) -> bool {
     let (list, call) = (scan.method(class, LIST), scan.method(class, CALL));
-    let Some(base) = class.field("superclasses").and_then(Node::first) else { return };
+    let Some(base) = class.field("superclasses").and_then(Node::first) else { return false };
     if list.or(call).is_none() || call.is_some_and(|method| !only_guards(method)) {
-        return;
+        return false;
     }
     let mixin = cx.spell(base, "<compat.ToolMethods>, ");
     let why = "`fastmcp` 4 serves tools through other private methods, and would pass these overrides by.";
@@ -54,7 +56,7 @@ fn keep_tool_methods<'a>(scan: &Scan<'a>, class: Node<'a>, cx: &mut Context<'a>)
     }
     let takes_request = list.is_some_and(|method| parameters(method).len() > 1);
     cx.need(&[if takes_request { "list_with_request" } else { "list_without_request" }]);
-    name_tests(scan, cx);
+    true
 }
 
 fn inherited_calls<'a>(method: Node<'a>) -> impl Iterator<Item = Call<'a>> {
@@ -76,15 +78,6 @@ fn only_guards(method: Node) -> bool {
         && returned.iter().all(|value| inherited.contains(value))
 }
 
-/// The inherited method now needs a real request.
-fn name_tests<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
-    for (member, _) in scan.members(&[CALL]).into_iter().filter(|(member, _)| scan.in_test(*member)) {
-        if cx.settled.insert(member) {
-            cx.hold(member, format!("`{CALL}` now works only in a request."), "Call the tool through a `Client`.");
-        }
-    }
-}
-
 /// `app._mcp_server.request_context` becomes `fastmcp_request_ctx.get()`, which is `None` outside a request.
 fn current_request<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     const VARIABLE: &str = "<fastmcp.server.dependencies.fastmcp_request_ctx>";
@@ -102,19 +95,33 @@ fn current_request<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         }
     }
     // A test puts its own request there. In a coroutine, the variable is its own too.
-    let is_stand_in = |member: &Node<'a>| {
-        scan.in_test(*member) && member.object().is_some_and(|server| server.name() == "_mcp_server")
-    };
-    for member in members.iter().map(|(member, _)| *member).filter(is_stand_in) {
+    for member in members.iter().map(|(member, _)| *member).filter(|member| scan.in_test(*member)) {
+        let Some(server) = member.object() else { continue };
+        let mock = mock_of_inner_server(scan, server);
+        if server.name() != "_mcp_server" && mock.is_none() {
+            continue;
+        }
         let Some(value) = member.as_field("assignment", "left").and_then(|set| set.field("right")) else { continue };
         if is_read && member.enclosing("function_definition").is_some_and(Node::is_async) {
             let opening = cx.spell(member, &format!("{VARIABLE}.set("));
-            cx.fix(
-                member,
-                WHY,
-                [Edit::replace(member.start()..value.start(), opening), Edit::insert(value.end(), ")")],
-            );
+            let mut edits = vec![Edit::replace(member.start()..value.start(), opening), Edit::insert(value.end(), ")")];
+            edits.extend(mock.and_then(|mock| without_unused_name(mock, server)));
+            cx.fix(member, WHY, edits);
             cx.settled.insert(member);
         }
     }
+}
+
+/// For the variable in `with patch.object(app, "_mcp_server") as variable`, that call.
+fn mock_of_inner_server<'a>(scan: &Scan<'a>, variable: Node<'a>) -> Option<Node<'a>> {
+    let [Binding::Value(value)] = scan.project.bindings(variable.of_kind("identifier")?) else { return None };
+    let replaced = Call::new(*value)?.positional().get(1)?.string()?;
+    (replaced.text() == "_mcp_server").then_some(*value)
+}
+
+/// Deletes the `as NAME` after `value` when `last_use` was all that read it, since a linter would flag it.
+fn without_unused_name(value: Node, last_use: Node) -> Option<Edit> {
+    let (pattern, function) = (value.inside("as_pattern")?, value.enclosing("function_definition")?);
+    let mentions = function.descendants().filter(|code| code.is("identifier") && code.text() == last_use.text());
+    (mentions.count() == 2).then(|| Edit::replace(value.end()..pattern.end(), ""))
 }

@@ -8,6 +8,7 @@ mod errors;
 mod fastmcp;
 mod fastmcp_client;
 mod fastmcp_context;
+mod fastmcp_direct_calls;
 mod fastmcp_handlers;
 mod fastmcp_openapi;
 mod fastmcp_results;

@@ -35,6 +35,11 @@ pub(crate) fn is_module(old: &str) -> bool {
         || Sdk::Mcp.facts().removed_modules.iter().any(|module| module == old)
 }
 
+/// Whether a path such as `fastmcp.tools.tool` is a module that moved, and also a decorator that stayed.
+pub(crate) fn is_module_and_function(old: &str) -> bool {
+    moved_module(old) != old && has_name(old)
+}
+
 /// The names that `from MODULE import *` may have bound.
 pub(crate) fn names_in<'n>(old: &str) -> impl Iterator<Item = &'n str> {
     let listed = MODULES.get(moved_module(old).as_str()).copied().unwrap_or_default();

@@ -189,3 +189,24 @@ fn an_example_on_a_framework_holds_the_workspace_that_installs_it() {
     };
     assert!(is_held("[tool.uv.workspace]\nmembers = [\"example\"]\n") && !is_held(""));
 }
+
+#[test]
+fn a_name_that_is_both_a_module_and_a_decorator_moves_only_as_a_module() {
+    let migrated = |uses: &str| {
+        fastmcp(&format!("from fastmcp import prompts\nfrom fastmcp.tools import tool\n{uses}\napp.remove_tool('a')"))
+    };
+    let decorators = "@tool\ndef a(): ...\n@prompts.prompt()\ndef b(): ...";
+    migrated(decorators).assert_has("a.py", &format!("import tool\n{decorators}"));
+    migrated("tool.ToolResult()").assert_has("a.py", "import base as tool\n");
+}
+
+#[test]
+fn a_test_of_the_whole_challenge_is_named() {
+    let warnings = |check: &str| {
+        let server = "from fastmcp import FastMCP\napp = FastMCP('a', auth=V(required_scopes=['read']))\n";
+        let test = format!("from a import app\nimport fastmcp\nassert {check}\n");
+        patch(&[OLD_FASTMCP, ("a.py", server), ("test_a.py", &test)]).open_rules()
+    };
+    assert_eq!(warnings("header == 'Bearer resource_metadata=\"x\"'"), ["sdk-default-changed"]);
+    assert!(warnings("'resource_metadata=' in header").is_empty());
+}

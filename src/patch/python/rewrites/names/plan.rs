@@ -64,7 +64,8 @@ impl<'a> FilePlan<'a> {
             }
         }
         for reference in scan.references_in(module.root.file()) {
-            if is_moving(&reference.path) && !deleted.iter().any(|code| code.contains(reference.code)) {
+            let is_deleted = deleted.iter().any(|code| code.contains(reference.code));
+            if is_moving(&reference.path) && !is_deleted && !api::is_module_and_function(&reference.path) {
                 plan.move_indirect(scan, reference, cx);
             }
         }
@@ -110,6 +111,10 @@ impl<'a> FilePlan<'a> {
             return;
         }
         let uses: Vec<Node> = self.module.variables(|word| word == local).filter(is_this).collect();
+        let is_name = import.from.is_some() && !import.is_wildcard();
+        if is_name && api::is_module_and_function(&old) && uses.iter().all(|code| code.member().is_none()) {
+            return;
+        }
         let Some(new) = self.destination(&old, is_exported || uses.iter().any(|code| builds(*code)), cx) else {
             let is_unused =
                 self.module.words(|word| word == local).filter(|(_, code)| !code.is("comment")).count() == 1;
