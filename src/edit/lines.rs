@@ -35,6 +35,13 @@ pub(crate) fn whole_lines(text: &str, range: Range<usize>) -> Range<usize> {
     if alone { start..(end + 1).min(text.len()) } else { range }
 }
 
+/// Like [`whole_lines`], and with the blank line below if the one above is blank too, so that only one is left.
+pub(crate) fn whole_paragraph(text: &str, range: Range<usize>) -> Range<usize> {
+    let lines = whole_lines(text, range);
+    let stands_apart = text[..lines.start].ends_with("\n\n") && text[lines.end..].starts_with('\n');
+    lines.start..lines.end + usize::from(stands_apart && text[..lines.end].ends_with('\n'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -44,6 +51,7 @@ mod tests {
         let text = "a\n\t b \nc d";
         assert_eq!(whole_lines(text, 4..5), 2..7);
         assert_eq!(whole_lines(text, 9..10), 9..10);
+        assert_eq!((whole_paragraph("a\n\nb\n\nc", 3..4), whole_paragraph("a\nb\n\nc", 2..3)), (3..6, 2..4));
         assert_eq!((indentation(text, 4), line_number(text, 4)), ("\t ", 2));
     }
 }

@@ -41,6 +41,8 @@ pub(crate) struct Context<'a> {
     outcomes: Vec<Outcome>,
     /// Whether the unit's zod 3 schemas can take the short adapter.
     pub(crate) has_plain_schemas: OnceCell<bool>,
+    /// Whether the unit's tests read the shapes that are registered.
+    pub(crate) has_shape_readers: OnceCell<bool>,
     /// The number of each package, by its folder.
     owners: BTreeMap<&'a str, usize>,
     /// The finding that the edits now being made resolve. With none, they are a part of the SDK's upgrade.
@@ -97,6 +99,7 @@ impl<'a> Context<'a> {
             owners: packages.iter().enumerate().map(|(number, package)| (package.dir.as_str(), number)).collect(),
             fix: None,
             has_plain_schemas: OnceCell::new(),
+            has_shape_readers: OnceCell::new(),
         }
     }
 

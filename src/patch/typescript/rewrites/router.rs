@@ -2,7 +2,7 @@
 
 use super::types::protocol;
 use super::zod;
-use crate::lang::typescript::File;
+use crate::lang::typescript::{File, Node};
 use crate::patch::typescript::compat::{Helper, api};
 use crate::patch::typescript::context::Context;
 use crate::patch::typescript::sdk::{self, CLIENT, Home, SERVER};
@@ -64,7 +64,7 @@ impl Router {
         if name == api::EVENT_STORE.name && module.starts_with("examples/") {
             return Target::Helper(&api::EVENT_STORE, name.to_owned());
         }
-        if name == "McpServer" && self.emulates_registration {
+        if name == "McpServer" && self.emulates_registration && !only_checks_instances(file, name) {
             let server = zod::server_for(cx, file);
             return Target::Helper(server, server.name.to_owned());
         }
@@ -84,4 +84,17 @@ fn loads_side(cx: &Context<'_>, file: &File, side: &str) -> bool {
     let modules =
         crate::lang::typescript::specifiers(file.text()).filter_map(|(_, specifier)| cx.sdk.old_module(specifier));
     modules.into_iter().any(|module| module.split('/').next() == Some(side))
+}
+
+/// Whether the file uses this class only to test what a value is. The SDK's own class matches every server, even
+/// after a test runner has loaded the subclass a second time.
+fn only_checks_instances(file: &File, class: &str) -> bool {
+    let is_check = |name: Node<'_>| {
+        let is_matched = name.passed().is_some_and(|(call, _)| {
+            matches!(call.method(), Some((_, "toBeInstanceOf" | "instanceOf" | "instanceof" | "any")))
+        });
+        is_matched || name.inside("binary_expression").is_some_and(|test| test.token("instanceof").is_some())
+    };
+    let mut uses = file.spelled(class).filter(|name| name.inside("import_specifier").is_none()).peekable();
+    uses.peek().is_some() && uses.all(is_check)
 }

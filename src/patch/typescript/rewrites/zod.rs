@@ -5,6 +5,7 @@
 //! +inputSchema: zod3({ name: z.string() })
 //! ```
 
+use super::doubles;
 use crate::lang::typescript::{Call, File, Node, Value};
 use crate::patch::typescript::compat::Helper;
 use crate::patch::typescript::compat::api::{self, ZodHelpers};
@@ -94,7 +95,7 @@ pub(crate) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
                 return None;
             }
             let is_certain = values.len() == 1 && is_always_given(schema);
-            if is_certain && values.iter().all(is_shape) {
+            if is_certain && values.iter().all(is_shape) && (wanted == Wanted::Schema || !has_shape_readers(cx)) {
                 return Some(format!("{}.object", z(cx, file)));
             }
             if wanted == Wanted::Either && !values.is_empty() && values.iter().all(is_object_schema) {
@@ -110,6 +111,12 @@ pub(crate) fn adapter<'a>(cx: &mut Context<'a>, schema: Node<'a>, wanted: Wanted
         other => &helpers_of(other).schema,
     };
     Some(cx.helper(file, helper))
+}
+
+/// Whether a test would notice `z.object(shape)` in place of the shape.
+fn has_shape_readers(cx: &Context<'_>) -> bool {
+    let is_read = |method: &str| !doubles::schema_readers(cx, method).is_empty();
+    *cx.has_shape_readers.get_or_init(|| !cx.options.native && (is_read("registerTool") || is_read("registerPrompt")))
 }
 
 /// Whether `expr` is a literal or a constant, and so neither optional nor of a generic type.

@@ -134,3 +134,30 @@ fn a_context_that_a_test_builds_follows_the_handler_or_is_named() {
     }
     assert!(with("const server = { sendNotification, connect };").open().is_empty());
 }
+
+/// A TypeScript package on zod 4, with one source file and one test.
+fn patch_tested(source: &str, test: &str) -> Patched {
+    let manifest = r#"{"type": "module", "dependencies": {"@modelcontextprotocol/sdk": "^1.26.0", "zod": "^4.3.0"}}"#;
+    let serve = STDIO.replace("build()", "server");
+    let source = format!("import {{ z }} from 'zod';\n{PRELUDE}const server = new McpServer(info);\n{source}\n{serve}");
+    harness::patch(&[("package.json", manifest), ("a.ts", &source), ("a.test.ts", test)])
+}
+
+#[test]
+fn a_zod_4_shape_that_tests_read_is_only_cast() {
+    let source = "server.registerTool('a', { inputSchema: { n: z.number() } }, run);";
+    let reader = "const server = { registerTool: (name, config) => keys(config.inputSchema) };";
+    patch_tested(source, "").assert_has("a.ts", "inputSchema: z.object({ n: z.number() })");
+    let tested = patch_tested(source, reader);
+    tested.assert_has("a.ts", "inputSchema: zod4({ n: z.number() })");
+    assert!(!tested.file("a.ts").contains("Variadic"));
+}
+
+#[test]
+fn a_check_for_an_instance_keeps_the_sdks_class() {
+    let test =
+        "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';\nexpect(a).toBeInstanceOf(McpServer);";
+    let patched = patch_tested("server.tool(...given);", test);
+    patched.assert_has("a.ts", "VariadicMcpServer");
+    patched.assert_has("a.test.ts", "import { McpServer } from '@modelcontextprotocol/server';");
+}

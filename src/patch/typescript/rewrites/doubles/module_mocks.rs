@@ -146,7 +146,7 @@ fn add_entries<'a>(cx: &mut Context<'a>, object: Node<'a>, entries: &[String]) {
 /// Deletes a call that is a statement of its own.
 fn remove<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> bool {
     let Some(statement) = call.node.inside("expression_statement") else { return false };
-    cx.take(statement.file(), lines::whole_lines(statement.file().text(), statement.range()));
+    cx.take(statement.file(), lines::whole_paragraph(statement.file().text(), statement.range()));
     true
 }
 

@@ -6,6 +6,7 @@ use super::arguments::{self, Role};
 use crate::finding::Severity;
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::model::rules::SDK_API_CHANGED;
+use crate::patch::typescript::compat::api;
 use crate::patch::typescript::context::Context;
 use crate::patch::typescript::context::receivers::{self, Receiver};
 use crate::patch::typescript::rewrites::{doubles, zod};
@@ -168,10 +169,10 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Whether a call of `registerTool()` or `registerPrompt()` has schemas that would have to be adapted.
+/// Whether a call of `registerTool()` or `registerPrompt()` has schemas that need more than another type.
 fn gives_a_shape<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
     let ([_, config, _], false) = (&call.arguments[..], call.node.file().is_test()) else { return false };
-    zod::config_adapter(cx, *config).is_some()
+    zod::config_adapter(cx, *config).is_some_and(|helper| !std::ptr::eq(helper, &api::ZOD4_CONFIG_CAST))
 }
 
 fn is_subclass<'a>(cx: &Context<'a>, call: &Call<'a>) -> bool {
