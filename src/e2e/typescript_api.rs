@@ -46,6 +46,11 @@ fn low_level_handlers_errors_and_clients_keep_working() {
 }
 
 #[test]
+fn a_client_still_speaks_over_a_web_socket() {
+    behaves_as_before("web-socket");
+}
+
+#[test]
 fn every_form_of_require_loads_one_copy_of_the_sdk() {
     behaves_as_before("module-forms");
 }

@@ -236,9 +236,13 @@ fn a_fastmcp_2_server_answers_the_same_on_version_4() {
         call("store_pallet", json!({})),
         prompt("pick", json!({ "variety": "cox" })),
         call("varieties", json!({})),
+        call("gate", json!({})),
     ];
     let answers = assert_same_everywhere(&before, &after, &requests);
-    assert_eq!(text(&answers[2]), "720 from ['store_pallet', 'varieties', 'weigh']");
+    assert_eq!(text(&answers[2]), "720 from ['varieties', 'weigh']");
+    for disabled in ["fell", "store_empty"] {
+        assert_eq!(after.stdio(Era::Modern).call(disabled, json!({}))["isError"], true);
+    }
     assert_eq!(answers[3]["messages"][0]["content"]["text"], "COX");
 }
 

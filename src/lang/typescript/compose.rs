@@ -147,6 +147,9 @@ fn translate(file: &File, (wanted, needed): (&[&str], &BTreeSet<&str>), dialect:
         };
         match (gone, node.string()) {
             (Some(range), _) => removed.push(range),
+            (None, _) if node.is("interface_declaration") && style.layout.avoids_interfaces => {
+                edits.extend(as_type_alias(node, style).into_iter().flatten());
+            }
             (None, Some(content)) if node.is("string") && !content.contains(style.quote) => {
                 edits.push(Edit::replace(node.range(), style.string(content)));
             }
@@ -155,6 +158,14 @@ fn translate(file: &File, (wanted, needed): (&[&str], &BTreeSet<&str>), dialect:
     }
     edits.extend(removed.into_iter().map(Edit::delete));
     edits
+}
+
+fn as_type_alias(interface: Node<'_>, style: &Style) -> Option<[Edit; 3]> {
+    Some([
+        interface.token("interface")?.replace("type"),
+        Edit::insert(interface.field("body")?.start(), "= "),
+        Edit::insert(interface.end(), style.semicolon),
+    ])
 }
 
 /// The part of `node` that JavaScript does not have.
@@ -172,7 +183,7 @@ fn type_syntax(node: Node<'_>) -> Option<std::ops::Range<usize>> {
         "type_annotation" | "type_predicate_annotation" | "type_parameters" | "type_arguments" => Some(node.range()),
         "override_modifier" => Some(node.start()..node.end() + 1),
         "method_signature" => Some(lines::whole_lines(node.file().text(), node.start()..node.end() + 1)),
-        "?" => node.inside("optional_parameter").map(|_| node.range()),
+        "?" => node.inside("optional_parameter").or(node.inside("public_field_definition")).map(|_| node.range()),
         "(" | ")" => node.inside("parenthesized_expression").filter(is_for_a_cast).map(|_| node.range()),
         "comment" => {
             let next = node.parent()?.children().find(|child| child.start() > node.start())?;

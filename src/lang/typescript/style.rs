@@ -14,13 +14,15 @@ pub(crate) struct Style {
     pub(crate) layout: Layout,
 }
 
-/// What the project's formatter asks of long lines.
+/// What the project's formatter and linter ask of new code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Layout {
     /// `None` where there is no formatter.
     pub(crate) width: Option<usize>,
     /// Whether a list of parameters that is broken over lines ends without a comma.
     pub(crate) omits_last_comma: bool,
+    /// Whether the type of an object has to be declared with `type`.
+    pub(crate) avoids_interfaces: bool,
 }
 
 const USUAL_WIDTH: usize = 120;

@@ -2,10 +2,10 @@
 //!
 //! Coming from version 2, `@app.tool` on a plain `def` becomes `@app.tool(run_in_thread=False)`.
 
-use super::ON_EVENT_LOOP;
 use super::registrations::{ON_THREADS, Registration, only_registered, registrations};
+use super::{ON_EVENT_LOOP, fastmcp_options};
 use crate::edit::Edit;
-use crate::lang::python::{Call, Node, Value, delete_items, parameters};
+use crate::lang::python::{Call, Node, Value};
 use crate::manifest::python::Version;
 use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::python::context::Context;
@@ -25,7 +25,9 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     all.retain(|it| {
         scan.receiver(it.method) != Kind::Unknown || (!has_both && !scan.project_defines(it.method.name()))
     });
-    all.iter().for_each(|registration| hide_arguments(scan, registration, cx));
+    for registration in &all {
+        fastmcp_options::rewrite(scan, registration, cx);
+    }
     if scan.fastmcp.is_at_least(VERSION_3) {
         return;
     }
@@ -74,49 +76,13 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
 }
 
-/// `exclude_args=["user"]` is gone. A parameter whose default is a dependency is left out of the schema too.
-fn hide_arguments<'a>(scan: &Scan<'a>, tool: &Registration<'a>, cx: &mut Context<'a>) {
-    let Some((call, keyword)) =
-        Call::of(tool.method).and_then(|call| Some((call.clone(), call.keyword("exclude_args")?)))
-    else {
-        return;
-    };
-    let why = "`fastmcp` 4 does not take `exclude_args`.";
-    let parameter_of = |name: Node<'a>| {
-        let parameter = parameters(tool.function?)
-            .into_iter()
-            .find(|parameter| name.string().is_some_and(|name| name.text() == parameter.name))?;
-        let default = parameter.code.field("value").filter(|value| !value.is("call"))?;
-        Some((parameter.code.field("type"), default))
-    };
-    let names = keyword.field("value").filter(|names| names.is("list"));
-    let hidden = names.and_then(|names| names.children().map(parameter_of).collect::<Option<Vec<_>>>());
-    // Any other caller of the function would get the dependency in place of the default, so it goes in the annotation.
-    let has_callers = only_registered(scan, tool.function.as_slice()).is_empty();
-    let Some(hidden) = hidden.filter(|hidden| !has_callers || hidden.iter().all(|(kind, _)| kind.is_some())) else {
-        return cx.hold(keyword, why, "Give each of these parameters the default `Depends(lambda: …)`.");
-    };
-    let opening = cx.spell(keyword, "<fastmcp.dependencies.Depends>(lambda: ");
-    let mut wrapped = Vec::new();
-    for (annotation, default) in hidden {
-        wrapped.extend(match annotation {
-            Some(kind) if has_callers => {
-                kind.wrap(&cx.spell(keyword, "<typing.Annotated>["), &format!(", {opening}{})]", default.text()))
-            }
-            _ => default.wrap(&opening, ")"),
-        });
-    }
-    cx.fix(keyword, why, wrapped.into_iter().chain(delete_items(&call.arguments, &[keyword])));
-    cx.settled.insert(keyword);
-}
-
 fn keep_on_loop<'a>(scan: &Scan<'a>, registration: &Registration<'a>, cx: &mut Context<'a>) {
     let method = registration.method;
     let is_decorator = method.parent().is_some_and(|parent| parent.is("decorator"));
     let edit = match (method.name(), Call::of(method), registration.function) {
         ("tool", _, Some(function)) if function.is_async() => return,
         ("tool", Some(call), _) if call.keyword("run_in_thread").or(call.keyword("timeout")).is_some() => return,
-        ("tool", Some(call), _) if matches!(call.arguments[..], [only] if cx.settled.contains(&only)) => {
+        ("tool", Some(call), _) if call.arguments.iter().all(|argument| cx.settled.contains(argument)) => {
             Edit::insert(call.code.end() - 1, ON_LOOP)
         }
         ("tool", Some(call), _) => call.append(&[ON_LOOP.to_owned()]),

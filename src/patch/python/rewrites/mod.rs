@@ -11,6 +11,7 @@ mod fastmcp_context;
 mod fastmcp_direct_calls;
 mod fastmcp_handlers;
 mod fastmcp_openapi;
+mod fastmcp_options;
 mod fastmcp_results;
 mod fastmcp_sessions;
 mod fastmcp_subclasses;

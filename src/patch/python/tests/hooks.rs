@@ -210,3 +210,12 @@ fn a_test_of_the_whole_challenge_is_named() {
     assert_eq!(warnings("header == 'Bearer resource_metadata=\"x\"'"), ["sdk-default-changed"]);
     assert!(warnings("'resource_metadata=' in header").is_empty());
 }
+
+#[test]
+fn an_annotation_names_the_helper_where_its_own_method_is_used() {
+    let head = "from mcp.server.fastmcp import FastMCP\nfrom . import settings\n";
+    let (server, user) =
+        (format!("{head}app = FastMCP('a')\n"), format!("{head}def f(app: FastMCP): app.get_context()\n"));
+    let files = [OLD_MCP, ("p/__init__.py", ""), ("p/settings.py", ""), ("p/a.py", &server), ("p/b.py", &user)];
+    patch(&files).assert_has("p/b.py", "app: CompatServer");
+}

@@ -15,6 +15,7 @@ pub(crate) static KEYED_BY: Helper = helper("keyedBy", include_str!("api/keyed-b
 
 pub(crate) static AT_PATH: Helper = helper("atPath", include_str!("api/at-path.ts"), &[]);
 pub(crate) static EVENT_STORE: Helper = helper("InMemoryEventStore", include_str!("api/event-store.ts"), &[]);
+pub(crate) static WEB_SOCKET: Helper = helper("WebSocketClientTransport", include_str!("api/web-socket.ts"), &[]);
 
 pub(crate) static FLAT_CONTEXT: Helper = helper("flatContext", include_str!("api/flat-context.ts"), &[]);
 pub(crate) static FLAT_CONTEXT_TYPE: Helper = helper("FlatContext", include_str!("api/flat-context.ts"), &[]);

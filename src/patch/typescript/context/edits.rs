@@ -7,6 +7,7 @@ use crate::edit::{self, Edit, lines};
 use crate::lang::typescript::{File, Imports, ModuleSystem, Node};
 use crate::patch::model::rules::SDK_API_CHANGED;
 use crate::patch::typescript::compat::{Helper, PLACEHOLDER};
+use crate::patch::typescript::sdk::SERVER;
 
 impl<'a> Context<'a> {
     pub(crate) fn changes(&mut self, file: &'a File) -> &mut Changes<'a> {
@@ -100,13 +101,29 @@ impl<'a> Context<'a> {
     /// Removes the `<…>` of a call or a type.
     pub(crate) fn drop_type_arguments(&mut self, node: Node<'a>) {
         if let Some(arguments) = node.field("type_arguments") {
-            if let Some(inferred) = arguments.descendants().find(|part| part.is("infer_type")) {
-                let message = "The new SDK's type has no type parameters, so there is nothing to infer. Name the type that you need.";
-                return self.hold(&SDK_API_CHANGED, inferred, message);
+            for (inferred, position) in arguments.children().zip(0..).filter(|(part, _)| part.text().contains("infer "))
+            {
+                if self.name_inferred_type(inferred, position).is_none() {
+                    let message = "The new SDK's type has no type parameters, so there is nothing to infer. Name the type that you need.";
+                    return self.hold(&SDK_API_CHANGED, inferred, message);
+                }
             }
             self.release(arguments);
             self.replace(arguments, "");
         }
+    }
+
+    /// In `T extends Server<infer R> ? R : never`, `R` becomes the type that the SDK now always has in that place.
+    fn name_inferred_type(&mut self, inferred: Node<'a>, position: usize) -> Option<()> {
+        let generic = inferred.of_kind("infer_type")?.parent()?.parent()?;
+        let is_peer = matches!(generic.first()?.text(), "Server" | "Client" | "Protocol");
+        let result = generic.inside("conditional_type").filter(|_| is_peer)?.field("consequence")?;
+        let fixed = self.import_type(inferred.file(), SERVER, ["Request", "Notification", "Result"].get(position)?);
+        let name = inferred.first()?.text();
+        for used in result.descendants().filter(|part| part.is("type_identifier") && part.text() == name) {
+            self.replace(used, &fixed);
+        }
+        Some(())
     }
 
     pub(crate) fn fresh_name(&mut self, file: &'a File, wanted: &str) -> String {

@@ -6,6 +6,7 @@
 //! ```
 
 use crate::lang::typescript::{File, Node, Value};
+use crate::lang::words::words;
 use crate::patch::model::rules::{OWN_CLIENT_CHANGED, SDK_API_CHANGED};
 use crate::patch::typescript::context::Context;
 use crate::patch::typescript::sdk::{CLIENT, SERVER};
@@ -136,18 +137,46 @@ fn oauth_errors<'a>(cx: &mut Context<'a>) {
     if !cx.old_files.iter().any(is_client) {
         return;
     }
-    let is_old_class = |value: &Value<'a>| matches!(value, Value::External { module, .. } if cx.sdk.old_module(module) == Some("server/auth/errors"));
+    let is_from_errors = |value: &Value<'a>| matches!(value, Value::External { module, .. } if cx.sdk.old_module(module) == Some("server/auth/errors"));
+    let is_old_class = |name: Node<'a>| cx.program.values(name).iter().any(is_from_errors);
     let files = cx.program.files_containing(&["server/auth/errors"]).into_iter().filter(|file| !file.is_test());
     let tests =
         files.flat_map(|file| file.nodes("binary_expression")).filter(|test| test.token("instanceof").is_some());
     let classes = tests.filter_map(|test| test.field("right"));
-    for class in classes.filter(|class| cx.program.values(*class).iter().any(is_old_class)).collect::<Vec<_>>() {
-        let message = format!(
-            "The new client never throws `{}`. For its errors, test for the client's `OAuthError` and compare `code`.",
-            class.text()
-        );
-        cx.hold(&OWN_CLIENT_CHANGED, class, message);
+    let classes: Vec<_> = classes.filter(|class| is_old_class(*class)).collect();
+    // An error that the project makes itself, or whose old members it reads, still needs the old class.
+    let is_still_used = |file: &&'a File| {
+        let is_made = |node: Node<'a>| node.called().is_some() || node.inside("extends_clause").is_some();
+        file.text().contains(".errorCode") || file.nodes("identifier").filter(|node| is_made(*node)).any(is_old_class)
+    };
+    let can_replace = !cx.program.files_containing(&["server/auth/errors"]).iter().any(is_still_used);
+    for class in classes {
+        if !can_replace || compare_oauth_code(cx, class).is_none() {
+            let message = format!(
+                "The new client never throws `{}`. For its errors, test for the client's `OAuthError` and compare `code`.",
+                class.text()
+            );
+            cx.hold(&OWN_CLIENT_CHANGED, class, message);
+        }
     }
+}
+
+/// `error instanceof InvalidGrantError` becomes `error instanceof OAuthError && error.code === "invalid_grant"`.
+fn compare_oauth_code<'a>(cx: &mut Context<'a>, class: Node<'a>) -> Option<()> {
+    let (file, test) = (class.file(), class.parent()?);
+    let error = test.field("left")?.of_kind("identifier")?;
+    let code = match cx.sdk_path(class)?.as_str() {
+        "OAuthError" | "CustomOAuthError" => return None,
+        "ServerError" => "server_error".to_owned(),
+        name => words(name.strip_suffix("Error")?).join("_"),
+    };
+    let base = cx.import(file, CLIENT, "OAuthError");
+    if test.inside("binary_expression").is_some() {
+        cx.wrap(test, "(", ")");
+    }
+    cx.release(class);
+    cx.replace(class, format!("{base} && {}.code === {}", error.text(), file.style().string(&code)));
+    Some(())
 }
 
 /// `error.name === "McpError"`, unless the project has a class of its own by that name.

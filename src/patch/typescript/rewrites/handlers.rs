@@ -60,6 +60,10 @@ fn rekey<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Option<String> {
 
 /// A schema of the project's own, or one that varies, goes on parsing the message through a helper.
 fn keep_schema<'a>(cx: &mut Context<'a>, call: &Call<'a>, key: Node<'a>) -> Option<String> {
+    if key.bare().is("object") && key.bare().entry("shape").is_none() {
+        cx.warn(&SDK_API_CHANGED, key, "Neither SDK takes this object, so the call throws. Pass the method's name.");
+        return None;
+    }
     let is_plain_object = cx.program.values(key).iter().any(|value| matches!(value, Value::Object(_)));
     let Some(handler) = call.argument(1).filter(|_| !is_plain_object) else {
         cx.hold(&SDK_API_CHANGED, key, "This is not a zod schema. Pass the method's name, then the handler.");

@@ -178,7 +178,7 @@ mod tests {
         for entry in ["api", "clients", "entry"].iter().flat_map(|node| std::fs::read_dir(root.join(node)).unwrap()) {
             let path = entry.unwrap().path();
             let text = as_javascript(&std::fs::read_to_string(&path).unwrap()).map(|item| item.text);
-            assert!(text.is_some(), "{}", path.display());
+            assert!(text.is_some_and(|text| !text.contains("?;")), "{}", path.display());
         }
     }
 }

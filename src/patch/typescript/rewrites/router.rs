@@ -64,6 +64,9 @@ impl Router {
         if name == api::EVENT_STORE.name && module.starts_with("examples/") {
             return Target::Helper(&api::EVENT_STORE, name.to_owned());
         }
+        if name == api::WEB_SOCKET.name {
+            return Target::Helper(&api::WEB_SOCKET, name.to_owned());
+        }
         if name == "McpServer" && self.emulates_registration && !only_checks_instances(file, name) {
             let server = zod::server_for(cx, file);
             return Target::Helper(server, server.name.to_owned());

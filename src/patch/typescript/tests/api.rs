@@ -161,3 +161,24 @@ fn a_check_for_an_instance_keeps_the_sdks_class() {
     patched.assert_has("a.ts", "VariadicMcpServer");
     patched.assert_has("a.test.ts", "import { McpServer } from '@modelcontextprotocol/server';");
 }
+
+#[test]
+fn a_handler_that_never_could_be_set_is_only_a_warning() {
+    let set = "server.server.setRequestHandler({ method: 'prompts/list' }, list)";
+    let patched =
+        patch(&format!("const server = new McpServer(info);\n{set};\n{}", STDIO.replace("build()", "server")));
+    patched.shows(set);
+    assert_eq!(patched.open_rules(), ["sdk-api-changed"]);
+}
+
+#[test]
+fn helpers_have_no_interface_where_the_linter_forbids_one() {
+    let manifest = r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+    let code = "import { WebSocketClientTransport } from '@modelcontextprotocol/sdk/client/websocket.js';\nnew WebSocketClientTransport(url);\n";
+    for (choice, expected) in [("type", "type Socket = {"), ("interface", "interface Socket {")] {
+        let rules =
+            format!("export default [{{ rules: {{ 'a/consistent-type-definitions': ['error', '{choice}'] }} }}];");
+        let files = [("package.json", manifest), ("a.ts", code), ("eslint.config.js", &rules)];
+        harness::patch(&files).assert_has("mcp-compat.ts", expected);
+    }
+}

@@ -93,10 +93,15 @@ fn code_that_takes_an_adapter_for_zod_holds_the_package() {
 }
 
 #[test]
-fn a_type_that_infers_from_the_server_holds_the_package() {
+fn a_type_that_infers_from_the_server_is_named_or_holds_the_package() {
     let manifest = r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
-    let code = "import { Server } from '@modelcontextprotocol/sdk/server/index.js';\ntype Of<T> = T extends Server<infer R> ? R : never;\n";
-    harness::patch(&[("package.json", manifest), ("a.ts", code)]).is(Status::Held, "sdk-api-changed");
+    let with = |arguments: &str| {
+        let import = "import { Server } from '@modelcontextprotocol/sdk/server/index.js';";
+        let code = format!("{import}\ntype Of<T> = T extends Server<{arguments}> ? R : never;\n");
+        harness::patch(&[("package.json", manifest), ("a.ts", &code)])
+    };
+    with("any, infer R").assert_has("a.ts", "T extends Server ? Notification : never");
+    with("{ params: infer R }").is(Status::Held, "sdk-api-changed");
 }
 
 #[test]
@@ -146,12 +151,13 @@ fn a_connection_is_found_in_a_function_of_the_same_name() {
 }
 
 #[test]
-fn a_test_for_an_oauth_error_of_the_projects_own_client_holds_the_package() {
+fn a_test_for_an_oauth_error_of_the_projects_own_client_compares_its_code() {
     let class = "import { InvalidGrantError } from '@modelcontextprotocol/sdk/server/auth/errors.js';";
     let flow = "import { refreshAuthorization } from '@modelcontextprotocol/sdk/client/auth.js';";
     let test = "const isStale = (error) => error instanceof InvalidGrantError;";
-    patch_stdio(&format!("{class}\n{flow}\n{test}\nrefreshAuthorization(url).catch(isStale);"))
-        .is(Status::Held, "own-client-changed");
+    let client = format!("{class}\n{flow}\n{test}\nrefreshAuthorization(url).catch(isStale);");
+    patch_stdio(&client).shows(r#"error instanceof OAuthError && error.code === "invalid_grant";"#);
+    patch_stdio(&format!("{client}\nthrow new InvalidGrantError('own');")).is(Status::Held, "own-client-changed");
     patch_stdio(&format!("{class}\n{test}")).shows("instanceof InvalidGrantError");
 }
 

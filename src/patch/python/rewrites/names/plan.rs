@@ -37,7 +37,7 @@ pub(super) fn needs_helper<'a>(scan: &Scan<'a>, module: &Module<'a>, exports: &E
     let is_passed_on =
         |import: &Import<'a>| adapter(&import.path(), cx).is_some() && exports.contains(module, import.local());
     let is_adapted = |used: &Reference<'a>| adapter(&used.path, cx).is_some() && !cx.deleted.contains(&used.code);
-    scan.references_in(file).iter().any(|used| is_adapted(used) && builds(used.code))
+    scan.references_in(file).iter().any(|used| is_adapted(used) && (builds(used.code) || uses_added_method(module)))
         || module.imports.iter().any(is_passed_on)
         || cx.wanted_in(file).iter().any(|wanted| wanted.helper_name().is_some())
 }
@@ -88,7 +88,8 @@ impl<'a> FilePlan<'a> {
     /// The path that an old one becomes in this file. `None` when there is nothing to change, or no way to.
     fn destination(&self, old: &str, builds: bool, cx: &Context) -> Option<String> {
         let is_needed = |name: &&str| match *name {
-            compat::APP => builds && (self.has_access || self.may_copy),
+            compat::APP if builds => self.has_access || self.may_copy,
+            compat::APP => self.has_access && uses_added_method(self.module),
             compat::DECORATED => builds || self.has_access,
             _ => true,
         };
@@ -240,6 +241,11 @@ fn new_import<'a>(path: &str, local: &str, near: Node<'a>) -> NewImport<'a> {
 fn builds(code: Node) -> bool {
     let is_checked = Call::taking(code).is_some_and(|call| call.function.name() == "isinstance");
     code.enclosing("type").is_none() && !is_checked
+}
+
+/// Whether a type checker needs the helper's class in this file's annotations, since the SDK's lacks the method.
+fn uses_added_method(module: &Module) -> bool {
+    !module.attributes_named("get_context").is_empty()
 }
 
 /// The part of the helper that takes the place of an old name.

@@ -31,7 +31,33 @@ async def varieties() -> list[object]:
 
 @store.tool(name="pallet")
 async def weigh_pallet() -> ToolResult:
-    return ToolResult(f"{weigh(40)} from {sorted({tool.name: tool for tool in await app.list_tools()})}")
+    return ToolResult(f"{weigh(40)} from {sorted({tool.name: tool for tool in await app.list_tools()})[-2:]}")
+
+
+@app.tool(run_in_thread=False)
+def fell() -> str:
+    return "felled"
+
+
+if not (os.getenv("MAY_FELL") == "yes"):
+    app.disable(names={"fell"}, components={"tool"})
+
+
+@store.tool("empty")
+async def empty_store() -> str:
+    return "emptied"
+
+
+store.disable(names={"empty"}, components={"tool"})
+
+
+@app.tool()
+async def gate() -> str:
+    return "open"
+
+
+if os.getenv("CLOSED"):
+    app.disable(names={"gate"}, components={"tool"})
 
 
 @app.prompt

@@ -29,7 +29,22 @@ async def varieties() -> list:
 
 @store.tool(name="pallet")
 async def weigh_pallet() -> ToolResult:
-    return ToolResult(f"{weigh.fn(40)} from {sorted(await app.get_tools())}")
+    return ToolResult(f"{weigh.fn(40)} from {sorted(await app.get_tools())[-2:]}")
+
+
+@app.tool(enabled=os.getenv("MAY_FELL") == "yes")
+def fell() -> str:
+    return "felled"
+
+
+@store.tool("empty", enabled=False)
+async def empty_store() -> str:
+    return "emptied"
+
+
+@app.tool(enabled=not os.getenv("CLOSED"))
+async def gate() -> str:
+    return "open"
 
 
 @app.prompt
