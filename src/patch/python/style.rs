@@ -13,6 +13,10 @@ pub(super) struct Style {
     pub(super) is_checked: bool,
     /// Whether pyright is set up, which looks into tests and functions that have no annotations too.
     pub(super) has_pyright: bool,
+    /// Whether ruff objects to `Any` in a signature.
+    pub(super) forbids_any: bool,
+    /// Whether imports are followed by two blank lines, whatever comes next.
+    pub(super) has_wide_gap: bool,
 }
 
 impl Style {
@@ -25,9 +29,15 @@ impl Style {
             let number = value.split('#').next()?.trim().parse().ok();
             number.filter(|width| matches!(key.trim(), "line-length" | "line_length") && *width >= 40)
         });
-        let is_checked = width.is_some() || settings.iter().any(|file| file.contains("ruff") || file.contains("black"));
-        let has_pyright = settings.iter().any(|file| file.contains("pyright"));
-        Self { width: width.unwrap_or(DEFAULT_WIDTH), is_checked, has_pyright }
+        let has = |text: &str| settings.iter().any(|file| file.contains(text));
+        let is_listed = |rule: &str| has(&format!("\"{rule}\"")) || has(&format!("'{rule}'"));
+        Self {
+            width: width.unwrap_or(DEFAULT_WIDTH),
+            is_checked: width.is_some() || has("ruff") || has("black"),
+            has_pyright: has("pyright"),
+            forbids_any: (is_listed("ANN") || is_listed("ALL")) && !is_listed("ANN401"),
+            has_wide_gap: has("lines-after-imports = 2") || has("lines_after_imports = 2"),
+        }
     }
 
     /// Generated code as `module` would have it, at this indentation.

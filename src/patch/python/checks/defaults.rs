@@ -1,6 +1,7 @@
 //! What the new SDKs do unasked. Nothing fails at start-up, so each is said.
 
 use crate::lang::python::{Call, Node};
+use crate::manifest::python::Version;
 use crate::patch::model::rules::SDK_DEFAULT_CHANGED;
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
@@ -14,6 +15,7 @@ pub(super) fn check<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
     http_limits(scan, moving, cx);
     if moving.contains(&Sdk::Fastmcp) {
         template_values(scan, cx);
+        caught_validation_errors(scan, cx);
     }
     let servers = ["Server", "FastMCP"].into_iter().flat_map(|class| scan.constructions(Sdk::Mcp, class));
     let has_no_version = |server: Call| {
@@ -104,6 +106,26 @@ pub(super) fn challenge_scopes<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         if requires_scopes() {
             let why = "The challenge of a 401 now starts with the required scopes, as in `Bearer scope=\"read\", …`.";
             cx.warn(&SDK_DEFAULT_CHANGED, text, why, "Update this test.");
+        }
+    }
+}
+
+/// `fastmcp` now wraps pydantic's error about a tool's arguments, so a middleware that catches only that one misses it.
+fn caught_validation_errors<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    if scan.fastmcp.is_at_least(Version::new(3, 4)) {
+        return;
+    }
+    let is_from = |package: &str, name: Node<'a>| {
+        let path = scan.project.external(&scan.project.value(name)).unwrap_or_default();
+        path.starts_with(package) && path.ends_with(".ValidationError")
+    };
+    for attempt in scan.functions(&["call_next"]).filter_map(|call| call.code.enclosing("try_statement")) {
+        let clauses = attempt.children().filter(|clause| clause.is("except_clause"));
+        let caught: Vec<Node> = clauses.filter_map(Node::first).flat_map(Node::descendants).collect();
+        let is_handled = caught.iter().any(|name| is_from("fastmcp", *name));
+        if let Some(name) = caught.into_iter().find(|name| !is_handled && is_from("pydantic", *name)) {
+            let why = "Bad arguments now raise `fastmcp.exceptions.ValidationError`, which this does not catch.";
+            cx.warn(&SDK_DEFAULT_CHANGED, name, why, "Catch that too. Its `__cause__` is pydantic's error.");
         }
     }
 }

@@ -51,8 +51,11 @@ pub(super) fn write_module(folder: &str, user: &Module, names: &BTreeSet<&str>, 
         rendered.imports.iter().map(String::as_str).partition(|path| is_standard(path));
     let paragraphs = [standard, others].map(|paths| import_paragraph(&paths, user, cx.style.width));
     let imports: String = paragraphs.iter().filter(|text| !text.is_empty()).map(|text| format!("{text}\n")).collect();
-    let gap = if starts_with_block(&rendered.code) { "\n" } else { "" };
-    let header = licence_header(user.root.source.text);
+    let gap = if starts_with_block(&rendered.code) || cx.style.has_wide_gap { "\n" } else { "" };
+    // The adapters pass on whatever the project's handlers take and return.
+    let has_any = [": Any", "-> Any"].iter().any(|annotation| rendered.code.contains(annotation));
+    let waiver = if cx.style.forbids_any && has_any { "# ruff: noqa: ANN401\n" } else { "" };
+    let header = licence_header(user.root.source.text) + waiver;
     let code = cx.style.lay_out(&rendered.code, user, "");
     cx.draft
         .create(paths::join(folder, &format!("{MODULE}.py")), format!("{header}{DOCSTRING}\n\n{imports}{gap}{code}\n"));

@@ -2,8 +2,8 @@
 //!
 //! `Context[ServerSession, State]` becomes `Context[State]`, and `meta.progressToken` becomes `meta.get("progress_token")`.
 
-use crate::edit::Edit;
-use crate::lang::python::{Call, Module, Node, Value};
+use crate::edit::{Edit, lines};
+use crate::lang::python::{Call, Module, Node, Value, words};
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, LOG_METHODS, Reference, Scan};
 use crate::patch::python::sdk::Sdk;
@@ -22,12 +22,8 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     if scan.members(&["get_context"]).iter().any(|(member, kind)| may_be_app(kind) && !scan.is_own(*member)) {
         cx.need(&["context", "get_context"]);
     }
-    for reference in scan.uses(Sdk::Mcp, &["request_ctx"]) {
-        cx.need(&["context"]);
-        if scan.uses(Sdk::Mcp, &["Server", "FastMCP"]).next().is_none() {
-            cx.hold(reference.code, "`request_ctx` is gone.", "Take the request from the handler's `Context`.");
-        }
-    }
+    current_request(scan, cx);
+    stale_waivers(scan, cx);
     for keyword in scan.calls(Sdk::Mcp, &["Context"]).filter_map(|call| call.keyword("fastmcp")) {
         cx.fix(keyword, "`Context.fastmcp` is now `mcp_server`.", [keyword.name_part().replace("mcp_server")]);
     }
@@ -48,6 +44,33 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     }
     elicitation(scan, cx);
     metadata(scan, cx);
+}
+
+/// `request_ctx` becomes the helper's variable, or on a server of `fastmcp` that package's own.
+fn current_request<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    let has_own_server = scan.uses(Sdk::Mcp, &["Server", "FastMCP"]).next().is_some();
+    let has_fastmcp = scan.uses(Sdk::Fastmcp, &["FastMCP"]).next().is_some();
+    for reference in scan.uses(Sdk::Mcp, &["request_ctx"]) {
+        cx.need(&[if has_fastmcp && !has_own_server { "fastmcp_request" } else { "context" }]);
+        // Outside a request, the variable of `fastmcp` holds `None` and raises nothing.
+        if !has_own_server && (!has_fastmcp || reference.code.source.text.contains("LookupError")) {
+            cx.hold(reference.code, "`request_ctx` is gone.", "Take the request from the handler's `Context`.");
+        }
+    }
+}
+
+/// The type parameters of the contexts now have defaults, and a strict mypy objects to a waiver that nothing needs.
+fn stale_waivers<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
+    const WAIVER: &str = "  # type: ignore[type-arg]";
+    const GENERIC: &[&str] = &["dict", "list", "set", "tuple", "Dict", "List", "Callable"];
+    for context in scan.uses(Sdk::Mcp, &["Context", "RequestContext"]).map(|reference| reference.code) {
+        let text = context.source.text;
+        let end = lines::line_end(text, context.end());
+        let line = &text[lines::line_start(text, context.start())..end];
+        if line.ends_with(WAIVER) && !words(line).any(|(_, word)| GENERIC.contains(&word)) {
+            cx.edit(context, [Edit::delete(end - WAIVER.len()..end)]);
+        }
+    }
 }
 
 /// Old clients can still be asked, once these are dealt with.

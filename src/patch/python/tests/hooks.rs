@@ -219,3 +219,33 @@ fn an_annotation_names_the_helper_where_its_own_method_is_used() {
     let files = [OLD_MCP, ("p/__init__.py", ""), ("p/settings.py", ""), ("p/a.py", &server), ("p/b.py", &user)];
     patch(&files).assert_has("p/b.py", "app: CompatServer");
 }
+
+#[test]
+fn the_current_request_of_a_fastmcp_server_is_that_packages_own() {
+    let with =
+        |body: &str| fastmcp(&format!("from mcp.server.lowlevel.server import request_ctx\ndef f():\n    {body}"));
+    with("return request_ctx.get().request").assert_has("a.py", "return fastmcp_request_ctx.get().request");
+    assert_eq!(with("try: return request_ctx.get()\n    except LookupError: pass").status(), Status::Held);
+}
+
+#[test]
+fn a_middleware_that_catches_only_pydantics_error_is_named() {
+    let warnings = |caught: &str| {
+        let hook = format!("async def f(c, call_next):\n    try: await call_next(c)\n    except {caught} as e: pass");
+        fastmcp(&format!("import fastmcp.exceptions, pydantic\n{hook}")).open_rules()
+    };
+    assert_eq!(warnings("pydantic.ValidationError"), ["sdk-default-changed"]);
+    assert!(warnings("(pydantic.ValidationError, fastmcp.exceptions.ValidationError)").is_empty());
+}
+
+#[test]
+fn waivers_follow_what_the_projects_checks_now_need() {
+    let source = "from mcp.server.fastmcp import Context, FastMCP\nfrom . import b\napp = FastMCP('a')\n@app.tool()\n\
+        async def f(ctx: Context):  # type: ignore[type-arg]\n    return b.g()\n\
+        def h(ctx: Context) -> dict: ...  # type: ignore[type-arg]\n";
+    let ruff = ("ruff.toml", "lint.select = ['ANN']\n");
+    let patched = patch(&[OLD_MCP, ruff, ("p/__init__.py", ""), ("p/b.py", ""), ("p/a.py", source)]);
+    patched.assert_has("p/a.py", "f(ctx: Context):\n");
+    patched.assert_has("p/a.py", "-> dict: ...  # type: ignore[type-arg]");
+    patched.assert_has("p/_mcp_compat.py", "# ruff: noqa: ANN401\n");
+}

@@ -99,6 +99,9 @@ impl<'a> FilePlan<'a> {
         if api::last_name(old) == "PromptMessage" && builds && cx.features.contains("fastmcp_messages") {
             return Some("fastmcp.prompts.Message".to_owned());
         }
+        if api::last_name(old) == "request_ctx" {
+            return Some("fastmcp.server.dependencies.fastmcp_request_ctx".to_owned());
+        }
         let Fate::Moved(new) = api::fate(old) else { return None };
         let is_for_client = api::last_name(&new) == "ServerRequestContext" && has_client_contexts(self.module);
         Some(if is_for_client { "mcp.client.ClientRequestContext".to_owned() } else { new })
@@ -255,7 +258,7 @@ pub(super) fn adapter(old: &str, cx: &Context) -> Option<&'static str> {
             Some(compat::APP)
         }
         (Sdk::Mcp, "Server") if cx.features.contains("decorators") => Some(compat::DECORATED),
-        (Sdk::Mcp, "request_ctx") => Some("request_ctx"),
+        (Sdk::Mcp, "request_ctx") if !cx.features.contains("fastmcp_request") => Some("request_ctx"),
         (Sdk::Mcp, "streamablehttp_client") => Some("streamablehttp_client"),
         _ => None,
     }
