@@ -1,36 +1,41 @@
 //! go-sdk now writes into each result for a new client, so a handler that returns none takes the server down.
 //!
-//! ```diff
-//! -return nil, nil
-//! +return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: []string{}}}, nil
-//! ```
+//! `CompletionHandler: complete` becomes `CompletionHandler: orNoCompletions(complete)`. The handler itself stays as
+//! its tests expect it.
 
 use crate::edit::Edit;
 use crate::lang::go::Node;
+use crate::patch::go::compat::HelperFile;
 use crate::patch::go::context::Context;
 use crate::patch::go::sdk::GO_SDK;
 use crate::patch::go::usage::Usage;
 use crate::patch::model::rules::SDK_API_CHANGED;
 
+const WRAPPER: &str = "orNoCompletions";
+
+const HELPER: HelperFile = HelperFile {
+    stem: "mcp_completions",
+    template: include_str!("../compat/completions.go"),
+    optional: &[],
+    shared: &["completionFunc", WRAPPER],
+};
+
 pub(super) fn rewrite<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
-    if !usage.predates(&GO_SDK, (1, 7)) {
+    if !usage.predates(&GO_SDK, (1, 7)) || !usage.served_uses(&["mcp.CompleteResult"]).into_iter().any(may_be_nil) {
         return;
     }
-    for result in usage.served_uses(&["mcp.CompleteResult"]) {
-        let is_its_result = |function: &Node<'p>| function.field("result").is_some_and(|list| list.contains(result));
-        let Some(function) = result.function().filter(is_its_result) else { continue };
-        let returns = function.descendants().filter(|code| code.is("return_statement"));
-        for nothing in returns.filter(|code| code.function() == Some(function)).filter_map(first_of_two_nils) {
-            let Some(mcp) = cx.qualifier(nothing, &usage.sdk.import_path("mcp")) else { continue };
-            let empty =
-                format!("&{mcp}CompleteResult{{Completion: {mcp}CompletionResultDetails{{Values: []string{{}}}}}}");
-            let message = "With no result and no error, the SDK would panic on a new client's request.";
-            cx.fix(&SDK_API_CHANGED, nothing, message, [Edit::replace(nothing.range(), empty)]);
-        }
+    let mut uses = Vec::new();
+    for handler in usage.served_uses(&["mcp.ServerOptions.CompletionHandler"]).into_iter().filter_map(Node::assigned) {
+        let message = "With no result and no error, the SDK would panic on a new client's request.";
+        cx.fix(&SDK_API_CHANGED, handler, message, Edit::wrap(handler.range(), format!("{WRAPPER}("), ")"));
+        uses.push((handler, WRAPPER));
     }
+    HELPER.add(&uses, cx);
 }
 
-fn first_of_two_nils(statement: Node<'_>) -> Option<Node<'_>> {
-    let values: Vec<_> = statement.first()?.children().collect();
-    (values.len() == 2 && values.iter().all(|value| value.is("nil"))).then(|| values[0])
+/// Whether this type is the result of a function that has a `return nil, nil`.
+fn may_be_nil(result: Node<'_>) -> bool {
+    let is_its_result = |function: &Node<'_>| function.field("result").is_some_and(|list| list.contains(result));
+    let returns_nothing = |code: Node<'_>| code.is("return_statement") && code.text() == "return nil, nil";
+    result.function().filter(is_its_result).is_some_and(|function| function.descendants().any(returns_nothing))
 }

@@ -66,6 +66,16 @@ impl<'a> Placement<'a> {
         beside.next().or_else(|| relative(own_package(scan, module)?, None))
     }
 
+    /// For a test that imports nothing of the project: the way in which the other tests reach the one helper.
+    pub(crate) fn access_of_other_tests(&self, scan: &Scan<'a>) -> Option<Access<'a>> {
+        let (module, (top, folder)) = self.only_module().zip(self.0.first_key_value())?;
+        let imports_it =
+            |file: &File| file.text().is_ok_and(|text| imported_packages(text).any(|it| it == paths::file_name(top)));
+        let mut files = scan.project.files().iter().zip(scan.tests);
+        let is_importable = files.any(|(file, is_test)| *is_test && imports_it(file));
+        is_importable.then_some(Access { folder, module, beside: None, works_earlier: true })
+    }
+
     /// The absolute name of the helper module, when there is just one.
     pub(crate) fn only_module(&self) -> Option<String> {
         self.0.first_key_value().filter(|_| self.0.len() == 1).map(|(top, folder)| dotted(top, folder))

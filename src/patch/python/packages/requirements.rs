@@ -43,12 +43,33 @@ pub(crate) fn raise(
     for manifest in package.manifests.iter().filter(|_| needs_floor) {
         raise_python(manifest, draft);
     }
-    let dropped = dropped(package, moving);
-    for (name, range) in extra.iter().copied().chain(dropped) {
+    let shipped = dropped(package, moving, false);
+    for (name, range) in extra.iter().copied().chain(shipped.iter().copied()) {
         for &anchor in &anchors {
             declare(package, anchor, name, range, draft);
         }
     }
+    for needed in dropped(package, moving, true).into_iter().filter(|needed| !shipped.contains(needed)) {
+        declare_for_tests(package, needed, draft);
+    }
+}
+
+/// What only tests import goes beside their runner.
+fn declare_for_tests(package: &PythonPackage, (name, range): (&str, &str), draft: &mut Draft) {
+    if package.requirements().any(|(_, found)| is_same_distribution(&found.name.text, name)) {
+        return;
+    }
+    let is_runner = |(_, found): &Declared| found.name.text == "pytest" && found.role <= Role::Development;
+    let runners: Vec<Declared> = package.requirements().filter(is_runner).collect();
+    if runners.is_empty() {
+        draft.note(format!("The tests import `{name}`, which was only installed along with the old SDK."));
+    }
+    runners.into_iter().for_each(|runner| declare(package, runner, name, range, draft));
+}
+
+/// `dotenv` is a distribution that only installs `python-dotenv`.
+fn is_same_distribution(declared: &str, name: &str) -> bool {
+    declared == name || name.strip_prefix("python-") == Some(declared)
 }
 
 /// A test may check that the old requirement is still there.
@@ -77,13 +98,13 @@ fn anchors<'p, 'w>(package: &'p PythonPackage<'w>, moving: &[Sdk]) -> Vec<Declar
     found
 }
 
-/// What the source imports, and only the old SDK installed.
-fn dropped(package: &PythonPackage, moving: &[Sdk]) -> Vec<(&'static str, &'static str)> {
+/// What the tests or the other sources import, and only the old SDK installed.
+fn dropped(package: &PythonPackage, moving: &[Sdk], by_tests: bool) -> Vec<(&'static str, &'static str)> {
     let Some(&top) = moving.iter().find(|&&sdk| package.declaration(sdk).is_some()) else { return Vec::new() };
     let has_cli = package.declarations(Sdk::Mcp).any(|(_, requirement)| requirement.has_extra("cli"));
     let is_lost = |it: &&Dropped| !(it.import == "dotenv" && has_cli);
     let candidates: Vec<&Dropped> = top.facts().dropped.iter().filter(is_lost).collect();
-    let sources = package.sources.iter().filter(|file| !is_test(file.path(), package.path));
+    let sources = package.sources.iter().filter(|file| is_test(file.path(), package.path) == by_tests);
     let imports: Vec<&str> = candidates.iter().map(|it| it.import.as_str()).collect();
     let users: Vec<&&File> = sources.filter(|file| imports_any(file, &imports)).collect();
     let is_imported = |it: &&Dropped| users.iter().any(|file| imports_any(file, &[&it.import]));
@@ -104,9 +125,8 @@ fn declare<'w>(
         std::ptr::eq(other.file, manifest.file)
             || (manifest.format == Format::Requirements && includes(manifest, other))
     };
-    // `dotenv` is a distribution that only installs `python-dotenv`.
-    let is_it = |declared: &str| declared == name || name.strip_prefix("python-") == Some(declared);
-    let mut declared = package.requirements().filter(|(other, found)| installs_with(other) && is_it(&found.name.text));
+    let is_it = |found: &Requirement| is_same_distribution(&found.name.text, name);
+    let mut declared = package.requirements().filter(|(other, found)| installs_with(other) && is_it(found));
     let is_extra = name == "fastmcp-tasks" && anchor.name.text == "fastmcp" && anchor.has_extra("tasks");
     if is_extra || declared.any(|(_, found)| found.role <= anchor.role) {
         return;

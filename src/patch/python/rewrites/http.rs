@@ -6,7 +6,7 @@
 
 use super::settings::move_assignments;
 use crate::finding::shared_rules::HTTP_ORIGIN_VALIDATED;
-use crate::lang::python::{Binding, Call, Node, Value, delete_items};
+use crate::lang::python::{Binding, Call, Module, Node, Value, delete_items};
 use crate::manifest::python::Version;
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
@@ -39,6 +39,14 @@ pub(super) const FIRST_HOST_CHECK: Version = Version::new(1, 23);
 
 fn is_http(name: &str) -> bool {
     [FOR_BOTH, FOR_SSE, FOR_STREAMABLE].iter().any(|names| names.contains(&name))
+}
+
+/// The first place where a file gives a server an HTTP setting.
+pub(super) fn first_setting<'a>(module: &Module<'a>) -> Option<Node<'a>> {
+    let constructors = module.calls_of("FastMCP").iter().filter_map(|code| Call::new(*code));
+    let given = constructors.flat_map(|call| call.keywords().collect::<Vec<_>>());
+    let assigned = module.attributes_named("settings").iter().filter_map(|settings| settings.member());
+    given.chain(assigned).find(|setting| is_http(setting.name()))
 }
 
 fn is_still_taken(name: &str) -> bool {

@@ -239,3 +239,11 @@ fn a_package_inside_a_folder_of_tests_is_still_a_server() {
     let result = patch(&[("tests/a/requirements.txt", OLD_MCP.1), ("tests/a/a.py", KEYED_ON_SESSION)]);
     assert_eq!(result.statuses(), [("tests/a", Held)]);
 }
+
+#[test]
+fn what_only_tests_got_through_the_sdk_is_declared_beside_their_runner() {
+    let files = [OLD_MCP, ("requirements-dev.txt", "pytest\n"), ("a.py", APP), ("test_a.py", "import httpx\n")];
+    let patched = patch(&files);
+    assert_eq!(patched.file("requirements-dev.txt"), "pytest\nhttpx>=0.27\n");
+    assert!(!patched.file("requirements.txt").contains("httpx"));
+}

@@ -118,3 +118,14 @@ fn an_earlier_helper_under_an_edited_range_is_reported() {
     let open = |range: &str| patch(&[("requirements.txt", range), ("a.py", helper)]).open_rules();
     assert_eq!((open("mcp>=2.2\n"), open("mcp==2.4.1\n")), (vec!["sdk-private-api"], vec![]));
 }
+
+#[test]
+fn a_test_that_gives_its_own_server_a_port_gets_the_helper() {
+    let head = "from mcp.server.fastmcp import FastMCP\n";
+    let server = format!("{head}from . import b\napp = FastMCP('a', port=80)\n");
+    let own = format!("def test_own():\n    {head}    FastMCP('t', port=81)\n");
+    let package = [OLD_MCP, ("p/__init__.py", ""), ("p/b.py", ""), ("p/a.py", &server), ("tests/test_own.py", &own)];
+    let other = ("tests/test_a.py", "from p.a import app\n");
+    patch(&[&package[..], &[other]].concat()).assert_has("tests/test_own.py", "from p._mcp_compat import CompatServer");
+    assert_eq!(patch(&package).open(), ["sdk-api-changed warning tests/test_own.py:3"]);
+}

@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use exports::Exports;
 use plan::FilePlan;
 
+use super::http;
 use crate::lang::python::{Module, NewImport, Node, import_edits};
 use crate::patch::python::compat::{self, Host, Placement};
 use crate::patch::python::context::Context;
@@ -29,8 +30,15 @@ pub(super) fn apply<'a>(scan: &Scan<'a>, moving: &[Sdk], cx: &mut Context<'a>) {
     let mut helpers: BTreeMap<&str, (&Module, BTreeSet<String>)> = BTreeMap::new();
     let (mut plans, mut copies_with_state) = (Vec::new(), Vec::new());
     for (module, moving) in modules_to_edit(scan, moving, cx) {
-        let access = placement.access(scan, module);
+        let mut access = placement.access(scan, module);
         let may_copy = only_tests || !scan.in_test(module.root);
+        // The SDK's own class does for a test, unless that gives it a setting which only the helper takes.
+        if let Some(setting) = http::first_setting(module).filter(|_| !may_copy && cx.features.contains("http")) {
+            access = access.or_else(|| placement.access_of_other_tests(scan));
+            if access.is_none() {
+                cx.hold(setting, "The new SDK's server does not take this setting.", "Pass it to `run`.");
+            }
+        }
         let mut plan = FilePlan::new(scan, module, moving, &exports, (access.is_some(), may_copy), cx);
         let mut replaced = Vec::new();
         for (site, names) in plan.helper_names() {

@@ -55,9 +55,9 @@ func main() {
 	server := mcpcompat.WithQuestions(mcpcompat.NewServer(&mcp.Implementation{Name: "depot", Version: "1.0.0"}, &mcp.ServerOptions{
 		Instructions:       "Ask first.",
 		InitializedHandler: func(context.Context, *mcp.InitializedRequest) { greetings.Add(1) },
-		CompletionHandler: func(context.Context, *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
-			return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: []string{}}}, nil
-		},
+		CompletionHandler: orNoCompletions(func(context.Context, *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
+			return nil, nil
+		}),
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) {
 			c.CacheScope = "private"
 		},
