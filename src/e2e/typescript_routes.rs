@@ -127,3 +127,41 @@ fn mastra_serves_both_eras_with_its_option() {
     require!("node", "npm");
     echoes_in_both_eras(&migrated("mastra"), "main.js");
 }
+
+#[test]
+fn mcp_use_serves_both_eras_and_stays_open_to_a_local_page() {
+    require!("node", "npm");
+    let project = migrated("mcp-use");
+    let server = Server::start(|_| {
+        let mut command = project.command("node", &["main.js"]);
+        command.env("MCP_USE_ANONYMIZED_TELEMETRY", "false");
+        command
+    });
+    for era in [Era::Legacy, Era::Modern] {
+        let mut client = Client::http(&server.url("/mcp"), &[], era);
+        assert_eq!(text(&client.call("echo", json!({ "name": "oats" }))), "oats");
+        let stock = client.result("resources/read", json!({ "uri": "shop://stock" }));
+        assert_eq!(stock["contents"][0]["text"], "{\n  \"oats\": 2\n}");
+    }
+    let mut preflight = Stream::open(&server, "OPTIONS /mcp", &[("origin", "http://localhost:1")], "");
+    let headers: Vec<String> = (&mut preflight.0).lines().map_while(Result::ok).collect();
+    assert!(headers.iter().any(|line| line.eq_ignore_ascii_case("access-control-allow-origin: *")), "{headers:?}");
+}
+
+#[test]
+fn mcp_nest_serves_both_eras_behind_its_own_and_the_global_guards() {
+    require!("node", "npm");
+    let project = migrated("mcp-nest");
+    let server = Server::start(|_| project.command("node", &["dist/main.js"]));
+    let (url, known) = (server.url("/api/mcp"), [("x-team", "a"), ("authorization", "Bearer ann")]);
+    for (era, expected) in [(Era::Legacy, "oats 1"), (Era::Modern, "oats 2")] {
+        assert_eq!(Client::refusal(&url, &known[1..], era), Some(403));
+        assert_eq!(Client::refusal(&url, &known[..1], era), Some(403));
+        assert_eq!(Client::refusal(&server.url("/mcp"), &[], era), Some(404));
+        let mut client = Client::http(&url, &known, era);
+        assert_eq!(text(&client.call("take", json!({ "name": "oats" }))), expected);
+        assert_eq!(text(&client.call("take", json!({ "name": "rye" }))), "no rye left");
+        let greeting = client.result("prompts/get", json!({ "name": "greet", "arguments": { "name": "Ann" } }));
+        assert_eq!(greeting["messages"][0]["content"]["text"], "Greet Ann");
+    }
+}

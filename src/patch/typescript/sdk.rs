@@ -12,6 +12,7 @@ pub(super) const OLD_SDK: &str = "@modelcontextprotocol/sdk";
 pub(super) const SERVER: &str = "@modelcontextprotocol/server";
 pub(super) const CLIENT: &str = "@modelcontextprotocol/client";
 pub(super) const CORE: &str = "@modelcontextprotocol/core";
+pub(super) const NODE: &str = "@modelcontextprotocol/node";
 pub(super) const EXPRESS: &str = "@modelcontextprotocol/express";
 pub(super) const ZOD: &str = "zod";
 pub(super) const ZOD_TO_JSON_SCHEMA: &str = "zod-to-json-schema";

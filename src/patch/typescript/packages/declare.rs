@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::frameworks::KNOWN;
 use super::project::{Declared, Project};
 use crate::edit::Edit;
 use crate::finding::Finding;
@@ -35,12 +36,12 @@ pub(super) fn declare<'w>(project: &Project<'w>, member: usize, needs: &Needs, d
     raise_zod(project, member, needs, draft);
 }
 
-/// Raises `engines.node` to what the new SDK runs on.
-pub(super) fn raise_node<'w>(project: &Project<'w>, member: usize, draft: &mut Draft) -> Option<()> {
+/// Raises `engines.node` to what the new release runs on.
+pub(super) fn raise_node<'w>(project: &Project<'w>, member: usize, node: u64, draft: &mut Draft) -> Option<()> {
     let (file, manifest) = project.members[member].manifest.as_ref()?;
     let engine = manifest.root.at(&["engines", "node"])?;
-    let raised = npm::raised_node_range(engine.text()?, FACTS.node)?;
-    let message = format!("The new SDK needs Node {}, so `engines.node` becomes `{raised}`.", FACTS.node);
+    let raised = npm::raised_node_range(engine.text()?, node)?;
+    let message = format!("The new SDK needs Node {node}, so `engines.node` becomes `{raised}`.");
     draft.report(Finding::in_source(&RUNTIME_TOO_OLD, file.location(engine.range.clone()), message).fixed());
     draft.edit(file.path(), [Edit::replace(engine.range.clone(), format!("\"{raised}\""))]);
     Some(())
@@ -102,6 +103,9 @@ impl<'e> Editor<'e, '_> {
     fn range_for(&self, name: &str) -> Option<String> {
         let declared =
             |name: &str| self.project.range(self.project.declared(self.member, |dependency| dependency.key == name)?);
+        if let Some(model) = KNOWN.framework.iter().find_map(|framework| framework.peers.get(name)) {
+            return declared(model);
+        }
         let version = match name {
             _ if sdk::is_sdk(name) => sdk::new_sdk_version(name)?.to_owned(),
             ZOD if self.needs.keeps_zod_3 => FACTS.zod.three.clone(),

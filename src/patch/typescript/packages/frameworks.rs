@@ -1,5 +1,6 @@
 //! Frameworks that bring their own SDK. One moves with the package, or holds it.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -7,7 +8,7 @@ use serde::Deserialize;
 use super::declare;
 use super::neighbours::Neighbour;
 use super::project::{Declared, Member, Project};
-use super::upgrades::{Change, Upgrade};
+use super::upgrades::{Change, Upgrade, sites};
 use crate::edit::Edit;
 use crate::finding::Finding;
 use crate::manifest::npm::{Dependency, admits};
@@ -41,6 +42,13 @@ pub(crate) struct Framework {
     /// For a package that is a client too: the exports that make a server.
     #[serde(default)]
     serves_with: Vec<String>,
+    /// The version of Node that the release needs, if that is more than the SDK does.
+    pub(super) node: Option<u64>,
+    /// The peers that the release adds, each with a dependency whose range it takes.
+    #[serde(default)]
+    pub(super) peers: BTreeMap<String, String>,
+    /// The pattern in `legacy.scm` of code that only an earlier release can run.
+    old_shape: Option<String>,
     frozen: Option<Frozen>,
     /// The step to a release that serves both eras, if it takes no rewrite.
     upgrade: Option<Upgrade>,
@@ -53,6 +61,11 @@ pub(crate) struct Framework {
 impl Framework {
     fn is_new(&self, version: &str) -> bool {
         self.first.as_ref().is_some_and(|first| admits(version, &format!(">={first}")))
+    }
+
+    /// Whether the source shows that it is for an earlier release, whatever its range admits.
+    fn has_old_code(&self, member: &Member) -> bool {
+        self.old_shape.as_ref().is_some_and(|shape| !sites(member, shape).is_empty())
     }
 }
 
@@ -86,7 +99,7 @@ pub(super) fn host(project: &Project, index: usize) -> Option<(&'static str, &'s
     let (framework, dependency) = of(member)?;
     let declared = Declared { member: index, file: member.manifest.as_ref()?.0, dependency };
     let has_old_source = member.import.as_ref().is_some_and(|import| import.package == OLD_SDK);
-    let is_behind = has_old_source || !framework.is_new(&in_use(project, declared));
+    let is_behind = has_old_source || framework.has_old_code(member) || !framework.is_new(&in_use(project, declared));
     let successor = framework.successor.as_ref().unwrap_or(&framework.name);
     (framework.moves_to.is_some() && is_behind).then_some((&framework.name, successor))
 }
@@ -104,8 +117,7 @@ pub(super) fn judge<'w>(project: &Project<'w>, index: usize, draft: &mut Draft) 
     let version = in_use(project, declared);
     let is_new =
         framework.is_new(&version) || framework.upgrade.as_ref().is_some_and(|step| step.is_done(member, &version));
-    let is_old =
-        !is_new || framework.changes.iter().any(|change| change.is_removed && !change.findings(member).is_empty());
+    let is_old = !is_new || framework.has_old_code(member);
     if is_old {
         upgrade(project, declared, framework, draft);
         framework.changes.iter().flat_map(|change| change.findings(member)).for_each(|finding| draft.hold(finding));

@@ -169,8 +169,9 @@ impl<'w> Unit<'_, 'w> {
             shipping::list_helpers(member, &outcome.created, draft);
             neighbours::raise(project, index, draft);
             blockers::raise_overrides(project, index, draft);
-            declare::raise_node(project, index, draft);
-            raise_runtime(project.workspace, member.folder, Ecosystem::Npm, &FACTS.node.to_string(), draft);
+            let node = frameworks::of(member).and_then(|(framework, _)| framework.node).unwrap_or(FACTS.node);
+            declare::raise_node(project, index, node, draft);
+            raise_runtime(project.workspace, member.folder, Ecosystem::Npm, &node.to_string(), draft);
             if member.sources.iter().any(|file| file.name().ends_with("ts") && file.contains(OLD_SDK)) {
                 Tsconfig::of(project.workspace, member).admit_new_sdk(project.workspace, draft);
             }

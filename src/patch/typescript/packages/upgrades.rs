@@ -47,9 +47,6 @@ pub(super) struct Change {
     /// Its pattern in `legacy.scm`.
     shape: String,
     message: String,
-    /// Whether the new release has no such thing, so that the use shows which release the code is for.
-    #[serde(default)]
-    pub(super) is_removed: bool,
 }
 
 impl Change {
@@ -63,7 +60,7 @@ impl Change {
 }
 
 /// Where the member has a shape of `legacy.scm`, outside its tests.
-fn sites<'w>(member: &Member<'w>, shape: &str) -> Vec<(&'w File, Range<usize>)> {
+pub(super) fn sites<'w>(member: &Member<'w>, shape: &str) -> Vec<(&'w File, Range<usize>)> {
     let files =
         member.sources.iter().copied().filter(|file| !is_test_path(&paths::relative(member.folder, file.path())));
     files

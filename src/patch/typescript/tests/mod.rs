@@ -4,6 +4,7 @@ mod api;
 mod clients;
 mod entry_points;
 mod facts;
+mod hosts;
 mod native;
 mod neighbours;
 mod nothing_in_silence;

@@ -6,53 +6,46 @@
 //! +atPath("/api/mcp", createMcpHandler(register, { verboseLogs: true }))
 //! ```
 
-use super::callbacks::Handler;
-use super::types::protocol::Shape;
+use super::is_from;
 use crate::edit::Edit;
 use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;
-use crate::lang::typescript::{Call, File, Node, Value};
+use crate::lang::typescript::{Call, File, Node};
 use crate::patch::model::rules::FRAMEWORK_HOLDS_SDK;
 use crate::patch::typescript::compat::api::AT_PATH;
 use crate::patch::typescript::context::{Context, is_product};
+use crate::patch::typescript::rewrites::types::protocol::Shape;
 use crate::patch::typescript::sdk::SERVER;
 
 /// The settings that version 2 takes among the server's options.
 const KEPT: [&str; 2] = ["verboseLogs", "onEvent"];
 const UNREADABLE: &str = "Version 2 of `mcp-handler` has no third argument. Write these settings out in the call.";
 
-pub(crate) fn rewrite(cx: &mut Context<'_>, keeps_old_methods: bool) {
-    let mut hosts: Vec<_> = cx.packages.iter().filter_map(|package| package.host).collect();
-    hosts.sort_unstable();
-    hosts.dedup();
-    for (name, successor) in hosts {
-        let files = cx.program.files_containing(&[name]);
-        let calls: Vec<_> = files.iter().copied().flat_map(|file| handler_calls(cx, file, name)).collect();
-        for call in &calls {
-            cx.depend(call.node.file().path(), false, SERVER);
-            if keeps_old_methods {
-                let message =
-                    format!("`{name}` builds the server, which would lose the old methods that the code needs.");
-                cx.hold(&FRAMEWORK_HOLDS_SDK, call.callee, message);
-            }
-            if let Err((at, message)) = move_call(cx, call) {
-                cx.hold(&FRAMEWORK_HOLDS_SDK, at, message);
-            }
+pub(super) fn rewrite(cx: &mut Context<'_>, (name, successor): (&str, &str), keeps_old_methods: bool) {
+    let files = cx.program.files_containing(&[name]);
+    let calls: Vec<_> = files.iter().copied().flat_map(|file| handler_calls(cx, file, name)).collect();
+    for call in &calls {
+        cx.depend(call.node.file().path(), false, SERVER);
+        if keeps_old_methods {
+            let message = format!("`{name}` builds the server, which would lose the old methods that the code needs.");
+            cx.hold(&FRAMEWORK_HOLDS_SDK, call.callee, message);
         }
-        let strings = files.iter().flat_map(|file| file.nodes("string_fragment"));
-        for module in strings.filter(|text| text.text() == name || text.text().starts_with(&format!("{name}/"))) {
-            if calls.is_empty() || module.text() != name {
-                let message = format!("This use of `{name}` is not known to work with `{successor}` 2.");
-                cx.hold(&FRAMEWORK_HOLDS_SDK, module, message);
-            } else if name != successor {
-                cx.replace(module, successor);
-            }
+        if let Err((at, message)) = move_call(cx, call) {
+            cx.hold(&FRAMEWORK_HOLDS_SDK, at, message);
+        }
+    }
+    let strings = files.iter().flat_map(|file| file.nodes("string_fragment"));
+    for module in strings.filter(|text| text.text() == name || text.text().starts_with(&format!("{name}/"))) {
+        if calls.is_empty() || module.text() != name {
+            let message = format!("This use of `{name}` is not known to work with `{successor}` 2.");
+            cx.hold(&FRAMEWORK_HOLDS_SDK, module, message);
+        } else if name != successor {
+            cx.replace(module, successor);
         }
     }
 }
 
 fn handler_calls<'a>(cx: &Context<'a>, file: &'a File, host: &str) -> Vec<Call<'a>> {
-    let is_it = |value: &Value<'a>| matches!(value, Value::External { module, path, .. } if module == host && path == "createMcpHandler");
-    file.calls().filter(|call| is_product(file) && cx.program.values(call.callee).iter().any(is_it)).collect()
+    file.calls().filter(|call| is_product(file) && is_from(cx, call.callee, (host, "createMcpHandler"))).collect()
 }
 
 fn move_call<'a>(cx: &mut Context<'a>, call: &Call<'a>) -> Result<(), (Node<'a>, &'static str)> {
@@ -134,18 +127,4 @@ fn merge<'a>(cx: &mut Context<'a>, options: Node<'a>, settings: Node<'a>) {
     if !options.is("object") && options.text() != "undefined" {
         cx.after(options, " }");
     }
-}
-
-/// The callbacks that `@modelcontextprotocol/ext-apps` registers, which get the SDK's context.
-pub(crate) fn app_handlers<'a>(cx: &Context<'a>) -> Vec<Handler<'a>> {
-    let handler = |call: Call<'a>| match (call.callee.text(), &call.arguments[..]) {
-        ("registerAppTool", [_, _, config, callback]) => {
-            let has_no_input = config.is("object") && config.entry("inputSchema").is_none();
-            Some(Handler { callback: *callback, position: usize::from(!has_no_input) })
-        }
-        ("registerAppResource", [.., callback]) => Some(Handler { callback: *callback, position: 1 }),
-        _ => None,
-    };
-    let files = cx.program.files_containing(&["ext-apps/server"]);
-    files.into_iter().flat_map(|file| file.calls()).filter_map(handler).collect()
 }

@@ -1,0 +1,31 @@
+import { Injectable, UseFilters } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { Context, McpController, McpExceptionFilter, Prompt, Tool } from '@rekog/mcp-nest';
+import { z } from 'zod';
+
+@Injectable()
+export class Stock {
+  taken = 0;
+}
+
+@McpController()
+@UseFilters(McpExceptionFilter)
+export class Tools {
+  constructor(private readonly stock: Stock) {}
+
+  @Tool({ name: 'take', description: 'Takes one', parameters: z.object({ name: z.string() }) })
+  async take(@Payload() { name }: { name: string }, @Ctx() context: Context) {
+    if (name === 'rye') throw new Error('no rye left');
+    await context.reportProgress({ progress: 1 });
+    return { content: [{ type: 'text', text: `${name} ${++this.stock.taken}` }] };
+  }
+}
+
+@McpController()
+@UseFilters(McpExceptionFilter)
+export class Prompts {
+  @Prompt({ name: 'greet', description: 'Greets', parameters: z.object({ name: z.string() }) })
+  greet({ name }: { name: string }) {
+    return { messages: [{ role: 'user', content: { type: 'text', text: `Greet ${name}` } }] };
+  }
+}
