@@ -3,6 +3,7 @@
 // A failed `unwrap` in a test's helper is a failed test.
 #![allow(clippy::unwrap_used)]
 
+mod added_http;
 mod analyze;
 mod authorization;
 mod bridge;

@@ -1,46 +1,14 @@
-//! Patched TypeScript reaches listeners over HTTP, takes new clients on a route for HTTP+SSE, and runs on a raised framework.
+//! Patched TypeScript reaches listeners over HTTP, and runs on a raised framework.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::time::Duration;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::client::{Client, Era};
 use crate::support::project::Project;
 use crate::support::run::run;
 use crate::support::server::Server;
+use crate::support::stream::Stream;
 use crate::support::toolchain::require;
 use crate::typescript_clients::{migrated, text};
-
-/// A response that stays open. HTTP/1.0 keeps its body free of chunk markers.
-struct Stream(BufReader<TcpStream>);
-
-impl Stream {
-    fn open(server: &Server, request: &str, headers: &[(&str, &str)], body: &str) -> Self {
-        let address = server.url("").replace("http://", "");
-        let mut socket = TcpStream::connect(&address).unwrap();
-        socket.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
-        let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-        let standard = "content-type: application/json\r\naccept: application/json, text/event-stream";
-        let length = body.len();
-        write!(
-            socket,
-            "{request} HTTP/1.0\r\nhost: {address}\r\n{standard}\r\ncontent-length: {length}\r\n{headers}\r\n{body}"
-        )
-        .unwrap();
-        Self(BufReader::new(socket))
-    }
-
-    fn data(&mut self) -> String {
-        let mut lines = self.0.by_ref().lines().map(Result::unwrap);
-        lines.find_map(|line| Some(line.strip_prefix("data: ")?.to_owned())).expect("another event")
-    }
-
-    fn message(&mut self) -> Value {
-        serde_json::from_str(&self.data()).unwrap()
-    }
-}
 
 #[test]
 fn listeners_hear_what_a_client_of_either_era_changes() {
@@ -75,33 +43,6 @@ fn listeners_hear_what_a_client_of_either_era_changes() {
         let updates: Vec<_> = client.notifications().iter().filter_map(|sent| sent["params"]["uri"].as_str()).collect();
         assert_eq!(updates, ["board://news"], "{era:?}");
     }
-}
-
-#[test]
-fn a_route_for_sse_takes_new_clients_behind_its_guards_on_request() {
-    require!("node", "npm");
-    let project = Project::from_testdata("patch/typescript/sse-only/before");
-    assert_eq!(project.patch(&["--write", "--add-http"]).exits(0).json()["packages"][0]["status"], "migrated");
-    assert_eq!(project.patch(&["--add-http"]).exits(0).json()["packages"][0]["status"], "ready");
-    project.install_npm();
-    let server = Server::start(|_| project.command("node", &["main.js"]));
-    let (url, known) = (server.url("/sse"), [("x-team", "a"), ("authorization", "Bearer ann")]);
-    assert_eq!(Client::refusal(&url, &known[1..], Era::Modern), Some(403));
-    assert_eq!(Client::refusal(&url, &known[..1], Era::Modern), Some(401));
-    assert_eq!(Client::refusal(&url, &known, Era::Legacy), Some(405));
-
-    let mut stream = Stream::open(&server, "GET /sse", &known, "");
-    let post = format!("POST {}", stream.data());
-    assert_eq!(text(&Client::http(&url, &known, Era::Modern).call("visit", json!({}))), "visit 1");
-    let mut ask = |method: &str, params: Value| {
-        let request = json!({ "jsonrpc": "2.0", "id": method, "method": method, "params": params });
-        let _open = Stream::open(&server, &post, &[], &request.to_string());
-        stream.message()["result"].take()
-    };
-    let greeting =
-        json!({ "protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": { "name": "a", "version": "1" } });
-    assert_eq!(ask("initialize", greeting)["protocolVersion"], "2024-11-05");
-    assert_eq!(text(&ask("tools/call", json!({ "name": "visit", "arguments": {} }))), "visit 2");
 }
 
 fn echoes_in_both_eras(project: &Project, entry: &str) {
@@ -143,8 +84,7 @@ fn mcp_use_serves_both_eras_and_stays_open_to_a_local_page() {
         let stock = client.result("resources/read", json!({ "uri": "shop://stock" }));
         assert_eq!(stock["contents"][0]["text"], "{\n  \"oats\": 2\n}");
     }
-    let mut preflight = Stream::open(&server, "OPTIONS /mcp", &[("origin", "http://localhost:1")], "");
-    let headers: Vec<String> = (&mut preflight.0).lines().map_while(Result::ok).collect();
+    let headers = Stream::open(&server, "OPTIONS /mcp", &[("origin", "http://localhost:1")], "").headers();
     assert!(headers.iter().any(|line| line.eq_ignore_ascii_case("access-control-allow-origin: *")), "{headers:?}");
 }
 

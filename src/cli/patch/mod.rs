@@ -79,7 +79,7 @@ pub(super) struct Choices {
     /// Take the new SDK's defaults in place of adapters, and list what clients will notice
     #[arg(long)]
     native: bool,
-    /// Let new clients POST to the path of an Express route that serves only HTTP+SSE
+    /// Let new clients POST to the path of the stream, in a server that has only HTTP+SSE
     #[arg(long)]
     add_http: bool,
     /// Move a package that sites of these rules would hold; it becomes partial, and they stay listed

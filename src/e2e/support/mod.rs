@@ -9,6 +9,7 @@ pub(crate) mod project;
 pub(crate) mod run;
 pub(crate) mod sdk;
 pub(crate) mod server;
+pub(crate) mod stream;
 pub(crate) mod toolchain;
 
 use std::path::{Path, PathBuf};

@@ -41,7 +41,7 @@ fn migrate(workspace: &Workspace, group: &Group<'_>, options: &Options, draft: &
         for sdk in sdk::all() {
             let Some(mut package) = manifest::package(group, module, sdk) else { continue };
             if let Some(from) = manifest::upgrade(group, module, sdk, &mut package, cx.draft) {
-                let usage = Usage::gather(workspace, &program, module, sdk, from, cx.draft);
+                let usage = Usage::gather(workspace, &program, module, sdk, from, options, cx.draft);
                 rewrites::all(&usage, options, &mut cx);
                 checks::all(&usage, &mut cx);
                 if usage.is_moving() {

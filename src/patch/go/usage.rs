@@ -13,7 +13,7 @@ use crate::lang::go::{Node, Program, Source, Symbol, Type};
 use crate::manifest::go::ModuleVersion;
 use crate::patch::facts::Use;
 use crate::patch::model::rules::SOURCE_UNREADABLE;
-use crate::patch::model::{Draft, unreadable};
+use crate::patch::model::{Draft, Options, unreadable};
 use crate::workspace::{File, Workspace, paths};
 
 /// A file that does not import the SDK is still read when it has one of these: it may be handed the SDK's values.
@@ -48,6 +48,7 @@ pub(super) struct Usage<'p> {
     pub(super) sources: Vec<Source<'p>>,
     /// Whether any file of the module may have a `jsonschema` struct tag or method.
     pub(super) has_schema_tags: bool,
+    adds_http: bool,
     by_name: HashMap<&'p str, Vec<Node<'p>>>,
 }
 
@@ -67,6 +68,7 @@ impl<'p> Usage<'p> {
         module: &'p Module<'p>,
         sdk: &'static Sdk,
         from: ModuleVersion,
+        options: &Options,
         draft: &mut Draft,
     ) -> Self {
         let signs = prefilter(sdk, &from);
@@ -75,8 +77,16 @@ impl<'p> Usage<'p> {
         let imports_sdk = |file: &File| file.text().is_err() || file.contains(&sdk.module);
         let in_module = |file: &File| module.sources.binary_search_by_key(&file.path(), |own| own.path()).is_ok();
         let has_schema_tags = module.sources.iter().any(|file| file.contains("jsonschema"));
-        let mut usage =
-            Self { workspace, module, sdk, from, sources: Vec::new(), has_schema_tags, by_name: HashMap::new() };
+        let mut usage = Self {
+            workspace,
+            module,
+            sdk,
+            from,
+            sources: Vec::new(),
+            has_schema_tags,
+            adds_http: options.add_http,
+            by_name: HashMap::new(),
+        };
         for (file, source) in program.sources(|file| in_module(file) && (imports_sdk(file) || has_sign(file))) {
             let source = match source {
                 Ok(source) => source,
@@ -233,9 +243,15 @@ impl<'p> Usage<'p> {
             || ["vercel.json", "netlify.toml", "serverless.yml"].iter().any(is_configured)
     }
 
-    /// Where the module serves Streamable HTTP.
+    /// Where the module serves Streamable HTTP, or is asked to.
     pub(super) fn http_servers(&self) -> Vec<Node<'p>> {
-        self.served_uses(&self.sdk.roles.http)
+        [self.served_uses(&self.sdk.roles.http), self.extended_streams()].concat()
+    }
+
+    /// Where HTTP+SSE is served, if the module has no other transport and `--add-http` asks for one.
+    pub(super) fn extended_streams(&self) -> Vec<Node<'p>> {
+        let is_wanted = self.adds_http && self.served_uses(&self.sdk.roles.http).is_empty() && !self.serves_stdio();
+        if is_wanted { self.served_uses(&self.sdk.roles.sse) } else { Vec::new() }
     }
 
     pub(super) fn serves_stdio(&self) -> bool {

@@ -11,8 +11,8 @@ use crate::finding::{Finding, Rule};
 use crate::lang::python::{Node, Project, wrap_edited_lines};
 use crate::manifest::python::Version;
 use crate::patch::facts::Effect;
-use crate::patch::model::Draft;
 use crate::patch::model::rules::SDK_API_CHANGED;
+use crate::patch::model::{Draft, Options};
 
 /// Python is not compiled, so a test that the new SDK breaks cannot stop the server. It is only reported.
 const TESTS_HOLD_A_PACKAGE: bool = false;
@@ -37,8 +37,7 @@ pub(super) struct Context<'a> {
     /// By the file's index.
     purposes: &'a [Purpose],
     pub(super) style: Style,
-    /// Whether the new SDK's defaults are taken in place of adapters.
-    pub(super) is_native: bool,
+    pub(super) options: &'a Options,
     /// Whether the source uses something that `fastmcp` 3 had already dropped.
     pub(super) needs_fastmcp_2: bool,
     /// The SDKs of which the new code uses a private or provisional member.
@@ -69,14 +68,14 @@ impl<'a> Context<'a> {
         project: &'a Project<'a>,
         purposes: &'a [Purpose],
         style: Style,
-        is_native: bool,
+        options: &'a Options,
     ) -> Self {
         Self {
             draft,
             project,
             purposes,
             style,
-            is_native,
+            options,
             needs_fastmcp_2: false,
             unstable: BTreeSet::new(),
             floors: BTreeMap::new(),

@@ -46,7 +46,7 @@ pub(super) fn run<'w>(workspace: &'w Workspace, packages: &[PythonPackage<'w>], 
     let purposes: Vec<Purpose> = packages.iter().flat_map(purposes).collect();
     // With `--pin` the source is only read to learn which releases it runs on, and the findings are thrown away.
     let own = if options.pin { Draft::default() } else { std::mem::take(draft) };
-    let mut cx = Context::new(own, &project, &purposes, Style::of(packages), options.native);
+    let mut cx = Context::new(own, &project, &purposes, Style::of(packages), options);
     let modules = wanted.iter().filter_map(|&index| read(&project, index, &mut cx)).collect();
     let in_use = |sdk| InUse::of(sdk, packages, &migration.locks);
     let scan = Scan::new(&project, modules, &tests, &others, Sdk::ALL.map(in_use));

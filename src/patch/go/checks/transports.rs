@@ -9,13 +9,18 @@ use crate::patch::go::usage::Usage;
 use crate::patch::model::rules::{LEGACY_ENTRY_POINT, SDK_DEFAULT_CHANGED};
 
 pub(super) fn check<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
+    let (http, sse) = (usage.http_servers(), usage.served_uses(&usage.sdk.roles.sse));
+    let has_other_way = usage.serves_stdio() || http.iter().any(|site| !sse.contains(site) || cx.rewrites(*site));
     let mut report = |site: Node<'p>, message: &str, remediation: &str| {
         cx.draft.report(Finding::in_source(&LEGACY_ENTRY_POINT, site.location(), message).remediation(remediation));
     };
-    let (http, sse) = (usage.http_servers(), usage.served_uses(&usage.sdk.roles.sse));
-    if let Some(site) = sse.first().filter(|_| http.is_empty() && !usage.serves_stdio()) {
+    if let Some(site) = sse.first().filter(|_| !has_other_way) {
         let message = "HTTP+SSE is this server's only transport, and it cannot carry 2026-07-28.";
-        report(*site, message, "Serve Streamable HTTP beside it.");
+        report(
+            *site,
+            message,
+            "Serve Streamable HTTP beside it. Where no guard could be missed, `--add-http` does that.",
+        );
     }
     for literal in usage.served_uses(&["mcp.StreamableServerTransport"]).into_iter().filter_map(Node::parent) {
         if literal.is("composite_literal") && literal.element("Stateless").is_none() {

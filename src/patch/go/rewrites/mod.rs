@@ -15,6 +15,7 @@ mod recorded_tools;
 mod reflected_schemas;
 mod session_holders;
 mod signatures;
+mod sse_route;
 mod tool_arguments;
 
 use super::compat::CompatPackage;
@@ -46,6 +47,7 @@ pub(super) fn all<'p>(usage: &Usage<'p>, options: &Options, cx: &mut Context<'p>
         own_client::rewrite(usage, options, cx);
     }
     http_router::rewrite(usage, options, cx);
+    sse_route::rewrite(usage, cx);
     if !options.sdk_only {
         cors::rewrite(usage, cx);
     }

@@ -207,3 +207,19 @@ fn only_snapshots_of_tools_gain_the_default_hints() {
     assert_eq!(changed("tools.json", tool), None);
     assert_eq!(changed("testdata/pod.json", r#"{"annotations":{},"name":"a"}"#), None);
 }
+
+#[test]
+fn a_stream_is_not_extended_past_a_guard_that_new_clients_would_miss() {
+    let status = |sdk: &str, version: &str, code: &str| {
+        let files = [("a.go", &*source(sdk, code)), ("go.mod", &manifest(sdk, version))];
+        run(&files, &Options { add_http: true, ..Options::default() }).statuses[0]
+    };
+    let handler = "h := mcp.NewSSEHandler(get, nil)\nhttp.Handle(p, guard(h))";
+    assert_eq!(status(GO_SDK, "v1.2.0", handler), Status::Migrated);
+    for more in ["http.Handle(q, h)", "if req.Method == get { check() }"] {
+        assert_eq!(status(GO_SDK, "v1.2.0", &format!("{handler}\n{more}")), Status::Partial, "{more}");
+    }
+    for served in ["server.NewSSEServer(s, server.WithSSEContextFunc(f)).Start(a)", "guard(server.NewSSEServer(s))"] {
+        assert_eq!(status(MCP_GO, "v0.44.0", served), Status::Partial, "{served}");
+    }
+}

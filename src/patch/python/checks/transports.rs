@@ -9,11 +9,7 @@ use crate::patch::python::scan::Scan;
 use crate::patch::python::sdk::Sdk;
 
 pub(super) fn check<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
-    let is_sse = |call: &Call<'a>| {
-        let transport = call.argument(0, "transport").and_then(|value| scan.project.constant(value).string());
-        call.function.name().contains("sse_") || transport.is_some_and(|name| name.text() == "sse")
-    };
-    let (sse, others): (Vec<Call>, Vec<Call>) = scan.serving_calls().into_iter().partition(is_sse);
+    let (sse, others): (Vec<Call>, Vec<Call>) = scan.serving_calls().into_iter().partition(|call| scan.is_sse(call));
     let built = scan.calls(Sdk::Mcp, &["SseServerTransport"]).chain(scan.calls(Sdk::Fastmcp, &["create_sse_app"]));
     let sse: Vec<Node> = sse.into_iter().chain(built).map(|call| call.code).collect();
     for &site in &sse {
@@ -22,11 +18,15 @@ pub(super) fn check<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
 
     let has_manager = scan.uses(Sdk::Mcp, &["StreamableHTTPSessionManager"]).next().is_some();
     let has_other_way = !others.is_empty() || has_manager || scan.uses(Sdk::Mcp, &["stdio_server"]).next().is_some();
-    if let Some(&site) = sse.first().filter(|_| !has_other_way) {
+    let is_extended = |site: &Node| {
+        cx.settled.contains(site)
+            || ["with_streamable_http(", "with_http("].iter().any(|it| site.text().starts_with(it))
+    };
+    if let Some(&site) = sse.first().filter(|site| !has_other_way && !is_extended(site)) {
         let finding =
             finding(&LEGACY_ENTRY_POINT, site, "HTTP+SSE is the only transport, and new clients do not use it.");
-        cx.draft
-            .report(finding.remediation("Also serve Streamable HTTP, as with `run(transport=\"streamable-http\")`."));
+        let remedy = "Also serve Streamable HTTP. Where the SDK's own `run` starts the server, `--add-http` does that.";
+        cx.draft.report(finding.remediation(remedy));
     }
     for call in scan.calls(Sdk::Mcp, &["StreamableHTTPServerTransport"]) {
         let finding = finding(&LEGACY_ENTRY_POINT, call.code, "This transport serves old clients only.");

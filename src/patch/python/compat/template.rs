@@ -15,6 +15,7 @@ const SOURCES: &[&str] = &[
     include_str!("client.py"),
     include_str!("questions.py"),
     include_str!("standalone.py"),
+    include_str!("sse.py"),
 ];
 
 pub(super) struct Rendered {

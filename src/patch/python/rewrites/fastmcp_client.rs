@@ -28,7 +28,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
     };
     for client in scan.constructions(Sdk::Fastmcp, "Client").iter().filter(|client| client.keyword("mode").is_none()) {
         let why = "This client would now negotiate 2026-07-28, which has no handshake, no `ping` and no session.";
-        if needs_handshake(client) || (!scan.in_test(client.code) && !cx.is_native) {
+        if needs_handshake(client) || (!scan.in_test(client.code) && !cx.options.native) {
             let edit = client.append(&[format!("mode={}", scan.quoted(client.code, "legacy"))]);
             cx.draft.fix(finding(&OWN_CLIENT_CHANGED, client.code, why), [edit]);
         } else if !scan.in_test(client.code) {

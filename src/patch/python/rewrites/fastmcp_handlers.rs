@@ -37,7 +37,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             .is_some_and(|it| ["asyncio.run(", "run_until_complete("].iter().any(|call| it.text().contains(call)))
     };
     let mut was_on_loop = scan.fastmcp.is_below(VERSION_3) || !all.iter().any(starts_loop);
-    if cx.is_native && was_on_loop && all.iter().any(Registration::may_be_sync) {
+    if cx.options.native && was_on_loop && all.iter().any(Registration::may_be_sync) {
         cx.draft.note(ON_THREADS);
         was_on_loop = false;
     }

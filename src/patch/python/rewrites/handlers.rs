@@ -55,7 +55,7 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
         let why = "Plain `def` tools that are given here now run on worker threads.";
         cx.warn(&SDK_DEFAULT_CHANGED, keyword, why, "Register them with `add_tool`, or make them `async def`.");
     }
-    if cx.is_native {
+    if cx.options.native {
         for (features, note) in DEFAULTS {
             if features.iter().filter(|feature| cx.features.remove(**feature)).count() > 0 {
                 cx.draft.note(*note);
@@ -157,7 +157,7 @@ fn is_dict(annotation: &str) -> bool {
 fn set_structured_output<'a>(tools: &[&Registration<'a>], is_on: bool, cx: &mut Context<'a>) -> bool {
     let calls: Vec<Call> =
         tools.iter().filter_map(|tool| Call::of(tool.method)).filter(|call| call.splat().is_none()).collect();
-    if calls.len() < tools.len() || (cx.is_native && !calls.is_empty()) {
+    if calls.len() < tools.len() || (cx.options.native && !calls.is_empty()) {
         return false;
     }
     let (why, argument) = if is_on {
@@ -179,7 +179,7 @@ fn keep_result_wrapper<'a>(scan: &Scan<'a>, annotations: &[Node<'a>], cx: &mut C
         annotation.descendants().find(|name| name.is("identifier") && name.text() == "Dict")
     };
     let names: Vec<Node> = annotations.iter().filter_map(dict_in).collect();
-    if names.len() < annotations.len() || (cx.is_native && !names.is_empty()) {
+    if names.len() < annotations.len() || (cx.options.native && !names.is_empty()) {
         return false;
     }
     for name in names {

@@ -30,6 +30,7 @@ mod questions;
 mod registrations;
 mod sessions;
 mod settings;
+mod sse_route;
 
 pub(super) use fastmcp::uses_old_arguments;
 pub(super) use lowlevel::uses_decorators;
@@ -69,6 +70,7 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Fastmcp, fastmcp_tasks::rewrite),
     (Sdk::Mcp, sessions::rewrite),
     (Sdk::Mcp, notifications::rewrite),
+    (Sdk::Mcp, sse_route::rewrite),
     (Sdk::Mcp, questions::rewrite),
     // This may move the server's constructor, and takes along what the others have made of it.
     (Sdk::Mcp, lowlevel::rewrite),

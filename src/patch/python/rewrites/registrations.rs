@@ -128,7 +128,7 @@ pub(super) fn make_async<'a>(scan: &Scan<'a>, handlers: &[Registration<'a>], cx:
     if plain.is_empty() {
         return true;
     }
-    if cx.is_native
+    if cx.options.native
         || (cx.style.is_checked && functions.iter().any(blocks_visibly))
         || functions.len() < plain.len()
         || only_registered(scan, &functions).len() < plain.len()

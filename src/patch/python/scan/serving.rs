@@ -41,6 +41,12 @@ impl<'a> Scan<'a> {
         self.methods(SERVING).into_iter().filter(is_serving).map(|(call, _)| call).collect()
     }
 
+    /// Whether one of those calls serves HTTP+SSE.
+    pub(crate) fn is_sse(&self, call: &Call<'a>) -> bool {
+        let transport = call.argument(0, "transport").and_then(|value| self.project.constant(value).string());
+        call.function.name().contains("sse_") || transport.is_some_and(|name| name.text() == "sse")
+    }
+
     /// Each server's SDK, its variable and the statement that builds it. `None` unless each is kept in a variable.
     pub(crate) fn server_variables(&self) -> Option<Vec<(Sdk, &'a str, Node<'a>)>> {
         let mut places = Vec::new();

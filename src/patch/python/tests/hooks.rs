@@ -1,8 +1,8 @@
 //! Overrides, hooks and state: the forms that are left to a person. `e2e/python/hooks.rs` runs the others.
 
 use super::{APP, OLD_FASTMCP, OLD_MCP, patch};
-use crate::patch::Status;
-use crate::patch::harness::Patched;
+use crate::patch::harness::{Patched, patch_with};
+use crate::patch::{Options, Status};
 
 fn fastmcp(source: &str) -> Patched {
     let head = "from fastmcp import Context, FastMCP\nfrom fastmcp.server.middleware import Middleware\n";
@@ -248,4 +248,21 @@ fn waivers_follow_what_the_projects_checks_now_need() {
     patched.assert_has("p/a.py", "f(ctx: Context):\n");
     patched.assert_has("p/a.py", "-> dict: ...  # type: ignore[type-arg]");
     patched.assert_has("p/_mcp_compat.py", "# ruff: noqa: ANN401\n");
+}
+
+#[test]
+fn a_stream_is_not_extended_past_a_guard_that_new_clients_would_miss() {
+    let status = |code: &str| {
+        let source = format!("from fastmcp import FastMCP\napp = FastMCP('a')\n{code}\n");
+        let options = Options { add_http: true, ..Options::default() };
+        patch_with(&[OLD_FASTMCP, ("a.py", &source)], &options).status()
+    };
+    assert_eq!(status("app.run('sse')"), Status::Migrated);
+    for code in [
+        "app.run('sse', middleware=guards)",
+        "serve(guard(app.http_app(transport='sse')))",
+        "app.http_app = guarded\napp.run('sse')",
+    ] {
+        assert_eq!(status(code), Status::Partial, "{code}");
+    }
 }

@@ -23,7 +23,7 @@ pub(super) fn definition<'a>(
         handler.function,
         if is_list { &["raise_statement", "await"] } else { &["raise_statement", "call", "subscript"] },
     );
-    if may_fail && !handler.is_for("call_tool") && !cx.is_native {
+    if may_fail && !handler.is_for("call_tool") && !cx.options.native {
         cx.draft.note(ERROR_TEXT_KEPT);
         body = format!("with <compat.shown_errors>():\n{}", indented(&body));
     }
