@@ -11,7 +11,7 @@ use crate::workspace::File;
 /// Text that a rewrite may have to change, even in a test.
 const RESPELLED: &str = "FastMCP McpError request_ctx ._mcp_server ._call_tool_mcp mcp.settings. \
     app.settings. server.settings. request_handlers .get_tools( .get_prompts( .get_resources( .get_resource_templates( \
-    .fn( .inputSchema \
+    .fn( .render( resource_metadata= .inputSchema \
     .outputSchema .isError .structuredContent .mimeType OnlyHint tiveHint potentHint WorldHint .uriTemplate \
     .resourceTemplates .nextCursor .serverInfo progressToken inputSchema\", inputSchema', isError\", isError',";
 

@@ -78,11 +78,14 @@ fn warn_of_tests(package: &PythonPackage, requirement: &Requirement, draft: &mut
         return;
     }
     let old = format!("{}{}", requirement.name.text, requirement.range.text);
+    let quoted = format!("\"{}\"", requirement.name.text);
     for file in
         package.sources.iter().filter(|file| is_test(file.path(), package.path) && !file.contains("# /// script"))
     {
-        if let Some(start) = file.text().ok().and_then(|text| text.find(&old)) {
-            let found = finding(&SDK_OUTDATED, file, start..start + old.len(), "This test names the old requirement.");
+        // One that compares versions has only the name, in quotes.
+        let sign = if file.contains(".specifier") && !file.contains(&old) { &quoted } else { &old };
+        if let Some(start) = file.text().ok().and_then(|text| text.find(sign)) {
+            let found = finding(&SDK_OUTDATED, file, start..start + sign.len(), "This test names the old requirement.");
             draft.warn(found.remediation("Update this test."));
         }
     }

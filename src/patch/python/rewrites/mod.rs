@@ -16,6 +16,7 @@ mod fastmcp_results;
 mod fastmcp_sessions;
 mod fastmcp_subclasses;
 mod fastmcp_tasks;
+mod fastmcp_tests;
 mod fields;
 mod handlers;
 mod http;
@@ -68,6 +69,7 @@ const ALL: &[(Sdk, Rewrite)] = &[
     (Sdk::Fastmcp, fastmcp_handlers::rewrite),
     (Sdk::Fastmcp, fastmcp_sessions::rewrite),
     (Sdk::Fastmcp, fastmcp_tasks::rewrite),
+    (Sdk::Fastmcp, fastmcp_tests::rewrite),
     (Sdk::Mcp, sessions::rewrite),
     (Sdk::Mcp, notifications::rewrite),
     (Sdk::Mcp, sse_route::rewrite),

@@ -266,3 +266,13 @@ fn a_stream_is_not_extended_past_a_guard_that_new_clients_would_miss() {
         assert_eq!(status(code), Status::Partial, "{code}");
     }
 }
+
+#[test]
+fn tests_of_a_prompts_refusal_and_of_the_old_range_are_seen_to() {
+    let test = "import fastmcp\nwith raises(ValueError, match='Missing required arguments'):\n    p.render({})\n\
+        with raises(ValueError, match='Other'):\n    p.render({})\nassert find(\"fastmcp\").specifier\n";
+    let patched = patch(&[OLD_FASTMCP, ("a.py", "import fastmcp\n"), ("test_a.py", test)]);
+    patched.assert_has("test_a.py", "ValidationError, match='Missing");
+    patched.assert_has("test_a.py", "ValueError, match='Other");
+    assert_eq!(patched.open(), ["sdk-outdated warning test_a.py:6"]);
+}

@@ -62,3 +62,17 @@ pub(super) fn sources_of(wanted: impl IntoIterator<Item = &'static Helper>) -> V
     }
     sources
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_helper_that_makes_a_handler_has_a_place_for_the_bus() {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/patch/typescript/compat/entry");
+        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            let source = std::fs::read_to_string(&path).unwrap();
+            assert_eq!(source.contains("createMcpHandler("), source.contains(HANDLER_OPTION), "{}", path.display());
+        }
+    }
+}

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::repeatable::{self, Use};
+use super::session_work;
 use super::syntax::{self, only_wires, with_comments};
 use crate::edit::{Edit, lines};
 use crate::lang::typescript::Node;
@@ -77,7 +78,7 @@ impl<'a> Layout<'a> {
         let is_safe = uses.iter().all(|node| node.start() > declaration.start())
             && registrations.iter().all(|statement| *statement == declaration || is_registration(*statement))
             && can_move(cx, &registrations, name)
-            && state.iter().all(|node| is_declaration(*node) || is_log(*node))
+            && state.iter().all(|node| is_declaration(*node) || session_work::is_log(*node))
             && registrations.iter().chain(&state).all(|node| has_own_lines(*node));
         is_safe.then_some(Self { declaration, last: *registrations.last()?, state })
     }
@@ -97,11 +98,6 @@ fn is_registration(statement: Node<'_>) -> bool {
 fn is_declaration(statement: Node<'_>) -> bool {
     let declared = statement.field("declaration").unwrap_or(statement);
     declared.kind().ends_with("_declaration") || statement.is("import_statement")
-}
-
-fn is_log(statement: Node<'_>) -> bool {
-    let call = statement.of_kind("expression_statement").and_then(Node::first).and_then(Node::call);
-    call.is_some_and(|call| repeatable::LOGGING_METHODS.contains(&syntax::callee_name(&call)))
 }
 
 /// Whether the statements do the same in the factory, whenever that is called.

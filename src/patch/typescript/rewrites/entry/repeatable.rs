@@ -44,7 +44,7 @@ const HARMLESS_METHODS: [&str; 30] = [
     "values",
     "warn",
 ];
-pub(super) const LOGGING_METHODS: [&str; 5] = ["debug", "error", "info", "log", "warn"];
+pub(super) const LOGGING_METHODS: [&str; 6] = ["debug", "error", "info", "log", "trace", "warn"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Use {

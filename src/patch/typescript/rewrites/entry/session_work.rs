@@ -3,12 +3,12 @@
 use super::conditions::{Conditions, Guard};
 use super::connection::Kind;
 use super::guards::{self, CHECKING_WORDS};
+use super::repeatable::LOGGING_METHODS;
 use super::syntax::{self, plain};
 use crate::finding::shared_rules::MCP_SESSION_ID_REMOVED;
 use crate::lang::typescript::{Call, Node, Value};
 use crate::patch::typescript::context::Context;
 
-const LOGGING: [&str; 6] = ["debug", "error", "info", "log", "trace", "warn"];
 /// Calls that read a header, a table or the clock, or that forget an entry.
 const BOOKKEEPING: [&str; 9] =
     ["get", "has", "header", "delete", "keys", "now", "isArray", "toString", "isInitializeRequest"];
@@ -22,7 +22,7 @@ fn is_peer<'a>(cx: &Context<'a>, expr: Node<'a>) -> bool {
 }
 
 fn is_logging(call: &Call<'_>) -> bool {
-    LOGGING.contains(&syntax::callee_name(call))
+    LOGGING_METHODS.contains(&syntax::callee_name(call))
 }
 
 pub(super) fn is_log(statement: Node<'_>) -> bool {
