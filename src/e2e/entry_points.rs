@@ -99,6 +99,16 @@ fn the_short_forms_for_one_server_give_every_client_the_old_answers() {
 }
 
 #[test]
+fn a_server_whose_methods_are_watched_answers_discovery_on_stdio() {
+    require!("node", "npm");
+    assert!(fs::read_to_string(AFTER.join("src/exported-server.ts")).unwrap().contains("copyable("));
+    let before = observe(&mut Client::stdio(node(&BEFORE, "express-imported"), Era::Legacy));
+    for era in ERAS {
+        assert_eq!(observe(&mut Client::stdio(node(&AFTER, "express-imported"), era)), before, "{era:?}");
+    }
+}
+
+#[test]
 fn a_server_that_is_copied_for_http_serves_stdio_too() {
     require!("node", "npm");
     let on_stdio = |project, era| {

@@ -13,6 +13,8 @@ pub(super) struct Style {
     pub(super) is_checked: bool,
     /// Whether pyright is set up, which looks into tests and functions that have no annotations too.
     pub(super) has_pyright: bool,
+    /// Whether that or mypy is.
+    pub(super) is_type_checked: bool,
     /// Whether ruff objects to `Any` in a signature.
     pub(super) forbids_any: bool,
     /// Whether imports are followed by two blank lines, whatever comes next.
@@ -35,6 +37,7 @@ impl Style {
             width: width.unwrap_or(DEFAULT_WIDTH),
             is_checked: width.is_some() || has("ruff") || has("black"),
             has_pyright: has("pyright"),
+            is_type_checked: has("pyright") || has("mypy"),
             forbids_any: (is_listed("ANN") || is_listed("ALL")) && !is_listed("ANN401"),
             has_wide_gap: has("lines-after-imports = 2") || has("lines_after_imports = 2"),
         }

@@ -1,7 +1,8 @@
-//! The files around a package that say how it is built and run: images, CI and version managers.
+//! The files around a package that say how it is built, run and tested: images, CI, version managers and tests.
 //!
 //! `FROM golang:1.23-alpine` becomes `FROM golang:1.25-alpine`. A pin that takes a choice to raise is only named.
 
+mod header_tests;
 mod pins;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
+pub(crate) use header_tests::Extended;
 use regex::Regex;
 use serde::Deserialize;
 

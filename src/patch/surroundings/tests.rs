@@ -70,3 +70,33 @@ fn lookalikes_and_new_enough_pins_stay() {
         assert_eq!(raised(path, text, ecosystem, floor), (text.to_owned(), 0));
     }
 }
+
+#[test]
+fn a_test_that_spells_out_an_allow_list_follows_it_in_every_language() {
+    let go = "package p\nimport \"github.com/mark3labs/mcp-go/server\"\n\
+        func f() { server.NewStreamableHTTPServer(s)\nh.Set(\"Access-Control-Allow-Headers\", \"A, Mcp-Session-Id\") }\n";
+    let script = "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';\n\
+        import { StreamableHTTPServerTransport as T } from '@modelcontextprotocol/sdk/server/streamableHttp.js';\n\
+        app.use(cors({ allowedHeaders: ['A', 'Mcp-Session-Id'] }));\n\
+        app.post('/mcp', async (req, res) => {\nconst t = new T({ sessionIdGenerator: undefined });\n\
+        await new McpServer(info).connect(t);\nawait t.handleRequest(req, res, req.body);\n});\n";
+    let python = "from mcp.server.fastmcp import FastMCP\nh = {'Access-Control-Allow-Headers': 'A, Mcp-Session-Id'}\n";
+    let test = "// \"Allow-Headers\") != \"A, Mcp-Session-Id, X\"\n\n// \"Expose-Headers\") != \"A, Mcp-Session-Id\"\n";
+    for files in [
+        [
+            ("go.mod", "module m\n\ngo 1.26\n\nrequire github.com/mark3labs/mcp-go v0.44.0\n"),
+            ("a.go", go),
+            ("a_test.go", test),
+        ],
+        [
+            ("package.json", r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#),
+            ("a.mjs", script),
+            ("a.test.mjs", test),
+        ],
+        [("requirements.txt", "mcp<2\n"), ("a.py", python), ("test_a.py", &test.replace("//", "#"))],
+    ] {
+        let patched = crate::patch::harness::patch(&files);
+        patched.assert_has(files[2].0, "Mcp-Method, Mcp-Name, X\"");
+        patched.assert_has(files[2].0, "!= \"A, Mcp-Session-Id\"\n");
+    }
+}

@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 64;
 const MAX_GROWTH: usize = 200;
 const MAX_ADDED_WEIGHT: usize = 16 << 20;
 
-pub(super) const RESPELT: &str = "a schema is spelt another way (references, tuples, unions, the order of `required`)";
+pub(super) const RESPELT: &str = "a schema is spelt another way (references, tuples, unions, the order of a list)";
 
 /// `schema` with local references written out, and one spelling for what has several.
 pub(super) fn canonical(schema: &Value) -> Value {
@@ -52,10 +52,14 @@ impl<'a> Canonical<'a> {
                     }
                     continue;
                 }
-                ("required", Value::Array(names)) => {
-                    let mut names = names.clone();
-                    names.sort_by_cached_key(Value::to_string);
-                    ("required", names.into())
+                (keyword @ ("required" | "examples"), Value::Array(items)) => {
+                    let mut items = items.clone();
+                    items.sort_by_cached_key(Value::to_string);
+                    (keyword, items.into())
+                }
+                // Releases differ in whether they say this of a tool that takes nothing.
+                ("additionalProperties", Value::Bool(false)) if depth == 0 && schema["properties"] == json!({}) => {
+                    continue;
                 }
                 ("anyOf", _) if !fields.contains_key("type") => {
                     let branches = self.schema(value, depth + 1)?;

@@ -218,3 +218,16 @@ fn the_sdks_own_words_for_a_content_block_are_no_drift() {
     assert_eq!(rules(&tools(&before, &block("image", &["text"], "text"))), ["manifest-drift"]);
     assert_eq!(rules(&tools(&before, &block("text", &["text"], "own"))), ["manifest-drift"]);
 }
+
+#[test]
+fn the_order_of_examples_and_the_closing_of_an_empty_schema_are_harmless() {
+    let examples = |values: [u8; 2]| property("limit", json!({"examples": values}));
+    assert!(rules(&tools(&examples([100, 10]), &examples([10, 100]))).is_empty());
+    assert_eq!(rules(&tools(&examples([100, 10]), &examples([10, 1]))), ["manifest-drift"]);
+    let opened = |properties: Value| {
+        let closed = schema(json!({"properties": properties, "additionalProperties": false}));
+        tools(&closed, &schema(json!({"properties": properties})))
+    };
+    assert!(rules(&opened(json!({}))).is_empty());
+    assert_eq!(rules(&opened(json!({"a": {}}))), ["manifest-drift"]);
+}

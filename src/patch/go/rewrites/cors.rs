@@ -7,6 +7,7 @@ use crate::lang::go::Node;
 use crate::patch::go::context::{Context, finding};
 use crate::patch::go::usage::Usage;
 use crate::patch::model::rules::CORS_HEADERS_ALLOWED;
+use crate::patch::surroundings::Extended;
 
 const NEEDED: [&str; 3] = ["Mcp-Protocol-Version", "Mcp-Method", "Mcp-Name"];
 
@@ -17,7 +18,7 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
     }
     for list in allow_lists(usage) {
         let Some(list) = List::read(list) else { continue };
-        let allowed = list.headers();
+        let allowed: Vec<String> = list.headers().into_iter().map(str::to_ascii_lowercase).collect();
         let missing: Vec<&str> = NEEDED.into_iter().filter(|it| !allowed.contains(&it.to_ascii_lowercase())).collect();
         // A list that names no header of the protocol may guard another API of the same program.
         let guards_mcp = allowed.iter().any(|header| header.starts_with("mcp-"))
@@ -26,6 +27,8 @@ pub(super) fn rewrite<'p>(usage: &Usage<'p>, cx: &mut Context<'p>) {
             let message = format!("Browsers may not send {} to this server.", missing.join(", "));
             if let Some(fix) = cx.draft.try_fix(finding(&CORS_HEADERS_ALLOWED, list.last, message)) {
                 cx.edit(list.last.source, [list.append(&missing).fixing(fix)]);
+                let extended = Extended { headers: &list.headers(), added: &missing, fix };
+                extended.update_tests(usage.module.folder(), usage.module.sources.iter().copied(), cx.draft);
             }
         }
     }
@@ -75,8 +78,7 @@ impl<'p> List<'p> {
         Some(Self { items, last, is_text })
     }
 
-    /// In lower case.
-    fn headers(&self) -> Vec<String> {
+    fn headers(&self) -> Vec<&'p str> {
         let text = |item: &Node<'p>| match item.last_name().map(Node::text) {
             Some("HeaderKeySessionID") => Some("mcp-session-id"),
             Some("HeaderKeyProtocolVersion" | "HeaderProtocolVersion") => Some("mcp-protocol-version"),
@@ -84,12 +86,7 @@ impl<'p> List<'p> {
             Some("HeaderName") => Some("mcp-name"),
             _ => item.origin().string(),
         };
-        self.items
-            .iter()
-            .filter_map(text)
-            .flat_map(|text| text.split(','))
-            .map(|it| it.trim().to_ascii_lowercase())
-            .collect()
+        self.items.iter().filter_map(text).flat_map(|text| text.split(',')).map(str::trim).collect()
     }
 
     fn append(&self, missing: &[&str]) -> Edit {

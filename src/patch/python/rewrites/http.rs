@@ -5,6 +5,7 @@
 //! They are moved when that is plainly the same. Otherwise the helper goes on accepting them, and passes them on.
 
 use super::settings::move_assignments;
+use crate::edit::{Edit, lines};
 use crate::finding::shared_rules::HTTP_ORIGIN_VALIDATED;
 use crate::lang::python::{Binding, Call, Module, Node, Value, delete_items};
 use crate::manifest::python::Version;
@@ -149,6 +150,12 @@ fn check_serving(call: &Call, cx: &mut Context) {
     let position = usize::from(call.function.name() == "run");
     if let Some(mount_path) = call.argument(position, "mount_path") {
         hold_mount_path(mount_path, cx);
+    }
+    // `run` has overloads now, so mypy reports a transport of the wrong type under another code.
+    let (text, end) = (call.code.source.text, call.code.end());
+    let waiver = text[end..lines::line_end(text, end)].find("ignore[arg-type]").map(|at| end + at + "ignore[".len());
+    if let Some(start) = waiver.filter(|_| call.function.name() == "run") {
+        cx.edit(call.code, [Edit::replace(start..start + "arg-type".len(), "call-overload")]);
     }
 }
 

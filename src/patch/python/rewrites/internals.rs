@@ -4,20 +4,21 @@
 
 use crate::edit::Edit;
 use crate::lang::python::{Call, Node, delete_lines};
-use crate::patch::model::rules::SDK_PRIVATE_API;
+use crate::patch::model::rules::{SDK_DEFAULT_CHANGED, SDK_PRIVATE_API};
 use crate::patch::python::context::Context;
 use crate::patch::python::scan::{Kind, Scan};
 use crate::patch::python::sdk::Sdk;
 
 const HANDLER_TABLES: &[&str] = &["request_handlers", "notification_handlers"];
 
-/// Methods of the managers that now need a context, each with the position that it has.
+/// The methods that now need a context: those of a manager, or of what it holds, and the position that the context has.
 const NEED_CONTEXT: &[(&str, &str, usize)] = &[
-    ("_tool_manager", "call_tool", 2),
-    ("_tool_manager", "run", 1),
-    ("_prompt_manager", "render_prompt", 2),
-    ("_prompt_manager", "render", 1),
-    ("_resource_manager", "get_resource", 1),
+    ("tool", "call_tool", 2),
+    ("tool", "run", 1),
+    ("prompt", "render_prompt", 2),
+    ("prompt", "render", 1),
+    ("resource", "get_resource", 1),
+    ("resource", "create_resource", 2),
 ];
 
 pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
@@ -33,14 +34,27 @@ pub(super) fn rewrite<'a>(scan: &Scan<'a>, cx: &mut Context<'a>) {
             cx.hold(flag, "`Server.run` no longer takes `stateless`.", remedy);
         }
     }
-    for &(manager, method, position) in NEED_CONTEXT {
-        for (call, _) in scan.methods(&[method]).iter().filter(|(_, kind)| *kind == Kind::Other(Sdk::Mcp)) {
-            let is_managed = scan.origin(call.function).is_some_and(|(_, path)| path.contains(manager));
-            if is_managed && call.argument(position, "context").is_none() {
-                add_context(call, cx);
+    for &(owner, method, position) in NEED_CONTEXT {
+        for (call, kind) in scan.methods(&[method]) {
+            let lacks_context = call.argument(position, "context").or(call.splat()).is_none();
+            if lacks_context && is_component(scan, call.function, kind, owner) {
+                add_context(scan, &call, cx);
             }
         }
     }
+}
+
+/// Whether the object of `method` is one of the SDK's tools, prompts or resources, as `owner` says, or their manager.
+fn is_component<'a>(scan: &Scan<'a>, method: Node<'a>, kind: Kind, owner: &str) -> bool {
+    if kind == Kind::Other(Sdk::Mcp) {
+        let holder = scan.origin(method).and_then(|(_, path)| Some(path.rsplit_once('.')?.0.to_lowercase()));
+        return holder.is_some_and(|holder| holder.contains(owner));
+    }
+    // One that was kept in a table cannot be traced, but its file names the class.
+    let home = format!("mcp.server.fastmcp.{owner}s.");
+    kind == Kind::Unknown
+        && method.object().is_some_and(|object| object.name() == owner)
+        && scan.references_in(method.file()).iter().any(|reference| reference.path.starts_with(&home))
 }
 
 /// The table of request handlers can still be read and written through the helper, a request class at a time.
@@ -107,11 +121,16 @@ fn start_of_comment(statement: Node) -> usize {
 }
 
 /// The context was optional. `None` means what leaving it out did.
-fn add_context(call: &Call, cx: &mut Context) {
+fn add_context<'a>(scan: &Scan<'a>, call: &Call<'a>, cx: &mut Context<'a>) {
     let why = format!("`{}` now requires `context`.", call.function.name());
-    match call.keyword("convert_result") {
-        Some(_) => cx.hold_for(&SDK_PRIVATE_API, call.code, why, "Call the server's own method instead."),
-        None => cx.fix(call.code, why, [call.append(&["context=None".to_owned()])]),
+    if call.keyword("convert_result").is_some() {
+        return cx.hold_for(&SDK_PRIVATE_API, call.code, why, "Call the server's own method instead.");
+    }
+    let none = cx.spell(call.code, if cx.style.is_type_checked { "<typing.cast>(<typing.Any>, None)" } else { "None" });
+    cx.fix(call.code, why, [call.append(&[format!("context={none}")])]);
+    if matches!(call.function.name(), "run" | "call_tool") && !scan.in_test(call.code) {
+        let why = "When the tool crashes, the error that this raises no longer has the exception's text.";
+        cx.warn(&SDK_DEFAULT_CHANGED, call.code, why, "If you show that text, take it from the error's `__cause__`.");
     }
 }
 

@@ -276,3 +276,21 @@ fn tests_of_a_prompts_refusal_and_of_the_old_range_are_seen_to() {
     patched.assert_has("test_a.py", "ValueError, match='Other");
     assert_eq!(patched.open(), ["sdk-outdated warning test_a.py:6"]);
 }
+
+#[test]
+fn a_tool_that_is_run_directly_gets_a_context() {
+    let head = format!("from mcp.server.fastmcp.tools import Tool\n{APP}");
+    let source = format!(
+        "{head}async def f(t: Tool, row, job):\n    await t.run(a)\n    await row.tool.run(b)\n    job.run(c)\n"
+    );
+    let plain = patch(&[OLD_MCP, ("a.py", &source)]);
+    plain.assert_has("a.py", "t.run(a, context=None)\n    await row.tool.run(b, context=None)\n    job.run(c)\n");
+    let checked = patch(&[OLD_MCP, ("pyproject.toml", "[tool.mypy]\n"), ("a.py", &source)]);
+    checked.assert_has("a.py", "t.run(a, context=cast(Any, None))");
+}
+
+#[test]
+fn a_waiver_for_the_transport_takes_its_new_code() {
+    let source = format!("{APP}app.run(name)  # type: ignore[arg-type]\n");
+    patch(&[OLD_MCP, ("a.py", &source)]).assert_has("a.py", "app.run(name)  # type: ignore[call-overload]");
+}

@@ -40,8 +40,8 @@ pub(super) fn warnings(project: &Project, member: usize) -> Vec<Finding> {
         if file.name().ends_with(".snap") {
             found.extend(old_snapshot(file));
         }
-        let is_settings =
-            file.name().starts_with("tsconfig") || BUILD_FILES.iter().any(|end| file.name().ends_with(end));
+        let is_settings = (file.name().starts_with("tsconfig") && file.name().ends_with(".json"))
+            || BUILD_FILES.iter().any(|end| file.name().ends_with(end));
         if configures_a_build(file) || is_settings {
             found.extend(file.text().ok().and_then(|text| text.find(OLD_SDK)).map(|offset| stale_name(file, offset)));
         }

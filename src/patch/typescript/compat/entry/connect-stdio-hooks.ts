@@ -10,7 +10,10 @@ import { namesRevision } from "./revision.js";
  */
 export async function connectStdio(server: AnyServer, transport: Transport): Promise<void> {
   const core = coreOf(server);
-  const unconnected: object = Object.assign({}, core);
+  const base = Object.getPrototypeOf(core) as object;
+  const idle: object = Object.assign({}, core);
+  // A method that was replaced on the instance would not act on a copy.
+  for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
   const serveOld = transport.onmessage;
@@ -31,8 +34,8 @@ export async function connectStdio(server: AnyServer, transport: Transport): Pro
       isOpen = message.method !== "server/discover";
       if (!isOpen) {
         // A copy answers, since the client may yet fall back to `initialize`.
-        const copy = { ...unconnected, onclose: undefined };
-        target = open(Object.setPrototypeOf(copy, core) as AnyServer);
+        const copy = { ...idle, onclose: undefined };
+        target = open(Object.setPrototypeOf(copy, base) as AnyServer);
       } else if (namesRevision(message)) {
         detach();
         target = modern = open(server);

@@ -36,7 +36,8 @@ export function copyable<Args extends unknown[], T extends AnyServer>(
     }
   };
   const original = new Kind(...args);
-  const core = coreOf(original);
+  // A test's stand-in for the server may have no inner one.
+  const core = (coreOf(original) as AnyServer | undefined) ?? original;
   new Set<object>([original, core]).forEach(watch);
   const makeCopy = (): T => {
     const copy = new Kind(...args);
@@ -45,7 +46,7 @@ export function copyable<Args extends unknown[], T extends AnyServer>(
       const twin = twins.get(target) as Partial<Record<string, (...values: unknown[]) => object | undefined>>;
       twins.set(result, twin[name]?.(...values) ?? {});
     }
-    const { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler } = core;
+    const { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler } = coreOf(core);
     Object.assign(coreOf(copy), { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler });
     return copy;
   };

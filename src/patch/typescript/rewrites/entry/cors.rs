@@ -11,6 +11,7 @@ use super::syntax::{self, plain};
 use crate::edit::Edit;
 use crate::lang::typescript::{Node, Value};
 use crate::patch::model::rules::CORS_HEADERS_ALLOWED;
+use crate::patch::surroundings::Extended;
 use crate::patch::typescript::context::{Context, is_product};
 
 const NEW_HEADERS: [&str; 3] = ["MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"];
@@ -83,5 +84,10 @@ fn extend<'a>(cx: &mut Context<'a>, list: Node<'a>) {
         }
     };
     let message = format!("This allow-list lacks `{}`.", missing.join("`, `"));
-    cx.fix(&CORS_HEADERS_ALLOWED, list, message, |cx| cx.edit(list.file(), edit));
+    let fix = cx.draft.fix(cx.finding(&CORS_HEADERS_ALLOWED, list, message), [edit]);
+    let headers: Vec<&str> =
+        list.descendants().filter_map(Node::string).flat_map(|text| text.split(',')).map(str::trim).collect();
+    let (package, added) = (cx.package(list.file()), Vec::from_iter(missing.iter().map(String::as_str)));
+    let files = package.files.iter().filter_map(|path| cx.workspace.file(path));
+    Extended { headers: &headers, added: &added, fix }.update_tests(&package.dir, files, cx.draft);
 }

@@ -162,7 +162,8 @@ export function copyable(
     }
   };
   const original = new Kind(...args);
-  const core = coreOf(original);
+  // A test's stand-in for the server may have no inner one.
+  const core = (coreOf(original)) ?? original;
   new Set([original, core]).forEach(watch);
   const makeCopy = () => {
     const copy = new Kind(...args);
@@ -171,7 +172,7 @@ export function copyable(
       const twin = twins.get(target);
       twins.set(result, twin[name]?.(...values) ?? {});
     }
-    const { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler } = core;
+    const { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler } = coreOf(core);
     Object.assign(coreOf(copy), { onerror, oninitialized, fallbackRequestHandler, fallbackNotificationHandler });
     return copy;
   };

@@ -173,7 +173,10 @@ export async function connectHttp(server, transport) {
  */
 export async function connectStdio(server, transport) {
   const core = coreOf(server);
-  const unconnected = Object.assign({}, core);
+  const base = Object.getPrototypeOf(core);
+  const idle = Object.assign({}, core);
+  // A method that was replaced on the instance would not act on a copy.
+  for (const key in idle) if (key in base) Reflect.deleteProperty(idle, key);
   const observe = transport.onmessage;
   const detach = await attach(server, transport);
   const serveOld = transport.onmessage;
@@ -194,8 +197,8 @@ export async function connectStdio(server, transport) {
       isOpen = message.method !== "server/discover";
       if (!isOpen) {
         // A copy answers, since the client may yet fall back to `initialize`.
-        const copy = { ...unconnected, onclose: undefined };
-        target = open(Object.setPrototypeOf(copy, core));
+        const copy = { ...idle, onclose: undefined };
+        target = open(Object.setPrototypeOf(copy, base));
       } else if (namesRevision(message)) {
         detach();
         target = modern = open(server);
