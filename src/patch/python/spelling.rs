@@ -95,7 +95,13 @@ fn neighbour<'a>(module: &Module<'a>, at: Node<'a>, path: &str) -> Node<'a> {
     let with_sdk = of_sdk().find(|import| import.statement.is_top_level()).or_else(|| of_sdk().next());
     let is_home = |import: &&Import| path.rsplit_once('.').is_some_and(|(home, _)| home == import.module());
     let with_own = in_force().find(is_home).filter(|_| Sdk::of_path(path).is_none());
-    let found = if is_standard(path) { at_top.or(with_sdk) } else { with_own.or(with_sdk).or(at_top) };
+    // Installed packages are imported below the standard library and above the project's own.
+    let with_installed = in_force()
+        .filter(|import| import.statement.is_top_level() && import.module() != "__future__")
+        .find(|import| !is_standard(import.module()))
+        .filter(|_| !path.starts_with(HELPER));
+    let found =
+        if is_standard(path) { at_top.or(with_sdk) } else { with_own.or(with_sdk).or(with_installed).or(at_top) };
     let outermost = at.ancestors().find(|code| code.is_top_level()).unwrap_or(at);
     found.map_or(outermost, |import| import.statement)
 }

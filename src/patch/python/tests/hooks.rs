@@ -294,3 +294,11 @@ fn a_waiver_for_the_transport_takes_its_new_code() {
     let source = format!("{APP}app.run(name)  # type: ignore[arg-type]\n");
     patch(&[OLD_MCP, ("a.py", &source)]).assert_has("a.py", "app.run(name)  # type: ignore[call-overload]");
 }
+
+#[test]
+fn an_installed_package_is_imported_above_the_projects_own() {
+    let test = "from __future__ import annotations\n\nimport os\n\nimport pytest\n\nfrom a import p\n\n\
+        with pytest.raises(ValueError, match='Missing required arguments'):\n    p.render({})\n";
+    let patched = patch(&[OLD_FASTMCP, ("a.py", "import fastmcp\n"), ("test_a.py", test)]);
+    patched.assert_has("test_a.py", "import pytest\nfrom fastmcp.exceptions import ValidationError\n\nfrom a");
+}

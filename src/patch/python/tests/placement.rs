@@ -129,3 +129,12 @@ fn a_test_that_gives_its_own_server_a_port_gets_the_helper() {
     patch(&[&package[..], &[other]].concat()).assert_has("tests/test_own.py", "from p._mcp_compat import CompatServer");
     assert_eq!(patch(&package).open(), ["sdk-api-changed warning tests/test_own.py:3"]);
 }
+
+#[test]
+fn an_overriding_method_takes_the_class_that_its_base_takes() {
+    let module =
+        format!("from .tools import Base\n{APP}class Own(Base):\n    def add(self, to: FastMCP) -> FastMCP: ...\n");
+    let result = patch(&[OLD_MCP, ("pkg/__init__.py", ""), ("pkg/tools.py", ""), ("pkg/a.py", &module)]);
+    result.assert_has("pkg/a.py", "import Context, MCPServer\n");
+    result.assert_has("pkg/a.py", "def add(self, to: MCPServer) -> CompatServer:");
+}

@@ -145,6 +145,14 @@ impl<'a> FilePlan<'a> {
             && self.is_free(name);
         let mut edits = Vec::new();
         if can_rename {
+            // An overriding method may not ask for less than the base's does, and that names the SDK's own class.
+            let own = self.destination(&old, false, cx).filter(|own| *own != new && self.is_free(api::last_name(own)));
+            let (wide, uses): (Vec<Node>, Vec<Node>) =
+                uses.iter().partition(|code| own.is_some() && is_parameter_of_override(**code));
+            if let Some(own) = own.filter(|_| !wide.is_empty()) {
+                edits.extend(wide.iter().map(|code| code.replace(api::last_name(&own))));
+                self.added.push(new_import(&own, api::last_name(&own), import.statement));
+            }
             let spelled = uses.iter().map(|code| code.range()).chain(self.quoted(local));
             edits.extend(spelled.map(|range| Edit::replace(range, name)));
             self.renamed.insert(local, name.to_owned());
@@ -196,8 +204,6 @@ impl<'a> FilePlan<'a> {
         self.module.words(|word| word == name).filter(|(_, code)| in_annotation(code)).map(|(at, _)| at).collect()
     }
 
-    /// Takes the helper's names out of the new imports. For each block that needs some, it gives the first import there
-    /// and what the file calls each name.
     pub(super) fn helper_names(&mut self) -> Vec<(Node<'a>, BTreeMap<String, String>)> {
         let mut sites: Vec<(Node, BTreeMap<String, String>)> = Vec::new();
         for new in self.added.extract_if(.., |new| new.module == HELPER) {
@@ -244,6 +250,12 @@ fn new_import<'a>(path: &str, local: &str, near: Node<'a>) -> NewImport<'a> {
 fn builds(code: Node) -> bool {
     let is_checked = Call::taking(code).is_some_and(|call| call.function.name() == "isinstance");
     code.enclosing("type").is_none() && !is_checked
+}
+
+/// Whether `code` annotates a parameter of a method, in a class that has a base.
+fn is_parameter_of_override(code: Node) -> bool {
+    let class = code.enclosing("parameters").and_then(|parameters| parameters.enclosing("class_definition"));
+    !builds(code) && class.is_some_and(|class| class.field("superclasses").is_some())
 }
 
 /// Whether a type checker needs the helper's class in this file's annotations, since the SDK's lacks the method.
