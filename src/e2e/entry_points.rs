@@ -238,6 +238,9 @@ fn a_copy_has_the_tools_of_the_old_registration_methods_too() {
         let times = ["first", "last"].map(|tool| text(&client.call(tool, json!({}))).to_owned());
         assert_eq!(times, ["05:30", "23:50"], "{era:?}");
     }
+    let stand_in =
+        "import { copyOf } from './mcp-compat.js'; const fake = {}; process.exit(copyOf(fake) === fake ? 0 : 1)";
+    assert!(project.command("node", &["--input-type=module", "-e", stand_in]).status().unwrap().success());
 }
 
 #[test]

@@ -182,3 +182,15 @@ fn helpers_have_no_interface_where_the_linter_forbids_one() {
         harness::patch(&files).assert_has("mcp-compat.ts", expected);
     }
 }
+
+#[test]
+fn a_test_that_expects_any_schema_as_a_key_expects_any_method() {
+    let manifest = r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.26.0"}}"#;
+    let code = "import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';\n\
+        export const add = (server) => server.setRequestHandler(CallToolRequestSchema, run);\n";
+    let test = "expect(mockSetRequestHandler).toHaveBeenCalledWith(expect.any(Object), expect.any(Object));\n\
+        expect(log).toHaveBeenCalledWith(expect.any(Object));\nadd({ setRequestHandler: mockSetRequestHandler });\n";
+    let patched = harness::patch(&[("package.json", manifest), ("a.js", code), ("a.test.js", test)]);
+    patched.assert_has("a.test.js", "(expect.any(String), expect.any(Object))");
+    patched.assert_has("a.test.js", "expect(log).toHaveBeenCalledWith(expect.any(Object))");
+}

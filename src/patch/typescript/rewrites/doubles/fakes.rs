@@ -87,6 +87,28 @@ pub(crate) fn rekey<'a>(cx: &mut Context<'a>, handlers: &[Keyed<'a>]) {
         cx.release(name);
         cx.replace(name, name.file().style().string(method));
     }
+    if !handlers.is_empty() {
+        expect_any_method(cx);
+    }
+}
+
+/// A test that expects any object as a handler's key now gets a string.
+fn expect_any_method(cx: &mut Context<'_>) {
+    let is_about_handlers = |call: &Call| {
+        let callee = call.callee.text().to_lowercase();
+        callee.starts_with("expect(")
+            && ["setrequesthandler", "setnotificationhandler"].iter().any(|name| callee.contains(name))
+    };
+    let is_key = |class: &Node| {
+        let matcher = class.passed().map(|(call, _)| call).filter(|call| call.callee.text() == "expect.any");
+        matcher
+            .and_then(|call| call.node.passed())
+            .is_some_and(|(call, position)| position == 0 && is_about_handlers(&call))
+    };
+    let files = cx.program.tests_containing(&["expect.any(Object)"]);
+    for class in files.into_iter().flat_map(|file| file.spelled("Object")).filter(is_key) {
+        cx.replace(class, "String");
+    }
 }
 
 /// A hand-built `RegisteredTool` gains the member that the new type requires.
