@@ -142,6 +142,29 @@ fn an_npm_project_is_formatted_relocked_and_written_as_its_diff_shows() {
 }
 
 #[test]
+fn imports_are_put_in_the_linters_order_before_the_formatter_runs() {
+    require!("node", "npm");
+    let project = Project::new(&[
+        (".prettierrc", "{}\n"),
+        (
+            "eslint.config.js",
+            "import sort from 'eslint-plugin-simple-import-sort';\n\
+             export default [{ plugins: { sort }, rules: { 'sort/imports': ['error', { groups: [['/stdio$'], ['^']] }] } }];\n",
+        ),
+    ]);
+    add_node_server(&project, ".", false);
+    let tools = "prettier@3.6.2 eslint@9.39.1 eslint-plugin-simple-import-sort@12.1.1";
+    let setup = format!("npm pkg set name=weather && npm install -D --no-audit --no-fund {tools} && npx prettier -w .");
+    shell(&project, &setup).exits(0);
+
+    let report = write(&project).exits(0).json();
+
+    assert_eq!(column(&report, "/units/0/checks", "status"), ["passed"; 2]);
+    let source = project.read("main.js");
+    assert!(source.lines().next().unwrap().ends_with("/server/stdio\";"), "{source}");
+}
+
+#[test]
 fn in_a_pnpm_workspace_the_lock_file_holds_only_the_member_that_was_proven() {
     require!("node", "npm");
     let project = Project::new(&[

@@ -118,7 +118,9 @@ pub(super) async fn compare(
             // A test that fails only now and then is not the migration's doing.
             let again = run(check, member, migrated, steps).await?;
             after.diagnostics.retain(|failed| again.diagnostics.iter().any(|other| other.is_like(failed)));
-            after.passed = again.passed;
+            if judge(&before, &again).0 != Status::Regressed {
+                after = again;
+            }
         }
         let (status, new) = judge(&before, &after);
         if status == Status::Regressed && new.is_empty() {

@@ -18,8 +18,9 @@ const NOT_A_CHECK: [&str; 6] = ["--fix", "--write", "--apply", "--watch", "--wat
 
 const PRETTIER: &[&str] = &["prettier", "--write", "--ignore-unknown"];
 const BIOME: &[&str] = &["biome", "format", "--write", "--no-errors-on-unmatched", "--files-ignore-unknown=true"];
-/// Without a formatter, a project's style is in the rules of its linter.
+/// Part of a project's style, such as the order of imports, is in the rules of its linter.
 const ESLINT: &[&str] = &["eslint", "--fix"];
+const BIOME_FIXES: &[&str] = &["biome", "check", "--write", "--formatter-enabled=false", "--no-errors-on-unmatched"];
 const SCRIPT_ENDINGS: &[&str] = &[".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"];
 
 /// `root` is the workspace's, or else the package's own folder.
@@ -40,6 +41,11 @@ pub(super) fn add(tools: &mut Tools, root: &Path) {
     } else if !tools.has(Kind::Lint) && uses_biome {
         tools.add(Kind::Lint, package, &["biome", "lint", "--max-diagnostics=1000", "."]);
     }
+    if uses_eslint {
+        tools.formatters.push(Formatter { words: ESLINT, folder: package.to_owned(), endings: SCRIPT_ENDINGS });
+    } else if uses_biome {
+        tools.formatters.push(Formatter { words: BIOME_FIXES, folder: root.to_owned(), endings: SCRIPT_ENDINGS });
+    }
     if uses(tools, "prettier", &[".prettierrc", "prettier.config."]) {
         // Prettier reads only the ignore file of the folder that it runs in.
         let has_own_ignores = package.join(".prettierignore").is_file();
@@ -48,14 +54,12 @@ pub(super) fn add(tools: &mut Tools, root: &Path) {
             let inner = package.strip_prefix(folder).ok().and_then(Path::to_str).filter(|inner| !inner.is_empty());
             tools.add(Kind::Format, folder, &["prettier", "--check", inner.unwrap_or(".")]);
         }
-        tools.formatter = Some(Formatter { words: PRETTIER, folder: folder.to_owned(), endings: &[] });
+        tools.formatters.push(Formatter { words: PRETTIER, folder: folder.to_owned(), endings: &[] });
     } else if uses_biome {
         if !tools.has(Kind::Format) {
             tools.add(Kind::Format, package, &["biome", "format", "--max-diagnostics=1000", "."]);
         }
-        tools.formatter = Some(Formatter { words: BIOME, folder: root.to_owned(), endings: &[] });
-    } else if uses_eslint {
-        tools.formatter = Some(Formatter { words: ESLINT, folder: package.to_owned(), endings: SCRIPT_ENDINGS });
+        tools.formatters.push(Formatter { words: BIOME, folder: root.to_owned(), endings: &[] });
     }
     // What the package lacks, its workspace may do for all members at once.
     add_scripts(tools, root);

@@ -60,16 +60,18 @@ pub(super) fn add(tools: &mut Tools, root: &Path) {
     let uses_ruff = uses(tools, "ruff");
     if uses_ruff {
         tools.add(Kind::Lint, package, &["ruff", "check", "--no-fix", "--output-format=concise", "."]);
+        let words = &["ruff", "check", "--fix-only", "--no-unsafe-fixes", "--force-exclude"];
+        tools.formatters.push(Formatter { words, folder: root.to_owned(), endings: ENDINGS });
     }
     // Many projects lint with ruff and format with something else, or with nothing.
     let workflows = workflows(&tools.package.side.original.root);
     if uses_ruff && RUFF_FORMATS.iter().any(|words| named.contains(words) || workflows.contains(words)) {
         tools.add(Kind::Format, package, &["ruff", "format", "--check", "."]);
         let words = &["ruff", "format", "--force-exclude"];
-        tools.formatter = Some(Formatter { words, folder: root.to_owned(), endings: ENDINGS });
+        tools.formatters.push(Formatter { words, folder: root.to_owned(), endings: ENDINGS });
     } else if uses(tools, "black") {
         tools.add(Kind::Format, package, &["black", "--check", "--extend-exclude", r"/\.venv/", "."]);
-        tools.formatter = Some(Formatter { words: &["black", "--quiet"], folder: root.to_owned(), endings: ENDINGS });
+        tools.formatters.push(Formatter { words: &["black", "--quiet"], folder: root.to_owned(), endings: ENDINGS });
     }
     if uses(tools, "pytest") {
         // Every failure is needed, whatever the project's options say about stopping at the first.

@@ -1,4 +1,4 @@
-//! Which checks and which formatter a package has. Only tools that the project itself chose are used.
+//! Which checks and which formatters a package has. Only tools that the project itself chose are used.
 
 use std::path::{Path, PathBuf};
 
@@ -8,26 +8,33 @@ use crate::process::program_at;
 use crate::verify::Goal;
 use crate::verify::prepare::Installed;
 
-/// A command that formats, in place, the files that are added to it.
+/// A command that tidies, in place, the files that are added to it.
 pub(in crate::verify) struct Formatter {
     pub(in crate::verify) words: &'static [&'static str],
     /// Where it runs. It is given only files below that.
     pub(in crate::verify) folder: PathBuf,
     /// The endings of the files that it is for; empty if it passes over the others by itself.
-    pub(in crate::verify) endings: &'static [&'static str],
+    pub(super) endings: &'static [&'static str],
+}
+
+impl Formatter {
+    pub(in crate::verify) fn is_for(&self, path: &str) -> bool {
+        self.endings.is_empty() || self.endings.iter().any(|ending| path.ends_with(ending))
+    }
 }
 
 pub(in crate::verify) struct Tools<'a> {
     pub(super) package: &'a Installed<'a>,
     pub(super) checks: Vec<Check>,
-    pub(in crate::verify) formatter: Option<Formatter>,
+    /// In the order to run them: a linter's own fixes first, since they leave the layout to the formatter.
+    pub(in crate::verify) formatters: Vec<Formatter>,
     /// A sentence for each tool that the project names and does not install.
     pub(super) missing: Vec<String>,
 }
 
 impl<'a> Tools<'a> {
     fn none(package: &'a Installed<'a>) -> Self {
-        Self { package, checks: Vec::new(), formatter: None, missing: Vec::new() }
+        Self { package, checks: Vec::new(), formatters: Vec::new(), missing: Vec::new() }
     }
 
     pub(in crate::verify) fn of(package: &'a Installed<'a>) -> Self {
@@ -86,7 +93,7 @@ impl<'a> Tools<'a> {
             if let Some(check) = self.add(Kind::Format, module, &["gofmt", "-l", "."]) {
                 check.fails_by_printing = true;
             }
-            self.formatter = Some(Formatter { words: &["gofmt", "-w"], folder: module.clone(), endings: &[".go"] });
+            self.formatters.push(Formatter { words: &["gofmt", "-w"], folder: module.clone(), endings: &[".go"] });
         }
         // Without `-count`, a second try would be answered from the cache.
         self.add(Kind::Tests, module, &["go", "test", "-count=1", "./..."]);

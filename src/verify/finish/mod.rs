@@ -35,14 +35,17 @@ pub(super) async fn finish(
     let root = side.root();
     let mut unformatted = changes.to_vec();
     for package in packages {
-        let Some(formatter) = Tools::of(package).formatter else { continue };
+        let formatters = Tools::of(package).formatters;
         let is_its_own = |change: &mut &FileChange| {
-            let has_ending = formatter.endings.iter().any(|ending| change.path.ends_with(ending));
-            root.join(&change.path).starts_with(&package.folder) && (has_ending || formatter.endings.is_empty())
+            root.join(&change.path).starts_with(&package.folder)
+                && formatters.iter().any(|formatter| formatter.is_for(&change.path))
         };
         let own: Vec<_> = unformatted.extract_if(.., is_its_own).collect();
-        if !own.is_empty() {
-            Formatting { formatter, side: &package.side, steps }.tidy(&own).await?;
+        for formatter in formatters {
+            let files: Vec<_> = own.iter().copied().filter(|change| formatter.is_for(&change.path)).collect();
+            if !files.is_empty() {
+                Formatting { formatter, side: &package.side, steps }.tidy(&files).await?;
+            }
         }
     }
 
