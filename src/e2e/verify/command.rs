@@ -77,6 +77,20 @@ fn tests_are_blamed_on_the_patch_only_if_they_passed_before() {
 }
 
 #[test]
+fn a_test_that_fails_once_in_a_suite_that_was_failing_is_not_blamed() {
+    require!("node", "npm");
+    let scratch = Project::new(&[]);
+    let has_run = scratch.path("has-run").display().to_string();
+    let tests = format!(
+        "name=always; grep -q protocol/sdk package.json || test -e '{has_run}' || {{ touch '{has_run}'; name=once; }}; \
+         echo \"FAILED test_a.py::test_$name - no\"; exit 1"
+    );
+    let report = verified(&legacy_server(), &["--test", &tests]).exits(0).json();
+    assert!(scratch.path("has-run").exists());
+    assert_eq!(report["tests"], "already-failing");
+}
+
+#[test]
 fn a_new_compiler_error_fails_the_run_even_beside_an_old_one() {
     require!("node", "npm");
     let build = "echo 'a.ts(1,1): error TS1: old'; grep -q protocol/sdk package.json || echo 'b.ts(1,1): error TS2: new'; exit 1";
