@@ -54,8 +54,8 @@ const UNFORMATTED: &[&str] = &[
 const FAILING_TESTS: &[&str] = &[
     // pytest
     r"^(?:FAILED|ERROR) (?<path>[^\s:]+\.py)(?:::(?<code>.+?))?(?: - (?<message>.*))?$",
-    // Vitest
-    r"^\s*FAIL\s+(?:\|\S+\| )?(?<path>\S+\.\w+) (?:> (?<code>.+)|\[ .* \])$",
+    // Vitest, which may put the name of a project first
+    r"^\s*FAIL\s+(?:\S+\s+)??(?<path>\S+\.\w+) (?:> (?<code>.+)|\[ .* \])$",
     // Jest, below the line that names the file
     r"^\s*● (?<code>.+ › .+|Test suite failed to run|[a-z].+)$",
     // go test
@@ -215,6 +215,8 @@ mod tests {
             ("FAILED t/a.py::T::test_b[x y] - assert 1\n1 failed", "t/a.py:0 T::test_b[x y]"),
             ("ERROR t/a.py - ImportError: no", "t/a.py:0 "),
             ("   × adds 3ms\n FAIL  a.test.ts > sums > adds\nAssertionError", "a.test.ts:0 sums > adds"),
+            (" FAIL |unit|  a.test.ts > sums > adds", "a.test.ts:0 sums > adds"),
+            (" FAIL   unit  a.test.ts > b.ts > adds", "a.test.ts:0 b.ts > adds"),
             ("FAIL a.test.js (5.1 s)\n  ● sums › adds\n  ● Console\n  ● sums › adds", "a.test.js:0 sums › adds"),
             ("--- FAIL: TestAdd (0.00s)\n    a_test.go:9: got 3\nFAIL", ":0 TestAdd"),
             ("ok 1 - a\nnot ok 2 - adds\nnot ok 3 - later # TODO", ":0 adds"),
