@@ -21,11 +21,12 @@ fn migrated(sdk: &str) -> Project {
 }
 
 /// What the tool `visit` answers a new client, and then an old one whose stream was open all along.
-fn visits(server: &Server) -> [String; 2] {
+/// The old one sends `headers` with its messages.
+fn visits(server: &Server, headers: &[(&str, &str)]) -> [String; 2] {
     let mut stream = Stream::open(server, "GET /sse", &KNOWN, "");
     let post = format!("POST {}", stream.data());
     let new = Client::http(&server.url("/sse"), &KNOWN, Era::Modern).call("visit", json!({}));
-    let send = |message: Value| Stream::open(server, &post, &KNOWN, &message.to_string()).headers();
+    let send = |message: Value| Stream::open(server, &post, headers, &message.to_string()).headers();
     let greeting =
         json!({ "protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": { "name": "a", "version": "1" } });
     send(json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": greeting }));
@@ -47,7 +48,7 @@ fn on_express() {
     let server = Server::start(|_| project.command("node", &["main.js"]));
     assert_eq!((refusal(&server, &KNOWN[1..]), refusal(&server, &KNOWN[..1])), (Some(403), Some(401)));
     assert_eq!(Client::refusal(&server.url("/sse"), &KNOWN, Era::Legacy), Some(405));
-    assert_eq!(visits(&server), ["visit 1", "visit 2"]);
+    assert_eq!(visits(&server, &[]), ["visit 1", "visit 2"]);
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn on_both_python_sdks() {
         let server = Server::start(|_| project.command(&python, &["server.py"]));
         assert_eq!(refusal(&server, &[("authorization", "Bearer bob")]), Some(401), "{sdk}");
         assert_eq!(refusal(&server, &[KNOWN[1], ("origin", "https://elsewhere.example")]), Some(403), "{sdk}");
-        assert_eq!(visits(&server), ["welcome"; 2], "{sdk}");
+        assert_eq!(visits(&server, &KNOWN), ["welcome"; 2], "{sdk}");
     }
 }
 
@@ -70,6 +71,6 @@ fn on_both_go_sdks() {
         let program = migrated(sdk).build_go(".");
         let server = Server::start(|_| command(&program, &[]));
         assert_eq!(refusal(&server, &[]), without_key, "{sdk}");
-        assert_eq!(visits(&server), ["welcome"; 2], "{sdk}");
+        assert_eq!(visits(&server, &KNOWN), ["welcome"; 2], "{sdk}");
     }
 }
