@@ -3,6 +3,7 @@
 //! `mcp.NewSSEHandler(get, nil)` becomes `newSSEAndHTTP(get, nil)`, so the middleware around it stands before both.
 
 use crate::lang::go::Node;
+use crate::lang::test_files::is_test_path;
 use crate::patch::go::compat::HelperFile;
 use crate::patch::go::context::Context;
 use crate::patch::go::sdk::GO_SDK;
@@ -58,7 +59,7 @@ fn uses_of(call: Node<'_>) -> Option<Vec<Node<'_>>> {
 }
 
 fn is_mounted_once<'p>(usage: &Usage<'p>, handler: Node<'p>) -> bool {
-    let mut product = usage.module.sources.iter().filter(|file| !file.name().ends_with("_test.go"));
+    let mut product = usage.module.sources.iter().filter(|file| !is_test_path(file.path()));
     let tells_apart = product.any(|file| TELLS_APART.iter().any(|sign| file.contains(sign)));
     !tells_apart && matches!(uses_of(handler).as_deref(), Some([only]) if only.argument_of().is_some())
 }

@@ -41,6 +41,7 @@ use self::obstacle::Obstacle;
 use self::requests::Requests;
 use self::rewire::Http;
 use self::sse_route::SseRoute;
+pub(crate) use self::syntax::with_comments;
 use super::callbacks::Keyed;
 use super::clients::serving;
 use crate::finding::shared_rules::HTTP_SSE_TRANSPORT_DEPRECATED;

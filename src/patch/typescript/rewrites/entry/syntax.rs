@@ -148,7 +148,7 @@ pub(super) fn construct_through<'a>(cx: &mut Context<'a>, construction: &Call<'a
 }
 
 /// The statement's lines, with the comments right above them and the blank line below.
-pub(super) fn with_comments(statement: Node<'_>) -> Range<usize> {
+pub(crate) fn with_comments(statement: Node<'_>) -> Range<usize> {
     let text = statement.file().text();
     let earlier: Vec<_> =
         statement.parent().into_iter().flat_map(Node::all_children).take_while(|node| *node != statement).collect();

@@ -18,6 +18,7 @@ use crate::edit::{Edit, lines};
 use crate::lang::typescript::{Call, File, Form, Loading, Node, Value};
 use crate::patch::model::rules::{FRAMEWORK_HOLDS_SDK, SDK_DEFAULT_CHANGED};
 use crate::patch::typescript::context::{Context, Zod, is_product};
+use crate::patch::typescript::rewrites::entry::with_comments;
 use crate::patch::typescript::sdk::{CORE, NODE, SERVER};
 
 pub(super) const NAME: &str = "@rekog/mcp-nest";
@@ -153,7 +154,7 @@ fn move_module<'a>(cx: &mut Context<'a>, root: &Call<'a>, classes: &[Node<'a>]) 
     let first_moved = *moved.iter().min().ok_or(unreadable)?;
 
     let Declarations { code, controller, strategy } = declare(cx, options)?;
-    cx.edit(file, Edit::insert(start_with_comments(statement), code));
+    cx.edit(file, Edit::insert(with_comments(statement).start, code));
     cx.release(root.callee);
     remove_item(cx, if imports.entry_value().children().count() == 1 { imports } else { root.node });
     let names: Vec<&str> = [controller.as_str()].into_iter().chain(moved.iter().map(|entry| entry.text())).collect();
@@ -240,21 +241,12 @@ fn connect_strategy<'a>(cx: &mut Context<'a>, root: Node<'a>) -> Result<(), Obst
     let code = format!(
         "{indent}{app}.connectMicroservice({options}){end}\n{indent}await {app}.startAllMicroservices(){end}\n"
     );
-    cx.edit(file, Edit::insert(start_with_comments(statement), code));
+    cx.edit(file, Edit::insert(with_comments(statement).start, code));
     for test in cx.program.calls_to("createNestApplication") {
         let message = "For this application to serve MCP, connect the strategy as the server's own start now does.";
         cx.warn(&FRAMEWORK_HOLDS_SDK, test.callee, message);
     }
     Ok(())
-}
-
-/// The start of the line on which a statement, or the comments right above it, begin.
-fn start_with_comments(statement: Node<'_>) -> usize {
-    let text = statement.file().text();
-    let above: Vec<_> =
-        statement.parent().into_iter().flat_map(Node::all_children).take_while(|it| *it != statement).collect();
-    let comments = above.into_iter().rev().take_while(|node| node.is("comment") && node.starts_line());
-    lines::line_start(text, comments.last().unwrap_or(statement).start())
 }
 
 /// Deletes an item of a list with its comma, and with its line if it has one.
